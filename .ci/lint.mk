@@ -1,0 +1,31 @@
+# Static checks. clang-tidy leaves a stamp for each file, so that a rerun looks only at changes.
+SOURCE_FOLDERS = $(wildcard lib tools tests bench examples man packaging .ci)
+C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
+PYTHON_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.py')
+SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)|^. shellcheck shell=' \
+    $(SOURCE_FOLDERS) completions/bash)
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+.PHONY: lint lint-format lint-scripts lint-manual format
+
+lint: lint-format lint-scripts lint-manual $(TIDY_STAMPS)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-scripts:
+	shellcheck --external-sources $(SHELL_FILES)
+	$(if $(PYTHON_FILES),flake8 --max-line-length 100 $(PYTHON_FILES))
+	$(if $(filter-out tests/%,$(PYTHON_FILES)),mypy --cache-dir $(BUILD)/mypy \
+	    --disallow-untyped-defs --ignore-missing-imports $(filter-out tests/%,$(PYTHON_FILES)))
+
+lint-manual:
+	mandoc -T lint -W warning man/*.[17]
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) -fopenmp
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)

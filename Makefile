@@ -1,0 +1,108 @@
+# make              build every command into build/bin
+# make deps         install the Debian or Ubuntu packages that are missing
+# make demo         run both methods on the example data
+# make test         run the tests; `make sanitize` runs them under ASan and UBSan
+# make lint         check format, warnings, scripts and the manual; `make format` mends the format
+# make manual       rewrite the manual's OPTIONS and the completions from --help
+# make install      honours PREFIX and DESTDIR
+
+VERSION := $(shell cat VERSION)
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O3 -g
+OPENMP ?= -fopenmp
+BLAS_LIBS ?= -lblas
+JOBS ?= $(shell nproc)
+
+# `make deps demo` must finish installing before it compiles, so deps is never run in parallel.
+ifeq ($(filter deps clean,$(MAKECMDGOALS))$(filter-out 0,$(MAKELEVEL)),)
+MAKEFLAGS += -j$(JOBS)
+endif
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+    -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(if $(OPENMP),,-Wno-unknown-pragmas)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DGSATOOLS_VERSION='"$(VERSION)"' -Ilib $(CPPFLAGS)
+# These three let loops vectorise. -ffast-math would also break NaN as the missing value.
+MATH_FLAGS = -fno-math-errno -fno-trapping-math -ffp-contract=fast
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(MATH_FLAGS) $(OPENMP) -fopenmp-simd $(CFLAGS)
+# GSL comes first and without -lgslcblas, or CBLAS calls would bind to its slow copy.
+LIBS = -Wl,--as-needed -lgsl $(BLAS_LIBS) -lz -ldl -lm $(LDLIBS)
+
+LIBRARY = $(BUILD)/libgsatools.a
+LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c))
+PROGRAMS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+SCRIPTS = $(patsubst tools/%.bash,$(BUILD)/bin/%,$(wildcard tools/*.bash))
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+COMMANDS = $(notdir $(PROGRAMS) $(SCRIPTS))
+
+.PHONY: all deps demo test unit sanitize manual install uninstall clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS) $(SCRIPTS)
+
+$(BUILD)/obj/%.o: %.c VERSION
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
+
+deps:
+	packaging/install-packages packaging/deps/build.txt packaging/deps/test.txt
+
+demo: all
+	PATH="$(abspath $(BUILD))/bin:$$PATH" examples/demo $(BUILD)/demo
+
+unit: $(UNIT_TESTS)
+	@for test in $^; do $$test || exit; done
+
+# TESTS narrows a run: make test TESTS=tests/bh-adjust.bats
+TESTS ?= tests
+test: all unit
+	GSATOOLS_BUILD="$(abspath $(BUILD))" bats --print-output-on-failure $(TESTS)
+
+sanitize:
+	$(MAKE) test BUILD=$(BUILD)/sanitize \
+	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+manual: all
+	for command in $(COMMANDS); do man/update $(BUILD)/bin/$$command . || exit; done
+
+SHARE = $(DESTDIR)$(PREFIX)/share
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/man/man1" "$(SHARE)/man/man7" \
+	    "$(SHARE)/bash-completion/completions" "$(SHARE)/zsh/site-functions" \
+	    "$(SHARE)/fish/vendor_completions.d" "$(SHARE)/doc/gsatools/examples"
+	install $(PROGRAMS) $(SCRIPTS) "$(DESTDIR)$(PREFIX)/bin"
+	install -m 644 man/*.1 "$(SHARE)/man/man1"
+	install -m 644 man/*.7 "$(SHARE)/man/man7"
+	install -m 644 completions/bash/* "$(SHARE)/bash-completion/completions"
+	install -m 644 completions/zsh/* "$(SHARE)/zsh/site-functions"
+	install -m 644 completions/fish/* "$(SHARE)/fish/vendor_completions.d"
+	cp -R examples/. "$(SHARE)/doc/gsatools/examples"
+
+uninstall:
+	for command in $(COMMANDS); do \
+	    rm -f "$(DESTDIR)$(PREFIX)/bin/$$command" "$(SHARE)/man/man1/$$command.1" \
+	        "$(SHARE)/bash-completion/completions/$$command" \
+	        "$(SHARE)/zsh/site-functions/_$$command" \
+	        "$(SHARE)/fish/vendor_completions.d/$$command.fish"; \
+	done
+	rm -rf "$(SHARE)/man/man7/gsatools.7" "$(SHARE)/doc/gsatools"
+
+clean:
+	rm -rf $(BUILD)
+
+# Rules that belong to one folder live there.
+-include $(wildcard tools/*.mk lib/*/*.mk tests/*.mk tests/*/*.mk bench/*.mk packaging/*.mk .ci/*.mk)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,10 @@
+# `make manual` writes this file from --help.
+complete -c bh-adjust -l columns -x -d 'the columns of p-values'
+complete -c bh-adjust -l method -x -a 'bh by holm bonferroni' -d 'the adjustment'
+complete -c bh-adjust -l replace -d 'drop input columns that have the names of the added ones'
+complete -c bh-adjust -s o -l output -r -d 'write the result here, not to standard output'
+complete -c bh-adjust -l digits -x -d 'significant digits to print'
+complete -c bh-adjust -s t -l threads -x -d 'threads to use'
+complete -c bh-adjust -s q -l quiet -d 'print no summary or progress'
+complete -c bh-adjust -s h -l help -d 'print this help and exit'
+complete -c bh-adjust -l version -d 'print the version and exit'

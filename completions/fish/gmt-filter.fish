@@ -1,0 +1,13 @@
+# `make manual` writes this file from --help.
+complete -c gmt-filter -l universe -r -d 'keep only members whose ids are in this table\'s first column'
+complete -c gmt-filter -l min -x -d 'drop sets with fewer members left'
+complete -c gmt-filter -l max -x -d 'drop sets with more members left'
+complete -c gmt-filter -l name -x -d 'keep only sets whose names match'
+complete -c gmt-filter -l exclude -x -d 'drop sets whose names match'
+complete -c gmt-filter -l ignore-case -d 'match ids that differ only in letter case'
+complete -c gmt-filter -l dropped -r -d 'list the sets left out, and why'
+complete -c gmt-filter -s o -l output -r -d 'write the result here, not to standard output'
+complete -c gmt-filter -s t -l threads -x -d 'threads to use'
+complete -c gmt-filter -s q -l quiet -d 'print no summary or progress'
+complete -c gmt-filter -s h -l help -d 'print this help and exit'
+complete -c gmt-filter -l version -d 'print the version and exit'

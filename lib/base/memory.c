@@ -1,0 +1,74 @@
+#include "base/memory.h"
+
+#include "base/message.h"
+
+#include <stdint.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64, ARENA_CHUNK_BYTES = 1 << 18 };
+
+struct ArenaChunk {
+    struct ArenaChunk *previous;
+    double bytes[];
+};
+
+static _Noreturn void fail_memory(size_t count, size_t size)
+{
+    fail("out of memory when asking for %.0f MiB; use a smaller input or allow more memory",
+         (double)count * (double)size / (1 << 20));
+}
+
+/* Never 0, so that NULL always means failure. */
+static size_t checked_bytes(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+        fail_memory(count, size);
+    return size_max(bytes, 1);
+}
+
+static void *checked(void *memory, size_t count, size_t size)
+{
+    if (!memory)
+        fail_memory(count, size);
+    return memory;
+}
+
+void *memory_new(size_t count, size_t size)
+{
+    return checked(calloc(checked_bytes(count, size), 1), count, size);
+}
+
+void *memory_resize(void *old, size_t count, size_t size)
+{
+    return checked(realloc(old, checked_bytes(count, size)), count, size);
+}
+
+void *memory_new_aligned(size_t count, size_t size)
+{
+    size_t bytes = size_round_up(checked_bytes(count, size), CACHE_LINE);
+    return memset(checked(aligned_alloc(CACHE_LINE, bytes), count, size), 0, bytes);
+}
+
+void *arena_new(Arena *arena, size_t bytes)
+{
+    bytes = size_round_up(bytes, sizeof(double));
+    if (!arena->chunk || bytes > arena->capacity - arena->used) {
+        size_t capacity = size_max(bytes, ARENA_CHUNK_BYTES);
+        struct ArenaChunk *chunk = memory_resize(NULL, sizeof *chunk + capacity, 1);
+        chunk->previous = arena->chunk;
+        *arena = (Arena){.chunk = chunk, .capacity = capacity};
+    }
+    arena->used += bytes;
+    return (char *)arena->chunk->bytes + arena->used - bytes;
+}
+
+void arena_free(Arena *arena)
+{
+    while (arena->chunk) {
+        struct ArenaChunk *previous = arena->chunk->previous;
+        free(arena->chunk);
+        arena->chunk = previous;
+    }
+    *arena = (Arena){0};
+}

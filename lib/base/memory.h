@@ -1,0 +1,50 @@
+/* Allocation that either succeeds or ends the run with a message. free() releases all of it. */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* NEW zeroes its memory; RESIZE and RESERVE leave the added part unset. */
+#define NEW(type, count) ((type *)memory_new((count), sizeof(type)))
+#define RESIZE(array, count) ((array) = memory_resize((array), (count), sizeof *(array)))
+
+/* Makes room for `count` items, at least doubling `capacity` whenever it has to grow. */
+#define RESERVE(array, capacity, count)                                                            \
+    ((count) > (capacity) ? (void)RESIZE(array, (capacity) = size_max(count, 2 * (capacity)))      \
+                          : (void)0)
+
+void *memory_new(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Zeroed, and starting on a cache line. */
+void *memory_new_aligned(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+
+static inline size_t size_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t size_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t size_round_up(size_t size, size_t multiple)
+{
+    return (size + multiple - 1) / multiple * multiple;
+}
+
+/* Many small allocations that never move and are freed together. Start from {0}. */
+typedef struct {
+    struct ArenaChunk *chunk;
+    size_t used, capacity;
+} Arena;
+
+/* Unset memory, aligned for a double. */
+void *arena_new(Arena *arena, size_t bytes) __attribute__((returns_nonnull));
+void arena_free(Arena *arena);
+
+#endif

@@ -1,0 +1,65 @@
+#include "base/names.h"
+
+#include "base/hash.h"
+
+enum { FIRST_SLOT_COUNT = 64 };
+
+/* Open addressing. A slot settles a name of up to 8 bytes, as most gene symbols are, on its own. */
+struct NameSlot {
+    uint64_t tail;
+    uint32_t length;
+    uint32_t number_after; /* the name's number + 1, or 0 in a free slot */
+};
+
+static inline struct NameSlot *find_slot(const Names *names, Text name)
+{
+    uint64_t tail = hash_tail(name);
+    for (size_t at = hash_text(name);; at++) {
+        struct NameSlot *slot = &names->slots[at & (names->slot_count - 1)];
+        if (!slot->number_after)
+            return slot;
+        if (slot->tail == tail && slot->length == name.length &&
+            (name.length <= 8 || text_equals(names->texts[slot->number_after - 1], name)))
+            return slot;
+    }
+}
+
+static void fill_slot(struct NameSlot *slot, Text name, size_t number)
+{
+    *slot = (struct NameSlot){hash_tail(name), (uint32_t)name.length, (uint32_t)number + 1};
+}
+
+static void grow_slots(Names *names)
+{
+    free(names->slots);
+    names->slot_count = size_max(2 * names->slot_count, FIRST_SLOT_COUNT);
+    names->slots = NEW(struct NameSlot, names->slot_count);
+    for (size_t i = 0; i < names->count; i++)
+        fill_slot(find_slot(names, names->texts[i]), names->texts[i], i);
+}
+
+size_t names_add(Names *names, Text name)
+{
+    if (2 * names->count >= names->slot_count)
+        grow_slots(names);
+    struct NameSlot *slot = find_slot(names, name);
+    if (!slot->number_after) {
+        RESERVE(names->texts, names->capacity, names->count + 1);
+        names->texts[names->count] = (Text){text_keep(name, &names->arena), name.length};
+        fill_slot(slot, name, names->count++);
+    }
+    return slot->number_after - 1;
+}
+
+size_t names_find(const Names *names, Text name)
+{
+    return names->slots ? (size_t)find_slot(names, name)->number_after - 1 : NOT_FOUND;
+}
+
+void names_free(Names *names)
+{
+    free(names->texts);
+    free(names->slots);
+    arena_free(&names->arena);
+    *names = (Names){0};
+}

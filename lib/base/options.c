@@ -1,0 +1,196 @@
+#include "base/options.h"
+
+#include "base/help.h"
+#include "base/number.h"
+#include "base/output.h"
+#include "base/paths.h"
+#include "base/size_limits.h"
+#include "base/threads.h"
+
+#include <getopt.h>
+#include <math.h>
+
+enum { MOST_OPTIONS = 48, FIRST_LONG_CODE = 256, DEFAULT_DIGITS = 8, DEFAULT_SEED = 1 };
+
+static const double LARGEST_COUNT = 0x1p53;
+
+typedef struct {
+    Option table[MOST_OPTIONS];
+    size_t count;
+    Invocation invocation;
+    size_t digits, threads;
+    bool quiet, help, version;
+} Parser;
+
+static void add(Parser *parser, Option option)
+{
+    parser->table[parser->count++] = option;
+}
+
+static void list_options(Parser *parser, const Command *command)
+{
+    for (const Option *option = command->options; option->name; option++)
+        add(parser, *option);
+    add(parser, (Option){"output", "FILE", "write the result here, not to standard output",
+                         .output = &parser->invocation.output});
+    if (command->uses & USES_DIGITS)
+        add(parser, (Option){"digits", "N", "significant digits to print", .count = &parser->digits,
+                             .min = 1, .max = NUMBER_MAX_DIGITS});
+    if (command->uses & USES_SEED)
+        add(parser,
+            (Option){"seed", "N", "seed of the random numbers", .count = &parser->invocation.seed});
+    if (command->uses & USES_THREADS)
+        add(parser, (Option){"threads", "N",
+                             "threads to use (default: OMP_NUM_THREADS, else the CPUs allowed, at "
+                             "most 8)",
+                             .count = &parser->threads, .min = 1, .max = LIMIT_THREADS});
+    add(parser, (Option){"quiet", NULL, "print no summary or progress", .flag = &parser->quiet});
+    add(parser, (Option){"help", NULL, "print this help and exit", .flag = &parser->help});
+    add(parser, (Option){"version", NULL, "print the version and exit", .flag = &parser->version});
+}
+
+static double parse_number(const Option *option, const char *argument)
+{
+    double value = 0, max = option->max != 0 ? option->max : LARGEST_COUNT;
+    if (number_parse(text_of(argument), &value) && value >= option->min && value <= max &&
+        (option->real || value == floor(value)))
+        return value;
+    const char *kind = option->real ? "number" : "whole number";
+    if (option->max == 0)
+        fail_usage("--%s takes a %s of %.10g or more, not '%s'", option->name, kind, option->min,
+                   argument);
+    fail_usage("--%s takes a %s from %.10g to %.10g, not '%s'", option->name, kind, option->min,
+               option->max, argument);
+}
+
+static int parse_choice(const Option *option, const char *argument)
+{
+    Text words = text_of(option->argument), word;
+    for (int i = 0; text_split(&words, '|', &word); i++)
+        if (text_is_any_case(word, argument))
+            return i;
+    fail_usage("--%s takes %s, not '%s'", option->name, option->argument, argument);
+}
+
+static void assign(const Option *option, const char *argument)
+{
+    if (option->flag) {
+        *option->flag = true;
+    } else if (!*argument) {
+        fail_usage("--%s has an empty value; give %s", option->name, option->argument);
+    } else if (option->choice) {
+        *option->choice = parse_choice(option, argument);
+    } else if (option->count) {
+        *option->count = (size_t)parse_number(option, argument);
+    } else if (option->real) {
+        *option->real = parse_number(option, argument);
+    } else if (option->inputs) {
+        RESIZE(option->inputs->items, option->inputs->count + 1);
+        option->inputs->items[option->inputs->count++] = argument;
+    } else {
+        *(option->text ? option->text : option->input ? option->input : option->output) = argument;
+    }
+}
+
+static _Noreturn void print_and_exit(Buffer *text)
+{
+    Output *out = output_open("-");
+    output_write(out, text);
+    output_finish(out);
+    buffer_free(text);
+    exit(EXIT_SUCCESS);
+}
+
+static void read_arguments(Parser *parser, const char *tool, int argc, char **argv, bool *given)
+{
+    struct option longs[MOST_OPTIONS] = {{0}};
+    char letters[2 * MOST_OPTIONS] = ":", *next_letter = letters + 1;
+    for (size_t i = 0; i < parser->count; i++) {
+        const Option *option = &parser->table[i];
+        char letter = help_letter(option);
+        longs[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
+                                   NULL, letter ? letter : FIRST_LONG_CODE + (int)i};
+        if (letter)
+            *next_letter++ = letter;
+        if (letter && !option->flag)
+            *next_letter++ = ':';
+    }
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        if (code == ':')
+            fail_usage("%s needs a value; see '%s --help'", argv[optind - 1], tool);
+        if (code == '?' && optopt > 0 && optopt < FIRST_LONG_CODE && !strchr(letters, optopt))
+            fail_usage("unknown option '-%c'; see '%s --help'", optopt, tool);
+        if (code == '?')
+            fail_usage("unknown option '%s'; see '%s --help'", argv[optind - 1], tool);
+        size_t i = 0;
+        while (longs[i].val != code)
+            i++;
+        if (given[i] && parser->table[i].input)
+            fail_usage("--%s is given twice; it takes one file", parser->table[i].name);
+        assign(&parser->table[i], optarg);
+        given[i] = true;
+    }
+}
+
+static void check_paths(const Parser *parser, const Command *command)
+{
+    Paths paths = {0};
+    const Invocation *invocation = &parser->invocation;
+    for (size_t i = 0; i < invocation->operand_count; i++)
+        paths_add_input(&paths, invocation->operands[i]);
+    if (invocation->operand_count == 0 && !command->file_is_optional)
+        paths_add_input(&paths, "-");
+    for (const Option *option = parser->table; option->name; option++) {
+        if (option->input && *option->input)
+            paths_add_input(&paths, *option->input);
+        for (size_t i = 0; option->inputs && i < option->inputs->count; i++)
+            paths_add_input(&paths, option->inputs->items[i]);
+        if (option->output && *option->output)
+            paths_add_output(&paths, *option->output);
+    }
+    paths_free(&paths);
+}
+
+Invocation options_parse(const Command *command, int argc, char **argv)
+{
+    Parser parser = {.invocation = {.input = "-", .output = "-", .seed = DEFAULT_SEED},
+                     .digits = DEFAULT_DIGITS};
+    Invocation *invocation = &parser.invocation;
+    bool given[MOST_OPTIONS] = {false};
+    Buffer text = {0};
+    message_setup(command->name, false);
+    list_options(&parser, command);
+    help_describe(&text, command, parser.table);
+    read_arguments(&parser, command->name, argc, argv, given);
+    if (parser.version) {
+        text.length = 0;
+        buffer_printf(&text, "%s (gsatools) %s\n", command->name, GSATOOLS_VERSION);
+    }
+    if (parser.help || parser.version)
+        print_and_exit(&text);
+    buffer_free(&text);
+
+    for (size_t i = 0; i < parser.count; i++)
+        if (parser.table[i].required && !given[i])
+            fail_usage("--%s %s is required; see '%s --help'", parser.table[i].name,
+                       parser.table[i].argument, command->name);
+    invocation->operands = argv + optind;
+    invocation->operand_count = (size_t)(argc - optind);
+    size_t most = size_max(command->max_operands, 1);
+    if (invocation->operand_count > most)
+        fail_usage("'%s' is one argument too many; see '%s --help'", invocation->operands[most],
+                   command->name);
+    if (invocation->operand_count)
+        invocation->input = invocation->operands[0];
+    invocation->digits = (int)parser.digits;
+    check_paths(&parser, command);
+    message_setup(command->name, parser.quiet);
+    threads_use(parser.threads ? parser.threads : threads_default());
+    return *invocation;
+}
+
+void options_check_range(size_t min, size_t max)
+{
+    if (min > max)
+        fail_usage("--min %zu is above --max %zu; no set could pass", min, max);
+}

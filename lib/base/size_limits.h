@@ -1,0 +1,13 @@
+/* Sizes past which input is refused. gsatools(7) lists them for users. */
+#ifndef BASE_SIZE_LIMITS_H
+#define BASE_SIZE_LIMITS_H
+
+enum {
+    LIMIT_LINE_MIB = 128,
+    LIMIT_COLUMNS = 10000000,
+    LIMIT_ROWS = 200000000,
+    LIMIT_SET_SIZE = 1000000,
+    LIMIT_THREADS = 256,
+};
+
+#endif

@@ -1,0 +1,55 @@
+#include "base/text.h"
+
+#include <limits.h>
+
+static const char NO_BREAK_SPACE[] = "\xC2\xA0";
+
+Text text_trim(Text text)
+{
+    const char *start = text.start, *end = text_end(text);
+    while (start < end) {
+        if (*start == ' ')
+            start++;
+        else if (end[-1] == ' ')
+            end--;
+        else if (end - start >= 2 && memcmp(start, NO_BREAK_SPACE, 2) == 0)
+            start += 2;
+        else if (end - start >= 2 && memcmp(end - 2, NO_BREAK_SPACE, 2) == 0)
+            end -= 2;
+        else
+            break;
+    }
+    return text_between(start, end);
+}
+
+size_t text_count(Text text, char wanted)
+{
+    /* Byte-wide counters let the compiler compare a whole vector at a time. */
+    enum { STRETCH = UCHAR_MAX / 16 * 16 };
+    size_t count = 0;
+    for (size_t from = 0; from < text.length; from += STRETCH) {
+        unsigned char found = 0;
+        for (size_t i = from; i < size_min(from + STRETCH, text.length); i++)
+            found = (unsigned char)(found + (text.start[i] == wanted));
+        count += found;
+    }
+    return count;
+}
+
+static char *copy_into(char *copy, Text text)
+{
+    if (text.length)
+        memcpy(copy, text.start, text.length);
+    copy[text.length] = '\0';
+    return copy;
+}
+
+char *text_copy(Text text)
+{
+    return copy_into(NEW(char, text.length + 1), text);
+}
+
+char *text_keep(Text text, Arena *arena)
+{
+    return copy_into(arena_new(arena, text.length + 1), text);
+}

@@ -1,0 +1,28 @@
+/* From a line as people save it to tab-separated cells without quotes or padding. */
+#ifndef FORMAT_CELLS_H
+#define FORMAT_CELLS_H
+
+#include "base/buffer.h"
+#include "format/input.h"
+
+typedef struct {
+    size_t count;      /* of all cells */
+    size_t width;      /* cells up to the last that is not empty */
+    size_t filled;     /* cells that are not empty */
+    size_t open_quote; /* the number, from 1, of a cell whose quote is never closed; else 0 */
+} CellCounts;
+
+/* The separator of most of these lines: a tab, ';', ',' or ' ' (any run of spaces). */
+char cells_guess_separator(Lines lines);
+
+/* Replaces the contents of `out`. Quotes are read as in RFC 4180, within one line. Between tabs or
+ * spaces, a quote that does not enclose its whole cell is ordinary text. */
+CellCounts cells_rewrite(Text line, char separator, Buffer *out);
+
+/* A tab-separated cell without the spaces and quotes around it. */
+Text cells_bare(Text cell);
+
+/* The bare cell at `column`, from 0, of a tab-separated line; empty if there is none. */
+Text cells_at(Text line, size_t column);
+
+#endif

@@ -1,0 +1,196 @@
+#include "format/header.h"
+
+#include "base/number.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum { SAMPLED_ROWS = 500, SAMPLED_CELLS = 20000, FEWEST_SAMPLED = 20 };
+
+Numeral header_numeral(Text cell)
+{
+    char copy[2 * NUMBER_BYTES];
+    double value = 0;
+    if (cell.length == 0 || cell.length > sizeof copy)
+        return NOT_NUMERAL;
+    if (number_parse_cell(cell, &value) && !isnan(value))
+        return memchr(cell.start, '.', cell.length) ? NUMERAL_POINT : NUMERAL_WHOLE;
+    char *comma = memchr(memcpy(copy, cell.start, cell.length), ',', cell.length);
+    if (!comma)
+        return NOT_NUMERAL;
+    *comma = '.';
+    if (!number_parse((Text){copy, cell.length}, &value))
+        return NOT_NUMERAL;
+    bool groups_three = copy + cell.length - comma == 4 && fabs(value) >= 1 && fabs(value) < 1000;
+    return groups_three ? NUMERAL_COMMA_OR_THOUSANDS : NUMERAL_COMMA;
+}
+
+bool header_names_ids(Text name)
+{
+    static const char *const WORDS[] = {"id",       "ids",    "gene",   "genes",   "geneid",
+                                        "name",     "symbol", "probe",  "feature", "entrez",
+                                        "entrezid", "set",    "sample", "ensembl"};
+    for (const char *c = name.start, *start = c; c <= text_end(name); c++) {
+        if (c < text_end(name) && isalnum((unsigned char)*c))
+            continue;
+        /* "gene_1" and "sample 2" are ids themselves. */
+        if (c < text_end(name) && isdigit((unsigned char)text_end(name)[-1]))
+            return false;
+        for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+            if (text_is_any_case(text_between(start, c), WORDS[i]))
+                return true;
+        start = c + 1;
+    }
+    return false;
+}
+
+Text header_cell(const TableStart *start, size_t line, size_t column)
+{
+    return cells_at(buffer_text(&start->lines[line].cells), column);
+}
+
+static bool is_comment(const SampleLine *line)
+{
+    return text_starts_with(buffer_text(&line->cells), "#");
+}
+
+static void take_sample(TableStart *start, Lines lines, char separator)
+{
+    start->lines = NEW(SampleLine, lines.count);
+    size_t rows = 0, cells = 0;
+    for (size_t i = 0; i < lines.count && rows < SAMPLED_ROWS; i++) {
+        SampleLine *line = &start->lines[start->count];
+        *line = (SampleLine){.index = i, .number = lines.lines[i].number};
+        line->counts = cells_rewrite(lines.lines[i].text, separator, &line->cells);
+        if (line->counts.filled == 0) {
+            buffer_free(&line->cells);
+            continue;
+        }
+        start->count++;
+        rows += !is_comment(line);
+        if ((cells += line->counts.count) > SAMPLED_CELLS && rows >= FEWEST_SAMPLED)
+            break;
+    }
+}
+
+/* The widest that a good share of the lines are, so that neither titles nor a ragged row count. */
+static size_t usual_width(const TableStart *start)
+{
+    size_t best = 0, voters = 0;
+    for (size_t i = 0; i < start->count; i++)
+        voters += !is_comment(&start->lines[i]);
+    for (size_t i = 0; i < start->count; i++) {
+        size_t width = start->lines[i].counts.width, votes = 0;
+        for (size_t j = 0; width > best && j < start->count; j++)
+            votes += !is_comment(&start->lines[j]) && start->lines[j].counts.width >= width;
+        best = 3 * votes > voters ? width : best;
+    }
+    return best;
+}
+
+/* Whether cells after the first are numbers: all that are not missing (`every`), or any. */
+static bool holds_numbers(const SampleLine *line, bool every)
+{
+    size_t numbers = 0, words = 0;
+    Text rest = buffer_text(&line->cells), cell;
+    for (text_split(&rest, '\t', &cell); text_split(&rest, '\t', &cell);) {
+        double missing = 0;
+        if (header_numeral(cell) != NOT_NUMERAL)
+            numbers++;
+        else
+            words += !number_parse_cell(cell, &missing);
+    }
+    return numbers > 0 && !(every && words > 0);
+}
+
+static bool is_above_header(const TableStart *start, size_t at, size_t width)
+{
+    const SampleLine *line = &start->lines[at];
+    if (at + 1 == start->count)
+        return false;
+    /* With numbers on the next line, this is the last line that could be the header. */
+    bool last_chance = !is_comment(line + 1) && holds_numbers(line + 1, false);
+    if (is_comment(line))
+        return !last_chance || line->counts.width != width || width < 2 ||
+               header_names_ids(header_cell(start, at + 1, 0)) ||
+               header_cell(start, at + 1, 0).length == 0;
+    if (line->counts.filled == 1 && width == 2)
+        return !last_chance && line->counts.width == 1 &&
+               (memchr(line->cells.bytes, ' ', line->cells.length) ||
+                (at + 2 < start->count && holds_numbers(line + 2, false)));
+    return line->counts.width + 1 < width && (line->counts.filled == 1 || !last_chance);
+}
+
+/* Samples may be called 1, 2, 3 or 0, 6, 24; a row of data seldom counts upwards. */
+static bool counts_upwards(const SampleLine *line)
+{
+    Text rest = buffer_text(&line->cells), cell;
+    double previous = -1, value = 0;
+    for (text_split(&rest, '\t', &cell); text_split(&rest, '\t', &cell) && cell.length;) {
+        if (!number_parse(cell, &value) || value <= previous || value != floor(value))
+            return false;
+        previous = value;
+    }
+    return line->counts.width > 3;
+}
+
+static bool lacks_header(const TableStart *start)
+{
+    const SampleLine *line = &start->lines[start->header];
+    Text first = header_cell(start, start->header, 0);
+    return holds_numbers(line, true) && first.length && !header_names_ids(first) &&
+           !start->is_short && !counts_upwards(line);
+}
+
+static bool is_one_short(const TableStart *start)
+{
+    size_t width = start->lines[start->header].counts.width, longer = 0, used = 0;
+    for (size_t i = start->header + 1; i < start->count; i++) {
+        longer += start->lines[i].counts.count > width;
+        used += start->lines[i].counts.width == width + 1;
+    }
+    size_t rows = start->count - start->header - 1;
+    /* Where every line is padded, only filled cells show the rows' length. */
+    bool padded = start->lines[start->header].counts.count > width;
+    return 2 * longer > rows && (padded ? 2 * used > rows : 10 * used > rows) &&
+           header_cell(start, start->header, 0).length > 0;
+}
+
+TableStart header_find(const char *file, Lines lines, char separator)
+{
+    TableStart start = {.file = file};
+    take_sample(&start, lines, separator);
+    if (start.count == 0)
+        fail("%s: it is empty; a table needs at least a header line", file);
+    size_t width = usual_width(&start);
+    while (is_above_header(&start, start.header, width))
+        start.header++;
+    start.is_short = is_one_short(&start);
+    start.first_row = start.header + 1;
+
+    const SampleLine *header = &start.lines[start.header];
+    Place place = {.file = file, .line = header->number};
+    Text first = header_cell(&start, start.header, 0);
+    if (lacks_header(&start)) {
+        if (header->counts.width > 2)
+            fail_at(place,
+                    "'%.*s' is followed by numbers where the header should be; add a header line, "
+                    "or call its first column 'gene' if this is one",
+                    TEXT_SHOWN(first));
+        start.first_row = start.header;
+    } else if (start.is_short && (text_is_any_case(first, "gene") || text_is(first, "set")) &&
+               header_numeral(header_cell(&start, start.first_row, 0)) == NOT_NUMERAL &&
+               header_numeral(header_cell(&start, start.first_row, 1)) != NOT_NUMERAL) {
+        place.line = start.lines[start.first_row].number;
+        fail_at(place, "%zu cells, but the header has %zu; name every column",
+                header->counts.width + 1, header->counts.width);
+    }
+    return start;
+}
+
+void header_free(TableStart *start)
+{
+    for (size_t i = 0; i < start->count; i++)
+        buffer_free(&start->lines[i].cells);
+    free(start->lines);
+}

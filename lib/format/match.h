@@ -1,0 +1,40 @@
+/* Says why two lists of ids match badly, which is where data is lost unnoticed. */
+#ifndef FORMAT_MATCH_H
+#define FORMAT_MATCH_H
+
+#include "base/buffer.h"
+#include "base/names.h"
+
+/* The ids that others are looked up in. Start from {.file, .ids}; free with match_free(). */
+typedef struct {
+    const char *file;
+    const Names *ids;
+    const Names *samples; /* a matrix's column names, to recognise one that is transposed */
+    Names folded;         /* the ids in upper case, after match_ignore_case() */
+    size_t *unfolded;
+} Universe;
+
+/* Lets ids that differ only in letter case match, unless several would. */
+void match_ignore_case(Universe *universe);
+void match_free(Universe *universe);
+
+size_t match_find_folded(const Universe *universe, Text id);
+
+/* The id's number in the universe, or NOT_FOUND. Threads may call it at once. */
+static inline size_t match_find(const Universe *universe, Text id)
+{
+    size_t found = names_find(universe->ids, id);
+    return found == NOT_FOUND && universe->unfolded ? match_find_folded(universe, id) : found;
+}
+
+/* Adds examples from both sides, then the likely cause and its cure. `missed` is a sample of the
+ * ids in `file` that were not found. */
+void match_explain(Buffer *out, const Universe *universe, const char *file, const Names *missed);
+
+/* The id without its version if it is shaped like Ensembl's ENSG00000141510.17; else all of it. */
+Text match_strip_version(Text id);
+
+/* Warns if a spreadsheet has turned some of these ids into dates, as with 1-Mar for MARCH1. */
+void match_warn_of_dates(const char *file, const Names *ids);
+
+#endif

@@ -1,0 +1,20 @@
+/* Vector loops that are chosen at run time, so that one build is both portable and fast. */
+#ifndef NUMERIC_SIMD_H
+#define NUMERIC_SIMD_H
+
+#include <stdlib.h> /* defines __GLIBC__ */
+
+/* Put before a static function whose loops are worth AVX2. The choice is made by glibc's ifunc,
+ * which runs before ThreadSanitizer is ready: such a build defines NO_VECTOR_CLONES. */
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(NO_VECTOR_CLONES)
+#define VECTORISED
+#elif defined(__clang__) || __GNUC__ < 12
+#define VECTORISED __attribute__((target_clones("fma", "default")))
+#else
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#endif
+
+/* For a helper of a VECTORISED function, which must be compiled into each of its clones. */
+#define INLINED static inline __attribute__((always_inline))
+
+#endif

@@ -1,0 +1,101 @@
+#include "base/options.h"
+#include "format/extend.h"
+#include "numeric/adjust.h"
+
+typedef struct {
+    const char *columns;
+    int method;
+    bool replace;
+} Settings;
+
+static Invocation read_options(Settings *settings, int argc, char **argv)
+{
+    *settings = (Settings){.method = ADJUST_BH};
+    const Option options[] = {
+        {"columns", "A,B", "the columns of p-values (default: p and every p_*)",
+         .text = &settings->columns},
+        {"method", "bh|by|holm|bonferroni", "the adjustment", .choice = &settings->method},
+        EXTEND_REPLACE_OPTION(&settings->replace),
+        {0},
+    };
+    const Command command = {
+        .name = "bh-adjust",
+        .purpose = "Adjust each column of p-values for multiple testing, and add the results as "
+                   "q or q_* columns.",
+        .example = "logit-gsa --sets go.gmt ranks.tsv | bh-adjust > adjusted.tsv",
+        .options = options,
+        .uses = USES_DIGITS | USES_THREADS,
+    };
+    return options_parse(&command, argc, argv);
+}
+
+static bool is_p_name(const char *name)
+{
+    return strcasecmp(name, "p") == 0 || strncasecmp(name, "p_", 2) == 0;
+}
+
+static Columns find_p_columns(const Table *table)
+{
+    const Layout *layout = &table->layout;
+    Columns found = {NEW(size_t, layout->width), 0};
+    for (size_t i = 0; i < layout->width; i++)
+        if (is_p_name(layout->names[i]))
+            found.columns[found.count++] = layout_find(layout, text_of(layout->names[i]));
+    if (found.count == 0)
+        layout_require(layout, text_of("p"), "name the p-values with --columns");
+    return found;
+}
+
+typedef struct {
+    double **q;
+    size_t count;
+    int digits;
+} Adjusted;
+
+static void add_cells(Buffer *out, size_t row, const void *context)
+{
+    const Adjusted *adjusted = context;
+    for (size_t i = 0; i < adjusted->count; i++)
+        buffer_cell_probability(out, adjusted->q[i][row], adjusted->digits);
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const METHODS[] = {"Benjamini-Hochberg", "Benjamini-Yekutieli", "Holm",
+                                          "Bonferroni"};
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    Output *output = output_open(invocation.output);
+    Table table = table_read(invocation.input);
+    Columns p = settings.columns ? table_columns(&table, settings.columns, "--columns")
+                                 : find_p_columns(&table);
+
+    Adjusted adjusted = {NEW(double *, p.count), p.count, invocation.digits};
+    Buffer names = {0}, summary = {0};
+    for (size_t i = 0; i < p.count; i++) {
+        adjusted.q[i] = table_probabilities(&table, p.columns[i]);
+        size_t tests = adjust_p_values(adjusted.q[i], table.count, (AdjustMethod)settings.method);
+        const char *name = table.layout.names[p.columns[i]];
+        const char *stem = is_p_name(name) ? "q" : "q_", *suffix = name + is_p_name(name);
+        buffer_printf(&names, "%s%s%s", i ? "\t" : "", stem, suffix);
+        buffer_printf(&summary, "%s %s%s from %s", i ? "," : "", stem, suffix, name);
+        if (tests < table.count)
+            buffer_printf(&summary, " (%zu NA not counted)", table.count - tests);
+    }
+
+    extend_write(&table,
+                 &(Extension){buffer_string(&names), add_cells, &adjusted, settings.replace},
+                 output);
+    output_finish(output);
+    message_summary("%zu row%s in and out; by %s, added%s", table.count, plural(table.count),
+                    METHODS[settings.method], buffer_string(&summary));
+
+    for (size_t i = 0; i < p.count; i++)
+        free(adjusted.q[i]);
+    free(adjusted.q);
+    free(p.columns);
+    buffer_free(&names);
+    buffer_free(&summary);
+    table_free(&table);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,121 @@
+#include "base/options.h"
+#include "base/size_limits.h"
+#include "format/gmt.h"
+#include "format/table.h"
+
+#include <regex.h>
+
+typedef struct {
+    const char *universe, *name, *exclude, *dropped;
+    size_t min, max;
+    bool ignore_case;
+} Settings;
+
+static Invocation read_options(Settings *settings, int argc, char **argv)
+{
+    *settings = (Settings){.min = 1, .max = SIZE_MAX};
+    const Option options[] = {
+        {"universe", "TABLE", "keep only members whose ids are in this table's first column",
+         .input = &settings->universe},
+        {"min", "N", "drop sets with fewer members left", .count = &settings->min},
+        {"max", "N", "drop sets with more members left", .count = &settings->max, .min = 1,
+         .max = LIMIT_ROWS},
+        {"name", "REGEX", "keep only sets whose names match", .text = &settings->name},
+        {"exclude", "REGEX", "drop sets whose names match", .text = &settings->exclude},
+        COLLECTION_CASE_OPTION(&settings->ignore_case),
+        COLLECTION_DROPPED_OPTION(&settings->dropped),
+        {0},
+    };
+    const Command command = {
+        .name = "gmt-filter",
+        .purpose = "Restrict gene sets to the genes that were measured, and select them by size "
+                   "and name.",
+        .example = "gmt-filter --universe expr.tsv --min 8 --max 1000 sets.gmt > kept.gmt",
+        .options = options,
+        .uses = USES_THREADS,
+    };
+    Invocation invocation = options_parse(&command, argc, argv);
+    options_check_range(settings->min, settings->max);
+    return invocation;
+}
+
+typedef struct {
+    bool given;
+    regex_t compiled;
+} NameRule;
+
+static void compile_rule(NameRule *rule, const char *option, const char *expression)
+{
+    char problem[100];
+    rule->given = expression != NULL;
+    int status = rule->given ? regcomp(&rule->compiled, expression, REG_EXTENDED | REG_NOSUB) : 0;
+    if (status != 0) {
+        regerror(status, &rule->compiled, problem, sizeof problem);
+        fail_usage("%s '%s': %s; write an extended regular expression, as for grep -E", option,
+                   expression, problem);
+    }
+}
+
+/* Drops the sets whose names do, or do not, match. Frees the rule. */
+static void apply_rule(NameRule *rule, bool drop_matches, Collection *collection)
+{
+    if (!rule->given)
+        return;
+    for (GeneSet *set = collection->sets; set < collection->sets + collection->count; set++)
+        if ((regexec(&rule->compiled, set->name, 0, NULL, 0) == 0) == drop_matches)
+            set->dropped = "by-name";
+    regfree(&rule->compiled);
+}
+
+static void read_universe(const char *path, Names *ids, Names *columns)
+{
+    Input *input = input_open(path);
+    Layout layout = layout_read(input);
+    Buffer scratch = {0};
+    /* A plain list of genes need not have a header. */
+    for (size_t i = 0; i < layout.width; i++)
+        names_add(layout.width == 1 ? ids : columns, text_of(layout.names[i]));
+    for (Line row; table_next_row(input, &layout, &scratch, &row);)
+        names_add(ids, cells_at(row.text, 0));
+    buffer_free(&scratch);
+    layout_free(&layout);
+    input_close(input);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    NameRule wanted, unwanted;
+    compile_rule(&wanted, "--name", settings.name);
+    compile_rule(&unwanted, "--exclude", settings.exclude);
+    Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
+
+    Names ids = {0}, columns = {0};
+    Universe universe = {.ids = &ids, .samples = &columns};
+    if (settings.universe) {
+        universe.file = input_name_of(settings.universe);
+        read_universe(settings.universe, &ids, &columns);
+    }
+    if (settings.ignore_case)
+        match_ignore_case(&universe);
+    Collection collection = gmt_read(invocation.input, settings.universe ? &universe : NULL);
+
+    apply_rule(&wanted, false, &collection);
+    apply_rule(&unwanted, true, &collection);
+    collection_limit_sizes(&collection, settings.min, settings.max);
+
+    collection_write_dropped(&collection, dropped);
+    gmt_write(&collection, output);
+    output_finish(output);
+    Buffer summary = {0};
+    collection_summarise(&collection, &summary);
+    message_summary("%s", buffer_string(&summary));
+
+    buffer_free(&summary);
+    collection_free(&collection);
+    match_free(&universe);
+    names_free(&ids);
+    names_free(&columns);
+    return EXIT_SUCCESS;
+}
