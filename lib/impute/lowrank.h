@@ -1,0 +1,23 @@
+/* Row means plus shrunken principal components, fitted to the observed cells by alternating
+ * between the rows' scores and the samples' loadings. The shrinkage is that of regularised
+ * iterative PCA (Josse and Husson 2012). */
+#ifndef IMPUTE_LOWRANK_H
+#define IMPUTE_LOWRANK_H
+
+#include "impute/gaps.h"
+#include "numeric/random.h"
+
+/* Start from {.random = ...}. */
+typedef struct {
+    Random random;
+    double *basis; /* width x columns: the constant, the components, then a few spare directions */
+    size_t width;
+} LowRank;
+
+/* Refills the gaps until a sweep moves them by less than `tolerance` x the residual sd; false if
+ * that never happened. It starts from the last fit, whose rank must not be higher. */
+bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, double tolerance);
+
+void lowrank_free(LowRank *model);
+
+#endif
