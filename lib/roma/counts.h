@@ -1,0 +1,12 @@
+/* Recognises raw counts, on which ROMA would only measure library size. */
+#ifndef ROMA_COUNTS_H
+#define ROMA_COUNTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Judges by the listed rows of a matrix, which may have been centred by rows, columns or both. */
+bool counts_suspected(const double *values, size_t columns, const uint32_t *rows, size_t count);
+
+#endif

@@ -1,0 +1,111 @@
+#include "roma/model.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+enum { HASH_DIGITS = 12, HASH_SHIFT = 64 - 4 * HASH_DIGITS };
+
+static const char FORMAT_VERSION[] = "v1";
+
+uint64_t model_shorten(uint64_t hash)
+{
+    return hash >> HASH_SHIFT | 1;
+}
+
+Weighting model_weighting(const GeneSet *set, const Names *genes)
+{
+    uint64_t hash = 0;
+    size_t negative = 0;
+    bool same_magnitude = true;
+    for (size_t i = 0; set->weights && i < set->size; i++) {
+        double weight = set->weights[i].value;
+        hash += hash_number(hash_text(genes->texts[set->genes[i]]), weight);
+        negative += weight < 0;
+        same_magnitude &= fabs(weight) == fabs(set->weights[0].value);
+    }
+    size_t opposed = same_magnitude ? size_min(negative, set->size - negative) : 0;
+    return (Weighting){opposed, same_magnitude && !opposed ? 0 : model_shorten(hash)};
+}
+
+void model_add_token(Buffer *out, const Model *model)
+{
+    buffer_printf(out, "%s:%s:z=", FORMAT_VERSION,
+                  model->rule.center == CENTER_FIXED ? "fixed" : "standard");
+    buffer_add_number(out, model->rule.z_max, DBL_DIG);
+    buffer_printf(out, "%s%s:d=%0*" PRIx64, model->as_is ? ":as-is" : "",
+                  model->ignore_case ? ":any-case" : "", HASH_DIGITS, model->data);
+    if (model->weighting.opposed)
+        buffer_printf(out, ":opposed=%zu", model->weighting.opposed);
+    if (model->weighting.hash)
+        buffer_printf(out, ":w=%0*" PRIx64, HASH_DIGITS, model->weighting.hash);
+    if (model->sizes != SIZES_LADDER)
+        buffer_add(out, model->sizes == SIZES_EXACT ? ":exact" : ":grid");
+    if (model->draws)
+        buffer_printf(out, ":seed=%zu:draws=%zu", model->seed, model->draws);
+}
+
+static bool parse_hash(Text text, uint64_t *hash)
+{
+    char digits[HASH_DIGITS + 1] = "";
+    memcpy(digits, text.start, size_min(text.length, HASH_DIGITS));
+    *hash = strtoull(digits, NULL, 16);
+    return text.length == HASH_DIGITS && strspn(digits, "0123456789abcdef") == HASH_DIGITS;
+}
+
+static bool parse_count(Text text, size_t *count)
+{
+    double value = 0;
+    bool valid = number_parse(text, &value) && value >= 0 && value <= 0x1p53;
+    *count = valid ? (size_t)value : 0;
+    return valid;
+}
+
+static bool parse_field(Text value, Model *model)
+{
+    Text key = {0};
+    text_split(&value, '=', &key);
+    if (value.start && text_is(key, "z"))
+        return number_parse(value, &model->rule.z_max) && model->rule.z_max >= 0;
+    if (value.start && (text_is(key, "d") || text_is(key, "w")))
+        return parse_hash(value, *key.start == 'd' ? &model->data : &model->weighting.hash);
+    size_t *count = text_is(key, "opposed") ? &model->weighting.opposed
+                    : text_is(key, "seed")  ? &model->seed
+                    : text_is(key, "draws") ? &model->draws
+                                            : NULL;
+    if (count)
+        return parse_count(value, count);
+    if (text_is(key, "standard"))
+        model->rule.center = CENTER_STANDARD;
+    else if (text_is(key, "as-is"))
+        model->as_is = true;
+    else if (text_is(key, "any-case"))
+        model->ignore_case = true;
+    else if (text_is(key, "exact") || text_is(key, "grid"))
+        model->sizes = *key.start == 'e' ? SIZES_EXACT : SIZES_GRID;
+    else
+        return text_is(key, "fixed");
+    return true;
+}
+
+Model model_parse(Text token, Place place)
+{
+    Model model = {.rule.z_max = NAN};
+    Text rest = token, field = {0};
+    bool valid = text_split(&rest, ':', &field) && text_is(field, FORMAT_VERSION);
+    while (valid && text_split(&rest, ':', &field))
+        valid = parse_field(field, &model);
+    if (!valid || isnan(model.rule.z_max) || !model.data)
+        fail_at(place, "'%.*s' is not a model that this version knows; rerun pc1-score",
+                TEXT_SHOWN(token));
+    return model;
+}
+
+bool model_same_fit(const Model *a, const Model *b)
+{
+    return a->rule.center == b->rule.center && a->rule.z_max == b->rule.z_max &&
+           a->as_is == b->as_is && a->data == b->data;
+}

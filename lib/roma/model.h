@@ -1,0 +1,40 @@
+/* The `model` token, which says how a score or a saved draw was made and from what data.
+ * gsatools(7) gives its fields. Users store it, so a field's meaning must never change. */
+#ifndef ROMA_MODEL_H
+#define ROMA_MODEL_H
+
+#include "roma/score.h"
+
+/* What the null must know of a set's weights. All zero when they are all the same. */
+typedef struct {
+    size_t opposed; /* with weights of one magnitude, how many have the rarer sign; else 0 */
+    uint64_t hash;  /* of the members and their weights */
+} Weighting;
+
+typedef enum { SIZES_LADDER, SIZES_EXACT, SIZES_GRID } SizeRule;
+
+typedef struct {
+    FitRule rule;
+    bool as_is, ignore_case;
+    uint64_t data;
+    Weighting weighting;
+
+    /* In a saved null only. */
+    SizeRule sizes;
+    size_t seed, draws;
+} Model;
+
+/* A hash as a token holds it: shorter, and never 0. */
+uint64_t model_shorten(uint64_t hash);
+
+Weighting model_weighting(const GeneSet *set, const Names *genes);
+
+void model_add_token(Buffer *out, const Model *model);
+
+/* Fails at `place` if this is no token. */
+Model model_parse(Text token, Place place);
+
+/* Whether two were fitted by the same rule to the same data. */
+bool model_same_fit(const Model *a, const Model *b);
+
+#endif

@@ -1,0 +1,85 @@
+#include "roma/null.h"
+
+#include "numeric/order.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+/* Draws are made in single precision, so one that is this close to the observed value is a tie. */
+static const double TIE = 1e-6;
+
+Null *nulls_get(Nulls *nulls, size_t size, Weighting weighting)
+{
+    const uint64_t key[] = {size, weighting.opposed, weighting.hash};
+    size_t at = names_add(&nulls->keys, (Text){(const char *)key, sizeof key});
+    if (at == nulls->count) {
+        RESERVE(nulls->items, nulls->capacity, at + 1);
+        nulls->items[nulls->count++] = NEW(Null, 1);
+        *nulls->items[at] = (Null){size, weighting};
+    }
+    return nulls->items[at];
+}
+
+void nulls_free(Nulls *nulls)
+{
+    for (size_t i = 0; i < nulls->count; i++) {
+        for (size_t s = 0; s < STATISTICS; s++)
+            free(nulls->items[i]->draws[s]);
+        free(nulls->items[i]);
+    }
+    free(nulls->items);
+    names_free(&nulls->keys);
+    *nulls = (Nulls){0};
+}
+
+void null_resize(Null *null, size_t count)
+{
+    for (size_t s = 0; s < STATISTICS; s++)
+        RESIZE(null->draws[s], count);
+    null->count = count;
+}
+
+static void sort_null(Null *null)
+{
+    for (size_t s = 0; s < STATISTICS; s++) {
+        Ranked *sorted = order_of(null->draws[s], null->count);
+        for (size_t i = 0; i < null->count; i++)
+            null->draws[s][i] = sorted[i].value;
+        free(sorted);
+    }
+    null->l1_mean = gsl_stats_mean(null->draws[STATISTIC_L1], 1, null->count);
+    null->l1_sd = gsl_stats_sd_m(null->draws[STATISTIC_L1], 1, null->count, null->l1_mean);
+}
+
+void nulls_sort(Nulls *nulls)
+{
+#pragma omp parallel for schedule(dynamic)
+    for (size_t i = 0; i < nulls->count; i++)
+        sort_null(nulls->items[i]);
+}
+
+double blend_between(Blend blend, double below, double above)
+{
+    return blend.share == 0 ? below : pow(below, 1 - blend.share) * pow(above, blend.share);
+}
+
+size_t blend_count_at_least(Blend blend, Statistic statistic, double observed)
+{
+    const double *below = blend.below->draws[statistic], *above = blend.above->draws[statistic];
+    size_t low = 0, high = blend.below->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (blend_between(blend, below[middle], above[middle]) >= observed * (1 - TIE))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return blend.below->count - low;
+}
+
+double blend_z_of_l1(Blend blend, double l1)
+{
+    double mean = blend_between(blend, blend.below->l1_mean, blend.above->l1_mean);
+    double sd = blend_between(blend, blend.below->l1_sd, blend.above->l1_sd);
+    return sd > TIE * mean ? (l1 - mean) / sd : NAN;
+}

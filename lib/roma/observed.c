@@ -1,0 +1,116 @@
+#include "roma/observed.h"
+
+#include "base/size_limits.h"
+
+#include <math.h>
+
+enum { SMALLEST_SET = 3 };
+
+static size_t column_of(const Table *table, const char *name)
+{
+    return layout_require(&table->layout, text_of(name), "give the output of pc1-score");
+}
+
+static void read_sizes(Observed *observed)
+{
+    const Table *table = &observed->table;
+    size_t column = column_of(table, "n");
+    double *sizes = table_numbers(table, column);
+    for (size_t row = 0; row < table->count; row++) {
+        if (!(sizes[row] >= SMALLEST_SET && sizes[row] <= LIMIT_SET_SIZE) ||
+            sizes[row] != floor(sizes[row]))
+            fail_at(table_place(table, row, column), "'%.*s' is not a set's size; rerun pc1-score",
+                    TEXT_SHOWN(table_cell(table, row, column)));
+        observed->sizes[row] = (size_t)sizes[row];
+    }
+    free(sizes);
+}
+
+static void read_models(Observed *observed)
+{
+    const Table *table = &observed->table;
+    for (size_t row = 0; row < table->count; row++) {
+        Text token = table_cell(table, row, observed->model_column);
+        Place place = table_place(table, row, observed->model_column);
+        Model model = model_parse(token, place);
+        if (row == 0)
+            observed->model = model;
+        if (!model_same_fit(&model, &observed->model))
+            fail_at(place,
+                    "'%.*s' comes from another matrix or other options than the first row; test "
+                    "each run of pc1-score on its own",
+                    TEXT_SHOWN(token));
+        observed->weightings[row] = model.weighting;
+        observed->model.ignore_case |= model.ignore_case;
+    }
+}
+
+Observed observed_read(const char *path)
+{
+    static const char *const NAMES[STATISTICS] = {"L1", "gap", "shift"};
+    Observed observed = {table_read(path)};
+    const Table *table = &observed.table;
+    observed.count = table->count;
+    observed.sizes = NEW(size_t, table->count);
+    observed.weightings = NEW(Weighting, table->count);
+    observed.set_column = column_of(table, "set");
+    observed.model_column = column_of(table, "model");
+    read_sizes(&observed);
+    read_models(&observed);
+    for (size_t s = 0; s < STATISTICS; s++) {
+        observed.values[s] = table_numbers(table, column_of(table, NAMES[s]));
+        for (size_t row = 0; row < table->count; row++)
+            observed.values[s][row] = fabs(observed.values[s][row]);
+    }
+    return observed;
+}
+
+void observed_free(Observed *observed)
+{
+    table_free(&observed->table);
+    free(observed->sizes);
+    free(observed->weightings);
+    for (size_t s = 0; s < STATISTICS; s++)
+        free(observed->values[s]);
+}
+
+void observed_check_pool(const Observed *observed, const Pool *pool)
+{
+    if (observed->count && model_shorten(pool->fingerprint) != observed->model.data)
+        fail("%s: this is not the matrix that was scored, as its ids or values differ; give "
+             "--matrix "
+             "the file that pc1-score read",
+             pool->file);
+    for (size_t row = 0; row < observed->count; row++)
+        if (observed->sizes[row] > pool->size)
+            fail_at(table_place(&observed->table, row, NOT_FOUND),
+                    "a set of %zu genes is larger than the matrix; rerun pc1-score",
+                    observed->sizes[row]);
+}
+
+const GeneSet *observed_find_set(const Observed *observed, size_t row, const Collection *collection,
+                                 bool needed)
+{
+    Text name = table_cell(&observed->table, row, observed->set_column);
+    Place place = table_place(&observed->table, row, observed->set_column);
+    size_t at = collection ? names_find(&collection->names, name) : NOT_FOUND;
+    if (at == NOT_FOUND && needed && !collection)
+        fail_at(place,
+                "set '%.*s' has weights, which its null needs too; give --sets with the GMT "
+                "that pc1-score read",
+                TEXT_SHOWN(name));
+    if (at == NOT_FOUND && needed)
+        fail_at(place, "set '%.*s' is not in %s; give --sets the GMT that pc1-score read",
+                TEXT_SHOWN(name), collection->file);
+    if (at == NOT_FOUND)
+        return NULL;
+    const GeneSet *set = &collection->sets[at];
+    if (set->size != observed->sizes[row] ||
+        model_weighting(set, collection->genes).hash != observed->weightings[row].hash)
+        fail_at(
+            place,
+            "set '%.*s' has other members or weights in %s than were scored; give --sets the GMT "
+            "that pc1-score read",
+            TEXT_SHOWN(name), collection->file);
+    return set;
+}

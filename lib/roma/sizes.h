@@ -1,0 +1,23 @@
+/* Which sizes of random set stand in for a set's own. */
+#ifndef ROMA_SIZES_H
+#define ROMA_SIZES_H
+
+#include "roma/null.h"
+
+/* The next rung of the ladder: every size to 16, then steps of 1.25. */
+size_t sizes_next_rung(size_t rung);
+
+typedef struct {
+    SizeRule rule;
+    size_t pool_size; /* the ladder ends here */
+    size_t *grid;     /* for SIZES_GRID, rising; for the owner to free */
+    size_t grid_count;
+} Sizes;
+
+/* The paper's grid: up to `count` sizes, evenly spaced in logs. */
+void sizes_make_grid(Sizes *sizes, size_t smallest, size_t largest, size_t count);
+
+/* The nulls for a set, added to `nulls` if they are new. */
+Blend sizes_blend(const Sizes *sizes, size_t size, Weighting weighting, Nulls *nulls);
+
+#endif

@@ -1,0 +1,198 @@
+#include "base/options.h"
+#include "roma/model.h"
+
+typedef struct {
+    const char *sets, *activity, *genes, *dropped;
+    size_t min, max;
+    bool allow_counts;
+    Model model;
+} Settings;
+
+static Invocation read_options(Settings *settings, int argc, char **argv)
+{
+    *settings = (Settings){.min = 8, .max = 1000, .model.rule.z_max = 3};
+    int center = CENTER_FIXED;
+    const Option options[] = {
+        COLLECTION_SETS_OPTION(&settings->sets),
+        {"center", "fixed|standard", "fit through the centre of all genes, or of the set's own",
+         .choice = &center},
+        {"z-max", "Z", "drop genes whose leave-one-out z-score is beyond this; 0 keeps all",
+         .real = &settings->model.rule.z_max},
+        {"as-is", NULL, "do not centre the rows", .flag = &settings->model.as_is},
+        {"min", "N", "drop sets with fewer genes in the matrix", .count = &settings->min, .min = 3},
+        {"max", "N", "drop sets with more genes in the matrix", .count = &settings->max, .min = 3},
+        COLLECTION_CASE_OPTION(&settings->model.ignore_case),
+        {"allow-counts", NULL, "go on although the values look like raw counts",
+         .flag = &settings->allow_counts},
+        {"activity", "FILE", "write each set's activity in each sample",
+         .output = &settings->activity},
+        {"genes", "FILE", "write each member's projections and z-score",
+         .output = &settings->genes},
+        COLLECTION_DROPPED_OPTION(&settings->dropped),
+        {0},
+    };
+    const Command command = {
+        .name = "pc1-score",
+        .purpose = "Score each gene set by the robust first principal component of its rows in a "
+                   "matrix of log-scale values (ROMA).",
+        .example = "pc1-score --sets sets.gmt --activity activity.tsv expr.tsv |\n"
+                   "  null-grid --matrix expr.tsv | bh-adjust > scores.tsv",
+        .options = options,
+        .uses = USES_DIGITS | USES_THREADS,
+    };
+    Invocation invocation = options_parse(&command, argc, argv);
+    options_check_range(settings->min, settings->max);
+    settings->model.rule.center = (CenterRule)center;
+    return invocation;
+}
+
+typedef struct {
+    const Pool *pool;
+    KeptSets kept;
+    Score *scores;
+    ScoreDetails *details;
+    Arena arena;
+    Model model;
+    int digits;
+} Results;
+
+static void make_room(Results *results, const Settings *settings)
+{
+    results->scores = NEW(Score, results->kept.count);
+    results->details = NEW(ScoreDetails, results->kept.count);
+    for (size_t s = 0; s < results->kept.count; s++) {
+        ScoreDetails *details = &results->details[s];
+        if (settings->activity)
+            details->components[0] =
+                arena_new(&results->arena, results->pool->samples.count * sizeof(double));
+        if (settings->genes)
+            details->members =
+                arena_new(&results->arena, results->kept.sets[s]->size * sizeof(MemberScore));
+    }
+}
+
+static void drop_unfitted(Results *results, const char *file)
+{
+    size_t count = 0;
+    for (size_t s = 0; s < results->kept.count; s++) {
+        if (results->scores[s].l1 == 0) {
+            results->kept.sets[s]->dropped = "no-variation";
+            continue;
+        }
+        results->kept.sets[count] = results->kept.sets[s];
+        results->scores[count] = results->scores[s];
+        results->details[count++] = results->details[s];
+    }
+    if (count == 0)
+        fail("%s: no set is left, as no set's genes vary about the centre; check the matrix", file);
+    results->kept.count = count;
+}
+
+static void add_score(Buffer *out, size_t row, const void *context)
+{
+    const Results *results = context;
+    const GeneSet *set = results->kept.sets[row];
+    const Score *score = &results->scores[row];
+    Model model = results->model;
+    model.weighting = model_weighting(set, &results->pool->ids);
+    buffer_add(out, set->name);
+    buffer_cell_count(out, set->size);
+    buffer_cell_count(out, score->kept);
+    buffer_cell_numbers(out, (double[]){score->l1, score->l2, score->gap, score->shift}, 4,
+                        results->digits);
+    buffer_cell(out, score->by_signs ? "signs" : "mean");
+    buffer_cell_numbers(out, (double[]){score->agreement, score->center_r}, 2, results->digits);
+    buffer_add_char(out, '\t');
+    model_add_token(out, &model);
+    buffer_cell(out, set->description);
+    buffer_add_char(out, '\n');
+}
+
+static void add_activity(Buffer *out, size_t row, const void *context)
+{
+    const Results *results = context;
+    buffer_add(out, results->kept.sets[row]->name);
+    buffer_cell_numbers(out, results->details[row].components[0], results->pool->samples.count,
+                        results->digits);
+    buffer_add_char(out, '\n');
+}
+
+static void add_members(Buffer *out, size_t row, const void *context)
+{
+    const Results *results = context;
+    const GeneSet *set = results->kept.sets[row];
+    for (size_t i = 0; i < set->size; i++) {
+        const MemberScore *member = &results->details[row].members[i];
+        double weight = set->weights ? set->weights[i].value : 1;
+        buffer_add(out, set->name);
+        buffer_cell(out, names_at(&results->pool->ids, set->genes[i]));
+        buffer_cell_numbers(out, (double[]){weight, member->pc1, member->pc2, member->z}, 4,
+                            results->digits);
+        buffer_add(out, member->outlier ? "\t1\n" : "\t0\n");
+    }
+}
+
+static void write_results(const Results *results, Output *scores, Output *activity, Output *genes)
+{
+    if (activity) {
+        matrix_write_header("set", &results->pool->samples, activity);
+        output_rows(activity, results->kept.count, add_activity, results);
+        output_close(activity);
+    }
+    if (genes) {
+        output_string(genes, "set\tgene\tweight\tpc1\tpc2\tz\toutlier\n");
+        output_rows(genes, results->kept.count, add_members, results);
+        output_close(genes);
+    }
+    output_string(scores, "set\tn\tkept\tL1\tL2\tgap\tshift\toriented_by\tagreement\tcenter_r\t"
+                          "model\tdescription\n");
+    output_rows(scores, results->kept.count, add_score, results);
+    output_finish(scores);
+}
+
+static void summarise(const Pool *pool, const Collection *collection)
+{
+    Buffer sets = {0};
+    collection_summarise(collection, &sets);
+    message_summary("%zu genes (%zu constant, left out) x %zu samples; %s", pool->ids.count,
+                    pool->ids.count - pool->size, pool->samples.count, buffer_string(&sets));
+    buffer_free(&sets);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    Output *scores = output_open(invocation.output), *dropped = output_open(settings.dropped);
+    Output *activity = output_open(settings.activity), *genes = output_open(settings.genes);
+
+    Pool pool = pool_read(invocation.input, settings.model.as_is);
+    Universe universe;
+    Collection collection =
+        pool_read_sets(&pool, settings.sets, settings.model.ignore_case, &universe);
+    if (pool.looks_like_counts && !settings.allow_counts)
+        fail("%s: the values look like raw counts, whose first component is only library size; "
+             "normalise them with mat-norm, or insist with --allow-counts",
+             pool.file);
+    collection_limit_sizes(&collection, settings.min, settings.max);
+
+    settings.model.data = model_shorten(pool.fingerprint);
+    Results results = {&pool, collection_kept(&collection), .model = settings.model,
+                       .digits = invocation.digits};
+    make_room(&results, &settings);
+    score_sets(&pool, settings.model.rule, results.kept, results.details, results.scores);
+    drop_unfitted(&results, pool.file);
+
+    collection_write_dropped(&collection, dropped);
+    write_results(&results, scores, activity, genes);
+    summarise(&pool, &collection);
+
+    free(results.kept.sets);
+    free(results.scores);
+    free(results.details);
+    arena_free(&results.arena);
+    collection_free(&collection);
+    match_free(&universe);
+    pool_free(&pool);
+    return EXIT_SUCCESS;
+}
