@@ -1,0 +1,21 @@
+/* Tests every row of a matrix. */
+#ifndef COMPARE_COMPARE_H
+#define COMPARE_COMPARE_H
+
+#include "compare/moderate.h"
+
+typedef struct {
+    Outcome *outcomes;
+    double *means; /* one per group, row by row */
+    Prior prior;   /* of the moderated test */
+    size_t constant;
+    size_t unsafe_row; /* the first whose squares would overflow or vanish, or NOT_FOUND */
+} Comparison;
+
+Comparison compare_rows(const Design *design, const RowSource *rows);
+void compare_free(Comparison *comparison);
+
+/* Makes zeros of a row whose variation is only rounding noise, and keeps its NaNs. */
+void compare_flatten(double *values, size_t count);
+
+#endif

@@ -1,0 +1,24 @@
+/* From a sample sheet and the user's question to a design, or to the reason why there is none. */
+#ifndef COMPARE_STUDY_H
+#define COMPARE_STUDY_H
+
+#include "compare/design.h"
+#include "format/samples.h"
+
+/* As given to mat-compare's options of the same names. All but `by` may be NULL. */
+typedef struct {
+    const char *by, *contrast, *adjust, *factors, *numeric;
+    int test;
+    bool needs_sign;
+} Question;
+
+typedef struct {
+    Design design;
+    Names groups;       /* none for a trend */
+    Buffer description; /* "T24 (n = 74) minus T0 (n = 69), adjusted for batch (3 levels)" */
+} Study;
+
+Study study_plan(const SampleSheet *sheet, const Question *question);
+void study_free(Study *study);
+
+#endif
