@@ -1,5 +1,9 @@
 #include "format/cells.h"
 
+#include "base/number.h"
+
+#include <math.h>
+
 enum { SAMPLED_LINES = 200 };
 
 /* The quote that ends a cell which opens with one, or NULL. */
@@ -106,4 +110,22 @@ Text cells_at(Text line, size_t column)
         if (!text_split(&line, '\t', &cell))
             return text_of("");
     return cells_bare(cell);
+}
+
+bool cells_count(Text cell, size_t *count)
+{
+    double value = 0;
+    if (!number_parse(cell, &value) || value < 0 || value != floor(value))
+        return false;
+    *count = (size_t)fmin(value, 1e18);
+    return true;
+}
+
+bool cells_name_is_missing(Text cell)
+{
+    static const char *const MISSING[] = {"", "NA", "NaN", "#N/A", "N/A", "<NA>", "-", "---"};
+    for (size_t i = 0; i < COUNT_OF(MISSING); i++)
+        if (text_is(cell, MISSING[i]))
+            return true;
+    return false;
 }

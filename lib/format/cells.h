@@ -25,4 +25,10 @@ Text cells_bare(Text cell);
 /* The bare cell at `column`, from 0, of a tab-separated line; empty if there is none. */
 Text cells_at(Text line, size_t column);
 
+/* True if the cell is a whole number from 0 up. One that is absurdly large is cut to 10^18. */
+bool cells_count(Text cell, size_t *count);
+
+/* Whether a cell that should hold a name says that there is none. NAN and Na can be genes. */
+bool cells_name_is_missing(Text cell);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "base/number.h"
 #include "base/size_limits.h"
+#include "format/dialect.h"
 #include "format/header.h"
 
 enum { NAMES_SHOWN = 12 };
@@ -61,7 +62,7 @@ static void name_columns(Layout *layout, const TableStart *start)
         layout->names[i] = text_copy(text_split(&rest, '\t', &cell) ? cell : text_of(""));
 }
 
-Layout layout_read(Input *input)
+Layout layout_read_any(Input *input)
 {
     Lines lines = input_peek(input);
     Layout layout = {.file = input_name(input), .separator = cells_guess_separator(lines)};
@@ -80,6 +81,15 @@ Layout layout_read(Input *input)
     input_skip(input, header->index + (start.first_row > start.header));
     header_free(&start);
     return layout;
+}
+
+Layout layout_read(Input *input)
+{
+    Dialect dialect = dialect_of(input_peek(input));
+    if (dialect != DIALECT_PLAIN)
+        fail("%s: this is %s, not a plain table; convert it with mat-import", input_name(input),
+             dialect_name(dialect));
+    return layout_read_any(input);
 }
 
 void layout_free(Layout *layout)
@@ -169,7 +179,7 @@ void layout_fail_number(Place place, Text cell)
     fail_at(place, "'%.*s' is not a number; %s", TEXT_SHOWN(cell),
             memchr(cell.start, ',', cell.length)
                 ? "save numbers with one kind of decimal mark and no thousands marks"
-                : "correct it, write NA if it is missing, or remove a column of text");
+                : "correct it, write NA if it is missing, or drop a column of text with mat-import");
 }
 
 static size_t find_by(const Layout *layout, Text name, bool (*matches)(Text, const char *))

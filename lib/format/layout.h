@@ -16,8 +16,9 @@ typedef struct {
     bool verbatim;      /* plain TSV, whose rows are passed on byte for byte */
 } Layout;
 
-/* Reads up to and including the header. */
+/* Reads up to and including the header. The first refuses the formats that need mat-import. */
 Layout layout_read(Input *input);
+Layout layout_read_any(Input *input);
 void layout_free(Layout *layout);
 
 typedef enum { ROW_DATA, ROW_BLANK, ROW_BAD } RowKind;

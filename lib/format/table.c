@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "base/size_limits.h"
 
+#include <stdio.h>
+
 enum { ROWS_WORTH_THREADS = 20000 };
 
 bool table_next_row(Input *input, const Layout *layout, Buffer *scratch, Line *row)
@@ -47,6 +49,43 @@ void table_free(Table *table)
     free(table->rows);
     arena_free(&table->arena);
     *table = (Table){0};
+}
+
+void table_header_to_row(Table *table)
+{
+    Layout *layout = &table->layout;
+    Buffer row = {0};
+    for (size_t i = 0; i < layout->width; i++) {
+        buffer_printf(&row, "%s%s", i ? "\t" : "", layout->names[i]);
+        RESIZE(layout->names[i], NUMBER_BYTES);
+        snprintf(layout->names[i], NUMBER_BYTES, "column %zu", i + 1);
+    }
+    RESIZE(table->rows, table->count + 1);
+    memmove(table->rows + 1, table->rows, table->count++ * sizeof *table->rows);
+    table->rows[0] =
+        (Line){{text_keep(buffer_text(&row), &table->arena), row.length}, layout->header_line};
+    layout->header_line = 0;
+    buffer_free(&row);
+}
+
+size_t table_find_any(const Table *table, const char *const *names)
+{
+    size_t found = NOT_FOUND;
+    while (*names && found == NOT_FOUND)
+        found = layout_find(&table->layout, text_of(*names++));
+    return found;
+}
+
+size_t table_choose(const Table *table, Text name, const char *option)
+{
+    char advice[80];
+    size_t number = 0;
+    name = text_trim(name);
+    if (layout_find(&table->layout, name) == NOT_FOUND && cells_count(name, &number) &&
+        number >= 1 && number <= table->layout.width)
+        return number - 1;
+    snprintf(advice, sizeof advice, "check %s", option);
+    return layout_require(&table->layout, name, advice);
 }
 
 Text table_cell(const Table *table, size_t row, size_t column)

@@ -19,6 +19,15 @@ void table_free(Table *table);
 /* For one pass without keeping the rows: the next cleaned row, valid until the next call. */
 bool table_next_row(Input *input, const Layout *layout, Buffer *scratch, Line *row);
 
+/* For a table that proves to have no header: its column names become its first row. */
+void table_header_to_row(Table *table);
+
+/* The column with the first of these names, in any letter case, or NOT_FOUND. NULL ends them. */
+size_t table_find_any(const Table *table, const char *const *names);
+
+/* The column of that name or, failing that, of that number from 1, as given to `option`. */
+size_t table_choose(const Table *table, Text name, const char *option);
+
 Text table_cell(const Table *table, size_t row, size_t column);
 Place table_place(const Table *table, size_t row, size_t column);
 

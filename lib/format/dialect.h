@@ -1,0 +1,18 @@
+/* Tells apart the formats that wrap a matrix in annotation. */
+#ifndef FORMAT_DIALECT_H
+#define FORMAT_DIALECT_H
+
+#include "format/input.h"
+
+typedef enum { DIALECT_PLAIN, DIALECT_GCT, DIALECT_GEO, DIALECT_FEATURECOUNTS } Dialect;
+
+/* From a file's first lines. */
+Dialect dialect_of(Lines lines);
+
+/* "a GCT file" */
+const char *dialect_name(Dialect dialect);
+
+/* The line's first cell, whatever separates it from the next. */
+Text dialect_first_word(Text line);
+
+#endif
