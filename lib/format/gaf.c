@@ -60,8 +60,9 @@ static void parse_line(void *context, size_t i)
         return;
     size_t term = names_find(&reader->ontology->ids, cells[TERM]);
     Text gene = cells[reader->rules.by_accession || !cells[SYMBOL].length ? ACCESSION : SYMBOL];
-    *parsed = (ParsedLine){LINE_ANNOTATION, fate_of(reader, cells, term), gene, cells[TERM], term,
-                           *cells[ASPECT].start};
+    *parsed =
+        (ParsedLine){LINE_ANNOTATION,     fate_of(reader, cells, term), gene, cells[TERM], term,
+                     *cells[ASPECT].start};
 }
 
 static void add_line(Annotations *annotations, const ParsedLine *parsed, Line line)
@@ -70,8 +71,9 @@ static void add_line(Annotations *annotations, const ParsedLine *parsed, Line li
     if (parsed->kind == LINE_COMMENT)
         return;
     if (parsed->kind == LINE_BAD)
-        fail_at(place, "'%.*s' is not GAF, which has a term in column 5 and P, F or C in column 9; "
-                       "give a whole GAF 2 file, or a table to --pairs",
+        fail_at(place,
+                "'%.*s' is not GAF, which has a term in column 5 and P, F or C in column 9; "
+                "give a whole GAF 2 file, or a table to --pairs",
                 TEXT_SHOWN(line.text));
     size_t at = annotations->counts[parsed->fate]++;
     if (at >= LIMIT_ROWS)

@@ -46,7 +46,8 @@ void gct_read_labels(Input *input, const Layout *layout, GctShape shape, Labels 
     for (size_t i = 0; i < shape.sample_labels; i++) {
         Line row;
         if (!table_next_row(input, layout, &scratch, &row))
-            fail("%s: it ends within its sample labels; check that the file is whole", layout->file);
+            fail("%s: it ends within its sample labels; check that the file is whole",
+                 layout->file);
         Text name = cells_at(row.text, 0), cell;
         for (size_t column = 0; text_split(&row.text, '\t', &cell); column++) {
             cell = cells_bare(cell);

@@ -2,10 +2,11 @@
 
 #include "base/size_limits.h"
 #include "base/threads.h"
-#include "format/cells.h"
+#include "format/dialect.h"
+#include "format/header.h"
 #include "format/members.h"
 
-enum { MISSED_IDS_KEPT = 500 };
+enum { MISSED_IDS_KEPT = 500, LINES_JUDGED = 200 };
 
 typedef enum { LINE_SET, LINE_BLANK, LINE_NAME_ONLY, LINE_OPEN_QUOTE } LineKind;
 
@@ -131,7 +132,11 @@ static void read_sets(Reader *reader, Input *input)
 
 Collection gmt_read(const char *path, const Universe *universe)
 {
-    Input *input = input_open(path);
+    return gmt_read_from(input_open(path), universe);
+}
+
+Collection gmt_read_from(Input *input, const Universe *universe)
+{
     size_t threads = threads_count();
     Reader reader = {.collection = {.file = input_name(input), .universe = universe},
                      .separator = cells_guess_separator(input_peek(input)),
@@ -163,6 +168,42 @@ Collection gmt_read(const char *path, const Universe *universe)
              "there, which may be empty",
              collection->file);
     return *collection;
+}
+
+/* Whether the line could be a set: no number describes it, and no member is a fraction. */
+static bool could_be_set(Text line)
+{
+    Text cell;
+    for (size_t column = 0; text_split(&line, '\t', &cell); column++) {
+        Numeral kind = column ? header_numeral(cells_bare(cell)) : NOT_NUMERAL;
+        if (kind != NOT_NUMERAL && (column == 1 || kind != NUMERAL_WHOLE))
+            return false;
+    }
+    return true;
+}
+
+bool gmt_is_likely(Input *input)
+{
+    const char *suffix = strcasestr(input_name(input), ".gmt");
+    if (suffix && (!suffix[4] || strcasecmp(suffix + 4, ".gz") == 0))
+        return true;
+    Lines lines = input_peek(input);
+    if (dialect_of(lines) != DIALECT_PLAIN)
+        return false;
+    /* A table's rows are of one length, and only its header may be shorter. */
+    size_t judged = 0, changes = 0, previous = 0;
+    for (size_t i = 0; i < size_min(lines.count, LINES_JUDGED); i++) {
+        Text line = lines.lines[i].text;
+        size_t tabs = text_count(line, '\t');
+        if (*line.start == '#' || tabs < 2)
+            continue;
+        if (!could_be_set(line))
+            return false;
+        bool short_header = judged == 1 && tabs == previous + 1;
+        changes += judged++ > 0 && tabs != previous && !short_header;
+        previous = tabs;
+    }
+    return 4 * changes >= judged && changes > 0;
 }
 
 void gmt_add_set(Buffer *out, const GeneSet *set, const Names *genes)

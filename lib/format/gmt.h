@@ -3,9 +3,16 @@
 #define FORMAT_GMT_H
 
 #include "format/collection.h"
+#include "format/input.h"
 
 /* With a universe, which must outlive the result, members outside it are left out. */
 Collection gmt_read(const char *path, const Universe *universe);
+
+/* The same from the start of an input, which it closes. */
+Collection gmt_read_from(Input *input, const Universe *universe);
+
+/* For a tool that takes GMT or a table: judges by the file's name, or else by its first lines. */
+bool gmt_is_likely(Input *input);
 
 /* Adds the set's line. */
 void gmt_add_set(Buffer *out, const GeneSet *set, const Names *genes);

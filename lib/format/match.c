@@ -124,6 +124,11 @@ void match_explain(Buffer *out, const Universe *universe, const char *file, cons
         buffer_add(out, "; they differ in letter case: use --ignore-case");
     else if (would_match(universe->ids, missed, strip_version_and_fold))
         buffer_add(out, "; they differ in Ensembl versions: strip those with id-map");
+    else if (universe->is_map)
+        buffer_printf(out,
+                      "; the input has %s and the map has %s: check --from and the species, "
+                      "and give --format gmt if the input is GMT",
+                      theirs, ours);
     else if (theirs != ours && missed->count && universe->ids->count)
         buffer_printf(out,
                       "; these are different kinds of id (%s against %s): convert one with id-map",

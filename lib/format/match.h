@@ -12,6 +12,7 @@ typedef struct {
     const Names *samples; /* a matrix's column names, to recognise one that is transposed */
     Names folded;         /* the ids in upper case, after match_ignore_case() */
     size_t *unfolded;
+    bool is_map; /* the old ids of id-map, which cannot be its own cure */
 } Universe;
 
 /* Lets ids that differ only in letter case match, unless several would. */

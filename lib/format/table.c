@@ -28,7 +28,11 @@ static void check_row_limit(size_t count, Place place)
 
 Table table_read(const char *path)
 {
-    Input *input = input_open(path);
+    return table_read_from(input_open(path));
+}
+
+Table table_read_from(Input *input)
+{
     Table table = {.layout = layout_read(input)};
     Buffer scratch = {0};
     size_t capacity = 0;

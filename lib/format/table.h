@@ -13,7 +13,9 @@ typedef struct {
     Arena arena;
 } Table;
 
+/* The second reads an input from its start, and closes it. */
 Table table_read(const char *path);
+Table table_read_from(Input *input);
 void table_free(Table *table);
 
 /* For one pass without keeping the rows: the next cleaned row, valid until the next call. */

@@ -9,9 +9,9 @@ enum { SAMPLED_ROWS = 200, SAMPLED_CELLS = 200000 };
 
 static bool is_annotation_name(const char *name)
 {
-    static const char *const NAMES[] = {"chr",    "chrom",       "chromosome", "start", "end",
-                                        "strand", "length",      "width",      "gene_length",
-                                        "description"};
+    static const char *const NAMES[] = {"chr",         "chrom",      "chromosome", "start",
+                                        "end",         "strand",     "length",     "width",
+                                        "gene_length", "description"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (strcasecmp(name, NAMES[i]) == 0)
             return true;
@@ -31,7 +31,8 @@ static bool is_word(Text cell)
 static bool *find_text_columns(const Layout *layout, Lines rows)
 {
     long *balance = NEW(long, layout->width);
-    size_t sampled = size_min(size_min(rows.count, SAMPLED_ROWS), SAMPLED_CELLS / layout->width + 8);
+    size_t sampled =
+        size_min(size_min(rows.count, SAMPLED_ROWS), SAMPLED_CELLS / layout->width + 8);
     Buffer scratch = {0};
     for (size_t i = 0; i < sampled; i++) {
         Text row, cell;
@@ -89,12 +90,12 @@ Role *roles_assign(const Layout *layout, Lines rows, size_t declared, ImportRule
 static Text strip_suffixes(Text path)
 {
     static const char *const SUFFIXES[] = {
-        ".bam",    ".sam",    ".cram", ".sorted",        "_sorted", ".sort",   ".markdup",
-        ".dedup",  ".out",    ".sortedByCoord", "Aligned", ".",    "_",       "/"};
+        ".bam",   ".sam", ".cram",          ".sorted", "_sorted", ".sort", ".markdup",
+        ".dedup", ".out", ".sortedByCoord", "Aligned", ".",       "_",     "/"};
     for (size_t i = 0; i < COUNT_OF(SUFFIXES);) {
         size_t length = strlen(SUFFIXES[i]);
-        bool ends = path.length > length &&
-                    text_is((Text){text_end(path) - length, length}, SUFFIXES[i]);
+        bool ends =
+            path.length > length && text_is((Text){text_end(path) - length, length}, SUFFIXES[i]);
         path.length -= ends ? length : 0;
         i = ends ? 0 : i + 1;
     }

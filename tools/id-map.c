@@ -1,0 +1,142 @@
+#include "base/options.h"
+#include "format/gmt.h"
+#include "format/header.h"
+#include "prepare/merge.h"
+#include "prepare/sets.h"
+
+enum { FORMAT_AUTO, FORMAT_TABLE, FORMAT_GMT };
+enum { SEVERAL_AUTO = SEVERAL_ALL + 1 };
+
+typedef struct {
+    RenamingRules rules;
+    const char *id, *dropped;
+    int duplicates, several, format;
+} Settings;
+
+static Invocation read_options(Settings *settings, int argc, char **argv)
+{
+    *settings = (Settings){.duplicates = MERGE_REFUSE, .several = SEVERAL_AUTO};
+    RenamingRules *rules = &settings->rules;
+    const Option options[] = {
+        {"map", "TABLE", "old and new ids; without it, only Ensembl versions are stripped",
+         .input = &rules->map},
+        {"from", "COL", "the map's column of old ids (default: the one that matches best)",
+         .text = &rules->from},
+        {"to", "COL", "the map's column of new ids (default: the other one, or the symbols)",
+         .text = &rules->to},
+        {"duplicates", "refuse|sum|mean|max-mean|first", "how rows with the same id are merged",
+         .choice = &settings->duplicates},
+        {"several", "drop|first|all|auto",
+         "for an id with several new names; auto is drop for a table and all for GMT",
+         .choice = &settings->several},
+        {"keep-unmapped", NULL, "keep ids that get no new name", .flag = &rules->keep_unmapped},
+        COLLECTION_CASE_OPTION(&rules->ignore_case),
+        {"id", "COL", "the input's column of ids (default: the first)", .text = &settings->id},
+        {"format", "auto|table|gmt", "what the input is", .choice = &settings->format},
+        {"dropped", "FILE", "list the ids left out, and why", .output = &settings->dropped},
+        {0},
+    };
+    const Command command = {
+        .name = "id-map",
+        .purpose =
+            "Rename the ids of a table or a GMT file, strip Ensembl versions, and merge rows "
+            "that have the same id.",
+        .example = "id-map --map ensembl-symbol.tsv --duplicates sum counts.tsv > by-symbol.tsv",
+        .options = options,
+        .uses = USES_DIGITS | USES_THREADS,
+    };
+    Invocation invocation = options_parse(&command, argc, argv);
+    if (!rules->map && (rules->from || rules->to || rules->ignore_case))
+        fail_usage("--from, --to and --ignore-case apply to a map; add --map TABLE");
+    return invocation;
+}
+
+static Renaming rename_ids(const Names *ids, const char *file, const Settings *settings,
+                           SeveralRule usual)
+{
+    RenamingRules rules = settings->rules;
+    rules.several = settings->several == SEVERAL_AUTO ? usual : (SeveralRule)settings->several;
+    return renaming_make(ids, file, rules);
+}
+
+static void map_table(Input *input, const Settings *settings, int digits, Output *output,
+                      Output *dropped)
+{
+    Table table = table_read_from(input);
+    if (table.layout.width == 1 && !header_names_ids(text_of(table.layout.names[0])))
+        table_header_to_row(&table);
+    size_t column = settings->id ? table_choose(&table, text_of(settings->id), "--id") : 0;
+    Names ids = {0};
+    size_t *id_of = NEW(size_t, table.count), unnamed = 0;
+    for (size_t row = 0; row < table.count; row++) {
+        Text id = table_cell(&table, row, column);
+        unnamed += id.length == 0;
+        id_of[row] = id.length ? names_add(&ids, id) : NOT_FOUND;
+    }
+    Renaming renaming = rename_ids(&ids, table.layout.file, settings, SEVERAL_DROP);
+    MergedRows merged =
+        merge_rows(&table, column, id_of, &renaming, (MergeRule)settings->duplicates, digits);
+
+    renaming_write_dropped(&renaming, dropped);
+    merge_write(&merged, output);
+    output_finish(output);
+    if (unnamed)
+        buffer_printf(&renaming.summary, "; %zu without an id dropped", unnamed);
+    message_summary("%zu row%s in, %zu out; %s; %zu merged into others", table.count,
+                    plural(table.count), merged.count, buffer_string(&renaming.summary),
+                    merged.merged);
+    merge_free(&merged);
+    renaming_free(&renaming);
+    free(id_of);
+    names_free(&ids);
+    table_free(&table);
+}
+
+static void map_sets(Input *input, const Settings *settings, Output *output, Output *dropped)
+{
+    static const WeightRule RULES[] = {WEIGHTS_REFUSE, WEIGHTS_SUM, WEIGHTS_MEAN, WEIGHTS_REFUSE,
+                                       WEIGHTS_FIRST};
+    Collection old = gmt_read_from(input, NULL);
+    Renaming renaming = rename_ids(old.genes, old.file, settings, SEVERAL_ALL);
+    SetBuilder builder = sets_start(old.file);
+    for (size_t i = 0; i < renaming.names.count; i++)
+        sets_gene(&builder, renaming.names.texts[i]);
+    for (size_t s = 0; s < old.count; s++) {
+        const GeneSet *set = &old.sets[s];
+        sets_name(&builder, text_of(set->name), text_of(set->description));
+        for (size_t i = 0; i < set->size; i++) {
+            NewNames names = renaming.of[set->genes[i]];
+            for (size_t j = 0; j < names.count; j++)
+                sets_add(&builder, s, renaming.targets[names.first + j], sets_weight_of(set, i));
+        }
+    }
+    Collection renamed = sets_finish(&builder, RULES[settings->duplicates],
+                                     "choose --duplicates mean, sum or first");
+
+    renaming_write_dropped(&renaming, dropped);
+    gmt_write(&renamed, output);
+    output_finish(output);
+    Buffer sets = {0};
+    collection_summarise(&renamed, &sets);
+    if (builder.cancelled)
+        buffer_printf(&renaming.summary, "; %zu dropped as weights cancel", builder.cancelled);
+    message_summary("%s; %s", buffer_string(&sets), buffer_string(&renaming.summary));
+    buffer_free(&sets);
+    collection_free(&renamed);
+    renaming_free(&renaming);
+    collection_free(&old);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
+    Input *input = input_open(invocation.input);
+    if (settings.format == FORMAT_GMT ||
+        (settings.format == FORMAT_AUTO && !settings.id && gmt_is_likely(input)))
+        map_sets(input, &settings, output, dropped);
+    else
+        map_table(input, &settings, invocation.digits, output, dropped);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,204 @@
+#include "base/options.h"
+#include "base/paths.h"
+#include "format/collection.h"
+#include "format/matrix.h"
+#include "numeric/order.h"
+#include "prepare/results.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum { MOST_TABLES = 100, MOST_CORRELATED = 5, FEWEST_CORRELATED = 3, MISSED_KEPT = 500 };
+
+typedef struct {
+    const char *column, *id;
+    bool signed_p, ignore_case;
+} Settings;
+
+static void check_list(const char *option, const char *list, size_t tables)
+{
+    size_t count = list ? text_count(text_of(list), ',') + 1 : 1;
+    if (count != 1 && count != tables)
+        fail_usage("%s names %zu columns for %zu table%s; name one for all, or one for each",
+                   option, count, tables, plural(tables));
+}
+
+static Invocation read_options(Settings *settings, int argc, char **argv)
+{
+    *settings = (Settings){0};
+    const Option options[] = {
+        {"column", "A,B", "use this column of every table, or one for each; empty means the usual",
+         .text = &settings->column},
+        {"signed-p", NULL, "use sign(logFC) x -log10(p) even where there is a test statistic",
+         .flag = &settings->signed_p},
+        {"id", "A,B", "the column of ids, for all tables or for each (default: the first)",
+         .text = &settings->id},
+        COLLECTION_CASE_OPTION(&settings->ignore_case),
+        {0},
+    };
+    const Command command = {
+        .name = "rank-join",
+        .operands = "NAME=FILE...",
+        .purpose = "Take one signed statistic from each DESeq2, edgeR, limma or RNK table, and "
+                   "join them by gene.",
+        .example = "rank-join drug=drug.csv knockout=knockout.tsv > ranks.tsv",
+        .options = options,
+        .uses = USES_DIGITS | USES_THREADS,
+        .max_operands = MOST_TABLES,
+        .file_is_optional = true,
+    };
+    Invocation invocation = options_parse(&command, argc, argv);
+    if (invocation.operand_count == 0)
+        fail_usage("no table is given; write NAME=FILE for each, or see 'rank-join --help'");
+    check_list("--column", settings->column, invocation.operand_count);
+    check_list("--id", settings->id, invocation.operand_count);
+    return invocation;
+}
+
+/* Adds each operand's name to `names`, and leaves its path in its place. */
+static void split_operands(Invocation *invocation, Names *names)
+{
+    Paths paths = {0};
+    paths_add_output(&paths, invocation->output);
+    for (size_t i = 0; i < invocation->operand_count; i++) {
+        char *operand = invocation->operands[i], *equals = strchr(operand, '=');
+        if (!equals || equals == operand || !equals[1])
+            fail_usage("'%s' is not NAME=FILE; give each table a name, as in drug=drug.csv",
+                       operand);
+        Text name = text_between(operand, equals);
+        if (strcspn(operand, "\t\r\n,:\"") < name.length || text_is_any_case(name, "gene"))
+            fail_usage("'%.*s' cannot name a column; avoid 'gene', commas, colons and quotes",
+                       TEXT_SHOWN(name));
+        if (names_add(names, name) != i)
+            fail_usage("two tables are called '%.*s'; give each its own name", TEXT_SHOWN(name));
+        paths_add_input(&paths, invocation->operands[i] = equals + 1);
+    }
+    paths_free(&paths);
+}
+
+static Text item_for(const char *list, size_t table)
+{
+    Text rest = text_of(list ? list : ""), item = rest;
+    for (size_t i = 0; i <= table && text_split(&rest, ',', &item); i++)
+        continue;
+    return text_trim(item);
+}
+
+/* Fills in one column for the genes of the first table, and says so if few of them are there. */
+static void look_up(const Ranking *first, const Ranking *other, bool ignore_case, double *column,
+                    size_t stride)
+{
+    Universe universe = {other->file, &other->ids};
+    if (ignore_case)
+        match_ignore_case(&universe);
+    Names missed = {0};
+    size_t found = 0;
+    for (size_t i = 0; i < first->ids.count; i++) {
+        size_t at = match_find(&universe, first->ids.texts[i]);
+        column[i * stride] = at == NOT_FOUND ? NAN : other->values[at];
+        found += at != NOT_FOUND;
+        if (at == NOT_FOUND && missed.count < MISSED_KEPT)
+            names_add(&missed, first->ids.texts[i]);
+    }
+    if (2 * found < size_min(first->ids.count, other->ids.count)) {
+        Buffer why = {0};
+        match_explain(&why, &universe, first->file, &missed);
+        if (found == 0)
+            fail("no gene is in both tables: %s", buffer_string(&why));
+        message_warning("only %zu of %zu genes match: %s", found, first->ids.count,
+                        buffer_string(&why));
+        buffer_free(&why);
+    }
+    names_free(&missed);
+    match_free(&universe);
+}
+
+/* The genes that have a value in every table, in the first table's order. */
+static void join(const Ranking *rankings, bool ignore_case, Matrix *joined)
+{
+    const Names *ids = &rankings->ids;
+    joined->values = NEW(double, ids->count * joined->columns);
+    joined->row_ids = NEW(Text, ids->count);
+    for (size_t i = 0; i < joined->columns; i++)
+        look_up(rankings, &rankings[i], ignore_case, joined->values + i, joined->columns);
+    for (size_t row = 0; row < ids->count; row++) {
+        bool complete = true;
+        for (size_t i = 0; i < joined->columns; i++)
+            complete &= !isnan(matrix_row(joined, joined->rows)[i] = matrix_row(joined, row)[i]);
+        if (complete)
+            joined->row_ids[joined->rows++] = ids->texts[row];
+    }
+    if (joined->rows == 0)
+        fail("no gene has a value in every table; check the columns, or join fewer tables");
+}
+
+static void add_correlations(const Matrix *joined, Buffer *out)
+{
+    size_t rows = joined->rows, columns = joined->columns;
+    if (columns < 2 || columns > MOST_CORRELATED || rows < FEWEST_CORRELATED)
+        return;
+    double *ranks = NEW(double, rows *columns);
+    Ranked *scratch = NEW(Ranked, 2 * rows);
+    for (size_t b = 0; b < columns; b++) {
+        for (size_t row = 0; row < rows; row++)
+            ranks[b * rows + row] = matrix_row(joined, row)[b];
+        order_rank(ranks + b * rows, rows, scratch);
+        for (size_t a = 0; a < b; a++) {
+            const double *x = joined->values + a, *y = joined->values + b;
+            buffer_printf(out, "; correlation of %s and %s: Spearman ",
+                          names_at(&joined->samples, a), names_at(&joined->samples, b));
+            buffer_add_number(
+                out, gsl_stats_correlation(ranks + a * rows, 1, ranks + b * rows, 1, rows), 3);
+            buffer_add(out, ", Pearson ");
+            buffer_add_number(out, gsl_stats_correlation(x, columns, y, columns, rows), 3);
+        }
+    }
+    free(scratch);
+    free(ranks);
+}
+
+static void summarise(const Ranking *rankings, const Matrix *joined)
+{
+    Buffer text = {0};
+    for (size_t i = 0; i < joined->columns; i++) {
+        const Ranking *ranking = &rankings[i];
+        buffer_printf(&text, "%s is ", names_at(&joined->samples, i));
+        buffer_add_text(&text, buffer_text(&ranking->origin));
+        buffer_printf(&text, " (%zu gene%s", ranking->ids.count, plural(ranking->ids.count));
+        if (ranking->missing)
+            buffer_printf(&text, ", %zu NA", ranking->missing);
+        if (ranking->infinite)
+            buffer_printf(&text, ", %zu infinite and ranked most extreme", ranking->infinite);
+        buffer_add(&text, "); ");
+    }
+    buffer_printf(&text, "%zu gene%s out, with a value in every table", joined->rows,
+                  plural(joined->rows));
+    add_correlations(joined, &text);
+    message_summary("%s", buffer_string(&text));
+    buffer_free(&text);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    Matrix joined = {.corner = text_copy(text_of("gene")), .columns = invocation.operand_count};
+    split_operands(&invocation, &joined.samples);
+    Output *output = output_open(invocation.output);
+
+    Ranking *rankings = NEW(Ranking, joined.columns);
+    for (size_t i = 0; i < joined.columns; i++)
+        rankings[i] = results_read(invocation.operands[i],
+                                   (RankingRules){item_for(settings.column, i),
+                                                  item_for(settings.id, i), settings.signed_p});
+    join(rankings, settings.ignore_case, &joined);
+
+    matrix_write(&joined, invocation.digits, output);
+    output_finish(output);
+    summarise(rankings, &joined);
+    for (size_t i = 0; i < joined.columns; i++)
+        results_free(&rankings[i]);
+    free(rankings);
+    matrix_free(&joined);
+    return EXIT_SUCCESS;
+}
