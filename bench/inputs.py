@@ -1,0 +1,210 @@
+"""The benchmark's inputs: real ones from Debian's packages, and seeded ones made from those."""
+import subprocess
+import sys
+import tempfile
+import zlib
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Callable, Iterable, Iterator
+
+import numpy as np
+
+from case import Failure
+
+ROOT = Path(__file__).resolve().parent.parent
+Random = np.random.Generator
+Lines = Iterator[str]
+
+# The 0, 10, 25, 50, 75, 90, 97 and 100% points of the sets' sizes among hsmm's genes, and the
+# number of sets, in MSigDB 2023.2. Debian has neither collection, so GO terms stand in for them.
+SIZE_POINTS = [0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 1]
+HALLMARK = [11, 31, 66, 121, 154, 182, 191, 194], 50
+REACTOME = [8, 9, 13, 25, 53, 105, 229, 719], 1221
+
+
+class Inputs:
+    """A folder of inputs, each made when it is first wanted."""
+
+    def __init__(self, folder: Path, substitutes: dict[str, Path]) -> None:
+        self.folder, self.substitutes = folder, substitutes
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def path(self, name: str) -> Path:
+        path = self.substitutes.get(name, self.folder / name)
+        if not path.exists():
+            print(f"making {path}", file=sys.stderr)
+            with tempfile.TemporaryDirectory(dir=self.folder) as unfinished:
+                self.make(name, Path(unfinished))
+                for made in Path(unfinished).iterdir():
+                    made.replace(self.folder / made.name)
+        return path
+
+    def make(self, name: str, folder: Path) -> None:
+        if name in RECIPES:
+            random = np.random.default_rng(zlib.crc32(name.encode()))
+            with open(folder / name, "w") as file:
+                file.writelines(RECIPES[name](self, random))
+        elif subprocess.run(["bench/inputs.R", folder], cwd=ROOT).returncode != 0:
+            raise Failure("could not read Debian's data packages; run make bench-deps")
+
+    def table(self, name: str) -> tuple[list[str], list[str], np.ndarray]:
+        """Column names, ids and values."""
+        with open(self.path(name)) as file:
+            names = next(file).split()[1:]
+            ids, numbers = zip(*(line.split("\t", 1) for line in file))
+        return names, list(ids), np.loadtxt(numbers)
+
+    @cached_property
+    def genes(self) -> list[str]:
+        return self.table("ranks.tsv")[1]
+
+    @cached_property
+    def terms(self) -> list[tuple[int, str]]:
+        """Each GO term's size among the genes, and its line."""
+        measured = set(self.genes)
+        with open(self.path("go.gmt")) as file:
+            return [(len(measured.intersection(line.rstrip("\n").split("\t")[2:])), line)
+                    for line in file]
+
+
+def table_lines(names: list[str], ids: Iterable[str], rows: Iterable[np.ndarray],
+                form: str = "%.6g", corner: str = "gene") -> Lines:
+    yield "\t".join([corner, *names]) + "\n"
+    cells = f"\t{form}" * len(names) + "\n"
+    for name, row in zip(ids, rows):
+        yield name + (cells % tuple(row.tolist())).replace("nan", "NA")
+
+
+def resized(inputs: Inputs, random: Random, source: str = "hsmm.tsv", rows: int = 0,
+            columns: int = 0, form: str = "%.5g", hidden: float = 0, noise: float = 0.2) -> Lines:
+    """The source's rows and columns, repeated as often as it takes, with noise on every cell."""
+    names, ids, values = inputs.table(source)
+    rows, columns = rows or len(ids), columns or len(names)
+    picked = np.arange(columns) * len(names) // columns
+
+    def row(i: int) -> np.ndarray:
+        cells = values[i % len(ids), picked] * np.exp(noise * random.normal(size=columns))
+        return np.where(random.random(columns) < hidden, np.nan, cells)
+    return table_lines(names if columns == len(names) else [f"S{j}" for j in range(columns)],
+                       (ids[i] if i < len(ids) else f"G{i}" for i in range(rows)),
+                       map(row, range(rows)), form)
+
+
+def stand_in(inputs: Inputs, random: Random, like: tuple[list[int], int]) -> Lines:
+    """GO terms of the sizes that another collection has."""
+    points, count = like
+    # The largest sets thin out quickly, which an even spread of 1 / size follows well.
+    wanted = 1 / np.interp(np.linspace(0, 1, count), SIZE_POINTS, 1 / np.array(points))
+    sizes = np.array([size if size >= points[0] else np.inf for size, _ in inputs.terms])
+    for size in random.permutation(wanted):
+        nearest = np.argmin(np.abs(sizes - size) + random.random(len(sizes)))
+        sizes[nearest] = np.inf
+        yield inputs.terms[nearest][1]
+
+
+def random_sets(inputs: Inputs, random: Random, count: int, smallest: int, largest: int,
+                weight: Callable[[Random], str] = lambda _: "") -> Lines:
+    """Sizes spread evenly in 1 / sqrt(size), much as GO's are."""
+    for i, root in enumerate(random.uniform(largest ** -0.5, smallest ** -0.5, count)):
+        rows = random.choice(len(inputs.genes), round(root ** -2), replace=False)
+        yield "\t".join([f"S{i}", "", *(inputs.genes[row] + weight(random) for row in rows)]) + "\n"
+
+
+def repeated_sets(inputs: Inputs, random: Random, source: str, times: int) -> Lines:
+    """The source's sets, each time on other genes."""
+    for copy in range(times):
+        other = dict(zip(inputs.genes, random.permutation(inputs.genes).tolist()))
+        with open(inputs.path(source)) as file:
+            for line in file:
+                name, description, *genes = line.rstrip("\n").split("\t")
+                members = (other.get(gene, gene) for gene in genes)
+                yield "\t".join([f"{name}.{copy}", description, *members]) + "\n"
+
+
+def heavy_ranks(inputs: Inputs, random: Random) -> Lines:
+    """Like sign x -log10(p), which grows as t squared."""
+    names, ids, t = inputs.table("ranks.tsv")
+    return table_lines(names, ids, t * np.abs(t))
+
+
+def p_values(inputs: Inputs, random: Random, rows: int) -> Lines:
+    values = np.column_stack([random.normal(size=rows), random.beta(0.5, 1, rows)])
+    return table_lines(["effect", "p"], (f"T{i}" for i in range(rows)), values, corner="test")
+
+
+def ensembl_ids(inputs: Inputs) -> list[str]:
+    with open(inputs.path("ensembl.tsv")) as file:
+        known = [line.split("\t")[0] for line in file][1:]
+    return known + [f"ENSG9{i:010}" for i in range(60000 - len(known))]
+
+
+def counts(inputs: Inputs, random: Random) -> Lines:
+    """Negative binomial counts of 60,000 genes in 96 libraries of unequal depth."""
+    ids = ensembl_ids(inputs)
+    means = np.outer(random.lognormal(2, 2.5, len(ids)), random.lognormal(0, 0.3, 96))
+    return table_lines([f"S{j}" for j in range(96)], ids,
+                       random.poisson(means * random.gamma(8, 1 / 8, means.shape)), "%d")
+
+
+def deseq2_results(inputs: Inputs, random: Random) -> Lines:
+    ids = ensembl_ids(inputs)
+    stat, error = random.standard_t(4, len(ids)), random.uniform(0.1, 1, len(ids))
+    stat[random.random(len(ids)) < 0.2] = np.nan
+    p = np.exp(-stat ** 2 / 2)
+    columns = [random.lognormal(2, 2.5, len(ids)), stat * error, error, stat, p, np.sqrt(p)]
+    return table_lines("baseMean log2FoldChange lfcSE stat pvalue padj".split(), ids,
+                       np.column_stack(columns), "%.15g")
+
+
+def gct(inputs: Inputs, random: Random) -> Lines:
+    header, *rows = inputs.path("hsmm.tsv").read_text().splitlines(keepends=True)
+    yield f"#1.2\n{len(rows)}\t{len(header.split()) - 1}\n"
+    yield header.replace("gene", "Name\tDescription", 1)
+    yield from (row.replace("\t", "\tna\t", 1) for row in rows)
+
+
+def tiny_sets(inputs: Inputs, random: Random) -> Lines:
+    for i, name in enumerate(["A_UP", "A_DN", "B"]):
+        yield "\t".join([name, "", *inputs.genes[15 * i:15 * i + 12]]) + "\n"
+
+
+# Any other name is made by inputs.R.
+RECIPES: dict[str, Callable[[Inputs, Random], Lines]] = {
+    "hallmark.gmt": partial(stand_in, like=HALLMARK),
+    "reactome.gmt": partial(stand_in, like=REACTOME),
+    "reactome-x10.gmt": partial(repeated_sets, source="reactome.gmt", times=10),
+    "go-x10.gmt": partial(repeated_sets, source="go.gmt", times=10),
+    "30000-sets.gmt": partial(random_sets, count=30000, smallest=10, largest=500),
+    "sets-of-100.gmt": partial(random_sets, count=50, smallest=100, largest=100),
+    "sets-of-1000.gmt": partial(random_sets, count=50, smallest=1000, largest=1000),
+    "signed.gmt": partial(random_sets, count=1000, smallest=10, largest=500,
+                          weight=lambda random: "[1]" if random.random() < 0.7 else "[-1]"),
+    "weighted.gmt": partial(random_sets, count=100, smallest=10, largest=500,
+                            weight=lambda random: f"[{random.normal():.4g}]"),
+    "12-samples.tsv": partial(resized, columns=12, noise=0),
+    "2000-samples.tsv": partial(resized, columns=2000),
+    "60000-genes.tsv": partial(resized, rows=60000),
+    "samples-x10.tsv": partial(resized, columns=2710),
+    "genes-x10.tsv": partial(resized, rows=148500),
+    "500-mb.tsv": partial(resized, rows=415000),
+    "17-digits.tsv": partial(resized, form="%.17g", noise=1e-6),
+    "hsmm-holes.tsv": partial(resized, hidden=0.1, noise=0, form="%.8g"),
+    "all-holes.tsv": partial(resized, source="all.tsv", hidden=0.1, noise=0, form="%.8g"),
+    "samples-x10-holes.tsv": partial(resized, columns=2710, hidden=0.1),
+    "genes-x10-holes.tsv": partial(resized, rows=148500, hidden=0.1),
+    "ranks-60000.tsv": partial(resized, source="ranks.tsv", rows=60000),
+    "ranks-x10.tsv": partial(resized, source="ranks.tsv", rows=148500),
+    "ranks-17-digits.tsv": partial(resized, source="ranks.tsv", form="%.17g", noise=1e-6),
+    "ranks-heavy.tsv": heavy_ranks,
+    "p-values.tsv": partial(p_values, rows=1000000),
+    "p-values-tenth.tsv": partial(p_values, rows=100000),
+    "counts.tsv": counts,
+    "deseq2-a.tsv": deseq2_results,
+    "deseq2-b.tsv": deseq2_results,
+    "hsmm.gct": gct,
+    "tiny.tsv": partial(resized, rows=50),
+    "tiny-holes.tsv": partial(resized, rows=50, columns=12, hidden=0.03),
+    "tiny-ranks.tsv": partial(resized, source="ranks.tsv", rows=200, columns=2),
+    "tiny-p.tsv": partial(p_values, rows=20),
+    "tiny.gmt": tiny_sets,
+}
