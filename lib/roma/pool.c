@@ -99,10 +99,9 @@ static void subtract_center(Pool *pool)
             pool->values[i * samples + j] -= center[j];
 }
 
-Pool pool_read(const char *path, bool as_is)
+Pool pool_of(Matrix matrix, bool as_is)
 {
     blas_prepare();
-    Matrix matrix = matrix_read(path, MATRIX_COMPLETE);
     matrix_require_samples(&matrix, FEWEST_SAMPLES, "ROMA");
     Pool pool = {matrix.file,
                  matrix.ids,
@@ -122,6 +121,11 @@ Pool pool_read(const char *path, bool as_is)
     matrix.values = NULL;
     matrix_free(&matrix);
     return pool;
+}
+
+Pool pool_read(const char *path, bool as_is)
+{
+    return pool_of(matrix_read(path, MATRIX_COMPLETE), as_is);
 }
 
 void pool_free(Pool *pool)

@@ -25,6 +25,7 @@ typedef struct {
 
 /* Fails on missing values, repeated ids, fewer than 3 samples, or no row that varies. */
 Pool pool_read(const char *path, bool as_is);
+Pool pool_of(Matrix matrix, bool as_is); /* takes the matrix over */
 void pool_free(Pool *pool);
 
 /* The sets of a GMT file, cut down to the rows that vary. They point into the pool and into

@@ -21,12 +21,42 @@ void sizes_make_grid(Sizes *sizes, size_t smallest, size_t largest, size_t count
     }
 }
 
+static bool is_rung(size_t size)
+{
+    size_t rung = 1;
+    while (rung < size)
+        rung = sizes_next_rung(rung);
+    return rung == size;
+}
+
+Sizes sizes_of_nulls(SizeRule rule, const Nulls *nulls)
+{
+    Sizes sizes = {rule, SIZE_MAX, NEW(size_t, nulls->count + 1)};
+    for (size_t i = 0; i < nulls->count; i++) {
+        const Null *null = nulls->items[i];
+        if (null->weighting.hash)
+            continue;
+        sizes.grid[sizes.grid_count++] = null->size;
+        /* The ladder leaves its rungs only where the pool ends. */
+        if (!is_rung(null->size))
+            sizes.pool_size = null->size;
+    }
+    return sizes;
+}
+
 static size_t nearest_on_grid(const Sizes *sizes, size_t size)
 {
-    size_t i = 0;
-    while (i + 1 < sizes->grid_count && size * size > sizes->grid[i] * sizes->grid[i + 1])
-        i++;
-    return sizes->grid[i];
+    size_t nearest = size;
+    double least = INFINITY;
+    for (size_t i = 0; i < sizes->grid_count; i++) {
+        size_t other = sizes->grid[i];
+        double ratio = (double)size_max(size, other) / (double)size_min(size, other);
+        if (ratio < least || (ratio == least && other < nearest)) {
+            least = ratio;
+            nearest = other;
+        }
+    }
+    return nearest;
 }
 
 /* Signs change only the shift, and that through their proportion, so signed sets share rungs. */

@@ -10,12 +10,15 @@ size_t sizes_next_rung(size_t rung);
 typedef struct {
     SizeRule rule;
     size_t pool_size; /* the ladder ends here */
-    size_t *grid;     /* for SIZES_GRID, rising; for the owner to free */
+    size_t *grid;     /* for SIZES_GRID; for the owner to free */
     size_t grid_count;
 } Sizes;
 
 /* The paper's grid: up to `count` sizes, evenly spaced in logs. */
 void sizes_make_grid(Sizes *sizes, size_t smallest, size_t largest, size_t count);
+
+/* The sizes that saved nulls were drawn at. */
+Sizes sizes_of_nulls(SizeRule rule, const Nulls *nulls);
 
 /* The nulls for a set, added to `nulls` if they are new. */
 Blend sizes_blend(const Sizes *sizes, size_t size, Weighting weighting, Nulls *nulls);

@@ -1,0 +1,157 @@
+#include "mdgsa/measurements.h"
+
+#include "numeric/blas.h"
+#include "numeric/center.h"
+
+#include <math.h>
+
+static bool lists(Columns list, size_t column)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (list.columns[i] == column)
+            return true;
+    return false;
+}
+
+static Columns remaining_columns(const Layout *layout, Columns covariates)
+{
+    Columns rest = {NEW(size_t, layout->width), 0};
+    for (size_t i = 1; i < layout->width; i++)
+        if (!lists(covariates, i) && strcasecmp(layout->names[i], "description") != 0)
+            rest.columns[rest.count++] = layout_find(layout, text_of(layout->names[i]));
+    if (rest.count == 0)
+        fail("%s: there is no column of measurements; give a table of ids and one or more numbers "
+             "for each",
+             layout->file);
+    if (rest.count > 2)
+        fail_usage(
+            "%s has %zu columns besides the ids; name the measurements, as in --columns %s,%s",
+            layout->file, rest.count, layout->names[rest.columns[0]],
+            layout->names[rest.columns[1]]);
+    return rest;
+}
+
+static void choose_columns(Measurements *measurements, MeasurementChoice choice)
+{
+    const Table *table = &measurements->table;
+    Columns covariates = table_columns(table, choice.covariates, "--covariates");
+    Columns own = choice.columns ? table_columns(table, choice.columns, "--columns")
+                                 : remaining_columns(&table->layout, covariates);
+    if (own.count > MOST_MEASUREMENTS || covariates.count > MOST_COVARIATES)
+        fail_usage("a model takes at most %d measurements and %d covariates", MOST_MEASUREMENTS,
+                   MOST_COVARIATES);
+    for (size_t i = 0; i < own.count; i++)
+        if (lists(covariates, own.columns[i]))
+            fail_usage("'%s' is in both --columns and --covariates; choose one",
+                       table->layout.names[own.columns[i]]);
+    measurements->formula = (Formula){own.count, covariates.count, choice.quadratic};
+    memcpy(measurements->columns, own.columns, own.count * sizeof(size_t));
+    memcpy(measurements->columns + own.count, covariates.columns,
+           covariates.count * sizeof(size_t));
+    free(own.columns);
+    free(covariates.columns);
+}
+
+static void keep_complete_rows(Measurements *measurements, double *const *columns, size_t variables)
+{
+    const Table *table = &measurements->table;
+    Names all = table_ids(table, 0);
+    size_t count = 0;
+    measurements->rows = NEW(size_t, table->count);
+    for (size_t row = 0; row < table->count; row++) {
+        bool complete = true;
+        for (size_t v = 0; v < variables; v++)
+            complete &= !isnan(columns[v][row]);
+        measurements->rows[count] = row;
+        count += complete;
+    }
+    if (count == table->count) {
+        measurements->genes = all;
+        return;
+    }
+    for (size_t gene = 0; gene < count; gene++)
+        names_add(&measurements->genes, all.texts[measurements->rows[gene]]);
+    names_free(&all);
+}
+
+static void take_variable(Measurements *measurements, size_t variable, const double *column)
+{
+    const Table *table = &measurements->table;
+    size_t genes = measurements->genes.count, at = measurements->columns[variable];
+    double *values = measurements->values + variable * genes;
+    for (size_t gene = 0; gene < genes; gene++) {
+        size_t row = measurements->rows[gene];
+        values[gene] = column[row];
+        if (measurements->transform != TRANSFORM_RANK && !(fabs(values[gene]) < 1e154))
+            fail_at(table_place(table, row, at),
+                    "'%.*s' is infinite or too large to fit; use --transform rank",
+                    TEXT_SHOWN(table_cell(table, row, at)));
+    }
+    Extent extent = center_extent(values, genes);
+    if (isinf(extent.high) || isinf(extent.low) ? extent.high == extent.low
+                                                : !center_varies(extent))
+        fail_at(layout_place(&table->layout, 0, at),
+                "this column is constant, so it cannot tell genes apart; leave it out");
+}
+
+Measurements measurements_read(const char *path, MeasurementChoice choice)
+{
+    Measurements measurements = {table_read(path), .transform = choice.transform};
+    const Table *table = &measurements.table;
+    choose_columns(&measurements, choice);
+    size_t variables = measurements.formula.measurements + measurements.formula.covariates;
+    double *columns[MOST_MEASUREMENTS + MOST_COVARIATES] = {NULL};
+    for (size_t v = 0; v < variables; v++)
+        columns[v] = table_numbers(table, measurements.columns[v]);
+    keep_complete_rows(&measurements, columns, variables);
+
+    size_t genes = measurements.genes.count;
+    if (genes < 2)
+        fail("%s: %zu of its %zu genes have every value; give a table of all measured genes",
+             table->layout.file, genes, table->count);
+    measurements.values = NEW(double, variables *genes);
+    for (size_t v = 0; v < variables; v++) {
+        take_variable(&measurements, v, columns[v]);
+        free(columns[v]);
+    }
+#pragma omp parallel for if (genes > 1000)
+    for (size_t v = 0; v < variables; v++)
+        transform_values(measurements.values + v * genes, genes, choice.transform);
+    return measurements;
+}
+
+void measurements_free(Measurements *measurements)
+{
+    table_free(&measurements->table);
+    names_free(&measurements->genes);
+    free(measurements->rows);
+    free(measurements->values);
+}
+
+void measurements_add_term(Buffer *out, const Measurements *measurements, Term term)
+{
+    for (size_t k = 0; k < term.count; k++)
+        buffer_printf(out, "%s%s", k ? ":" : "",
+                      measurements->table.layout.names[measurements->columns[term.variables[k]]]);
+}
+
+Design measurements_design(const Measurements *measurements)
+{
+    blas_prepare();
+    const char *file = measurements->table.layout.file;
+    Design design =
+        design_new(measurements->formula, measurements->values, measurements->genes.count);
+    if (design.genes <= design.size)
+        fail("%s: %zu genes are too few for a model of %zu terms; give a table of all measured "
+             "genes",
+             file, design.genes, design.size);
+    if (design.collinear) {
+        Buffer term = {0};
+        measurements_add_term(&term, measurements, design.terms[design.collinear]);
+        fail("%s: '%s' is collinear with the model's other terms%s, so its effect cannot be told "
+             "apart; leave a column out",
+             file, buffer_string(&term),
+             measurements->transform == TRANSFORM_RANK ? " once ranked" : "");
+    }
+    return design;
+}

@@ -1,0 +1,34 @@
+/* MD-GSA's gene table: the genes that have every value, and their transformed variables. */
+#ifndef MDGSA_MEASUREMENTS_H
+#define MDGSA_MEASUREMENTS_H
+
+#include "format/table.h"
+#include "mdgsa/design.h"
+#include "mdgsa/transform.h"
+
+typedef struct {
+    const char *columns, *covariates; /* lists such as "A,B", or NULL */
+    bool quadratic;
+    Transform transform;
+} MeasurementChoice;
+
+typedef struct {
+    Table table;
+    Formula formula;
+    Transform transform;
+    size_t columns[MOST_MEASUREMENTS + MOST_COVARIATES]; /* in the table, by variable */
+    Names genes;
+    size_t *rows;   /* in the table, by gene */
+    double *values; /* a row for each variable */
+} Measurements;
+
+Measurements measurements_read(const char *path, MeasurementChoice choice);
+void measurements_free(Measurements *measurements);
+
+/* Fails if a term is constant or collinear with others. */
+Design measurements_design(const Measurements *measurements);
+
+/* Adds "X" or "X:Y", by the columns' own names. */
+void measurements_add_term(Buffer *out, const Measurements *measurements, Term term);
+
+#endif

@@ -1,0 +1,209 @@
+#include "mdgsa/newton.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_STEPS = 200, MOST_COARSE_STEPS = 12, MOST_HALVINGS = 40 };
+
+/* A step is measured by the largest change in a basis coefficient, and by twice its gain in
+ * log-likelihood (Newton's decrement). Steps that stay long while their gain vanishes are heading
+ * for infinity: the set is separated from the other genes. */
+static const double SETTLED_STEP = 2e-7, SETTLED_GAIN = 1e-5;
+static const double LONG_STEP = 1e-3, VANISHING_GAIN = 1e-9, NEARLY_THERE = 1e-2;
+
+/* The doubt that a level may leave in a coefficient, and in a log-likelihood. */
+static const double COEFFICIENT_DOUBT = 1e-6, LIKELIHOOD_DOUBT = 3e-5;
+
+static const double LEAST_PIVOT = 1e-14, LIKELIHOOD_ROUNDING = 1e-11;
+
+/* Stores reciprocals on the diagonal. False if a pivot had to be raised to keep it positive. */
+static bool factorise(const double *matrix, size_t size, double *factor)
+{
+    bool definite = true;
+    for (size_t i = 0; i < size; i++) {
+        double *row = factor + i * size;
+        for (size_t j = 0; j < i; j++)
+            row[j] = (matrix[i * size + j] - newton_dot(row, factor + j * size, j)) *
+                     factor[j * size + j];
+        double pivot = matrix[i * size + i] - newton_dot(row, row, i);
+        double least = LEAST_PIVOT * fabs(matrix[i * size + i]) + 1e-200;
+        definite &= pivot > least;
+        row[i] = 1 / sqrt(pivot > least ? pivot : least);
+    }
+    return definite;
+}
+
+double newton_variance(const Estimate *estimate, size_t size, const double *c, double *covariances)
+{
+    const double *factor = estimate->factor;
+    double *x = covariances;
+    for (size_t i = 0; i < size; i++)
+        x[i] = (c[i] - newton_dot(factor + i * size, x, i)) * factor[i * size + i];
+    double variance = newton_dot(x, x, size);
+    for (size_t i = size; i-- > 0;) {
+        x[i] *= factor[i * size + i];
+        for (size_t j = 0; j < i; j++)
+            x[j] -= factor[i * size + j] * x[i];
+    }
+    return variance;
+}
+
+static double log_likelihood_of_intercept(const Problem *problem)
+{
+    double members = problem->totals[0], genes = (double)problem->design->genes;
+    return members * log(members / genes) + (genes - members) * log1p(-members / genes);
+}
+
+void newton_start(const Problem *problem, Estimate *estimate)
+{
+    double members = problem->totals[0];
+    memset(estimate->coefficients, 0, problem->design->size * sizeof(double));
+    estimate->coefficients[0] = log(members / ((double)problem->design->genes - members));
+    estimate->level = 0;
+}
+
+typedef struct {
+    const Problem *problem;
+    const double *constraint;
+    Estimate *estimate;
+    size_t size;
+    Cumulant cumulant;
+    double score[MOST_TERMS], step[MOST_TERMS];
+    double gain, length;
+} Climb;
+
+static double evaluate(Climb *climb, const double *coefficients)
+{
+    const Level *level = &climb->problem->design->levels[climb->estimate->level];
+    likelihood_evaluate(level, climb->size, coefficients, &climb->cumulant);
+    return newton_dot(coefficients, climb->problem->totals, climb->size) - climb->cumulant.value;
+}
+
+static bool choose_step(Climb *climb)
+{
+    size_t size = climb->size;
+    double *score = climb->score, along[MOST_TERMS];
+    bool definite = factorise(climb->cumulant.hessian, size, climb->estimate->factor);
+    for (size_t t = 0; t < size; t++)
+        score[t] = climb->problem->totals[t] - climb->cumulant.gradient[t];
+    newton_variance(climb->estimate, size, score, climb->step);
+    if (climb->constraint) {
+        double variance = newton_variance(climb->estimate, size, climb->constraint, along);
+        double excess = newton_dot(climb->constraint, climb->step, size) / variance;
+        for (size_t t = 0; t < size; t++)
+            climb->step[t] -= excess * along[t];
+    }
+    climb->gain = newton_dot(score, climb->step, size);
+    climb->length = 0;
+    for (size_t t = 0; t < size; t++)
+        climb->length = fabs(climb->step[t]) > climb->length ? fabs(climb->step[t]) : climb->length;
+    return definite;
+}
+
+static void take_whole_step(Climb *climb)
+{
+    for (size_t t = 0; t < climb->size; t++)
+        climb->estimate->coefficients[t] += climb->step[t];
+    climb->estimate->log_likelihood += climb->gain / 2;
+}
+
+/* Halves the step until it does no harm. */
+static bool search_line(Climb *climb)
+{
+    Estimate *estimate = climb->estimate;
+    double least = estimate->log_likelihood - LIKELIHOOD_ROUNDING * (1 + climb->cumulant.value);
+    double tried[MOST_TERMS], share = 1;
+    for (int i = 0; i < MOST_HALVINGS; i++, share /= 2) {
+        for (size_t t = 0; t < climb->size; t++)
+            tried[t] = estimate->coefficients[t] + share * climb->step[t];
+        double log_likelihood = evaluate(climb, tried);
+        /* A coarse level can promise more than is possible where it no longer holds. */
+        if (log_likelihood >= least && climb->cumulant.doubt < 1) {
+            memcpy(estimate->coefficients, tried, climb->size * sizeof(double));
+            estimate->log_likelihood = log_likelihood;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool level_is_enough(const Climb *climb)
+{
+    if (climb->constraint)
+        return climb->cumulant.doubt < LIKELIHOOD_DOUBT;
+    double spread = 0;
+    for (size_t t = 0; t < climb->size; t++)
+        spread += climb->estimate->factor[t * climb->size + t] *
+                  climb->estimate->factor[t * climb->size + t];
+    return climb->cumulant.doubt * spread < COEFFICIENT_DOUBT;
+}
+
+/* A start that is worse than no terms at all is given up. */
+static void enter_level(Climb *climb)
+{
+    Estimate *estimate = climb->estimate;
+    estimate->log_likelihood = evaluate(climb, estimate->coefficients);
+    if (!(estimate->log_likelihood >= log_likelihood_of_intercept(climb->problem) - 1)) {
+        size_t level = estimate->level;
+        newton_start(climb->problem, estimate);
+        estimate->level = level;
+        estimate->log_likelihood = evaluate(climb, estimate->coefficients);
+    }
+}
+
+static bool has_settled(const Climb *climb)
+{
+    return climb->constraint ? climb->gain < SETTLED_GAIN : climb->length < SETTLED_STEP;
+}
+
+/* False if a finer level is needed. */
+static bool climb_coarse_level(Climb *climb)
+{
+    for (int i = 0; i < MOST_COARSE_STEPS && climb->cumulant.doubt < 1 && choose_step(climb); i++) {
+        bool enough = level_is_enough(climb);
+        if (enough ? has_settled(climb) : climb->gain < NEARLY_THERE + climb->cumulant.doubt) {
+            take_whole_step(climb);
+            return enough;
+        }
+        if (!search_line(climb))
+            break;
+    }
+    return false;
+}
+
+static FitStatus climb_exact_level(Climb *climb)
+{
+    for (int i = 0; i < MOST_STEPS; i++) {
+        choose_step(climb);
+        if (has_settled(climb)) {
+            take_whole_step(climb);
+            return FIT_OK;
+        }
+        if (climb->gain < VANISHING_GAIN && climb->length > LONG_STEP)
+            return FIT_SEPARATED;
+        if (!search_line(climb))
+            break;
+    }
+    if (climb->gain < SETTLED_GAIN)
+        return climb->length > LONG_STEP ? FIT_SEPARATED : FIT_OK;
+    return FIT_NOT_CONVERGED;
+}
+
+FitStatus newton_maximise(const Problem *problem, const double *constraint, Estimate *estimate)
+{
+    /* No initialiser: it would clear a Hessian of the largest size. */
+    Climb climb;
+    climb.problem = problem;
+    climb.constraint = constraint;
+    climb.estimate = estimate;
+    climb.size = problem->design->size;
+    for (; estimate->level + 1 < problem->design->level_count; estimate->level++) {
+        enter_level(&climb);
+        if (climb_coarse_level(&climb))
+            return FIT_OK;
+    }
+    enter_level(&climb);
+    FitStatus status = climb_exact_level(&climb);
+    /* Above -log 2, every gene lies on its own side of the boundary. */
+    return !constraint && estimate->log_likelihood > -M_LN2 ? FIT_SEPARATED : status;
+}

@@ -1,0 +1,156 @@
+#include "base/options.h"
+#include "format/gmt.h"
+#include "mdgsa/permuted.h"
+
+typedef struct {
+    const char *sets, *dropped;
+    MeasurementChoice choice;
+    StringList permuted;
+    int test;
+    size_t min, max;
+    bool ignore_case;
+} Settings;
+
+static Invocation read_options(Settings *settings, int argc, char **argv)
+{
+    *settings = (Settings){.test = TEST_LR, .min = 10, .max = 500};
+    int transform = TRANSFORM_RANK;
+    const Option options[] = {
+        COLLECTION_SETS_OPTION(&settings->sets),
+        {"columns", "X,Y", "the measurements, needed when the table has more than two",
+         .text = &settings->choice.columns},
+        {"covariates", "A,B", "columns to adjust for", .text = &settings->choice.covariates},
+        {"quadratic", NULL, "adjust for each measurement's square",
+         .flag = &settings->choice.quadratic},
+        {"transform", "rank|standard|none", "turn each column into normal scores or z-scores",
+         .choice = &transform},
+        {"test", "lr|wald|quasi", "likelihood ratio, Wald, or Wald with Pearson dispersion",
+         .choice = &settings->test},
+        {"permuted", "FILE",
+         "take p-values from these shuffles by mat-compare --permute; once for each measurement",
+         .inputs = &settings->permuted},
+        {"min", "N", "drop sets with fewer genes in the table", .count = &settings->min, .min = 1},
+        {"max", "N", "drop sets with more genes in the table", .count = &settings->max, .min = 1},
+        COLLECTION_CASE_OPTION(&settings->ignore_case),
+        COLLECTION_DROPPED_OPTION(&settings->dropped),
+        {0},
+    };
+    const Command command = {
+        .name = "logit-gsa",
+        .purpose = "Fit a logistic model of each set's membership on one or more measurements per "
+                   "gene and their interactions (MD-GSA).",
+        .example = "logit-gsa --sets go.gmt ranks.tsv | bh-adjust | pattern-call > patterns.tsv",
+        .options = options,
+        .uses = USES_DIGITS | USES_THREADS,
+    };
+    Invocation invocation = options_parse(&command, argc, argv);
+    options_check_range(settings->min, settings->max);
+    settings->choice.transform = (Transform)transform;
+    return invocation;
+}
+
+typedef struct {
+    const Measurements *measurements;
+    const Design *design;
+    KeptSets kept;
+    SetResult *results;
+    int digits;
+} Fits;
+
+static void add_fit(Buffer *out, size_t row, const void *context)
+{
+    const Fits *fits = context;
+    const GeneSet *set = fits->kept.sets[row];
+    const SetResult *result = &fits->results[row];
+    buffer_add(out, set->name);
+    buffer_cell_count(out, set->size);
+    buffer_cell_number(out, result->intercept, fits->digits);
+    for (size_t t = 0; t < fits->design->tested; t++) {
+        buffer_cell_number(out, result->terms[t].coefficient, fits->digits);
+        buffer_cell_number(out, result->terms[t].error, fits->digits);
+        buffer_cell_probability(out, result->terms[t].p, fits->digits);
+    }
+    buffer_cell(out, logit_status_name(result->status));
+    buffer_cell(out, set->description);
+    buffer_add_char(out, '\n');
+}
+
+static void write_fits(const Fits *fits, Output *output)
+{
+    static const char *const PREFIXES[] = {"lor_", "se_", "p_"};
+    Buffer header = {0};
+    buffer_add(&header, "set\tn\tintercept");
+    for (size_t t = 1; t <= fits->design->tested; t++)
+        for (size_t i = 0; i < COUNT_OF(PREFIXES); i++) {
+            buffer_cell(&header, PREFIXES[i]);
+            measurements_add_term(&header, fits->measurements, fits->design->terms[t]);
+        }
+    buffer_add(&header, "\tstatus\tdescription\n");
+    output_write(output, &header);
+    buffer_free(&header);
+    output_rows(output, fits->kept.count, add_fit, fits);
+    output_finish(output);
+}
+
+static void summarise(const Fits *fits, const Collection *collection, size_t shuffles)
+{
+    size_t genes = fits->design->genes, troubled[FIT_NOT_CONVERGED + 1] = {0};
+    bool weighted = false;
+    for (size_t s = 0; s < fits->kept.count; s++) {
+        troubled[fits->results[s].status]++;
+        weighted |= fits->kept.sets[s]->weights != NULL;
+    }
+    Buffer text = {0};
+    collection_summarise(collection, &text);
+    for (FitStatus status = FIT_SEPARATED; status <= FIT_NOT_CONVERGED; status++)
+        if (troubled[status])
+            buffer_printf(&text, "; %zu %s", troubled[status], logit_status_name(status));
+    if (shuffles)
+        buffer_printf(&text, "; p-values from %zu shuffles", shuffles);
+    message_summary("%zu genes (%zu more with a missing value, left out); %s%s", genes,
+                    fits->measurements->table.count - genes, buffer_string(&text),
+                    weighted ? "; weights play no part" : "");
+    buffer_free(&text);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
+
+    Measurements measurements = measurements_read(invocation.input, settings.choice);
+    if (settings.permuted.count && settings.permuted.count != measurements.formula.measurements)
+        fail_usage("give --permuted once for each of the %zu measurements",
+                   measurements.formula.measurements);
+    Design design = measurements_design(&measurements);
+    Universe universe = {measurements.table.layout.file, &measurements.genes};
+    if (settings.ignore_case)
+        match_ignore_case(&universe);
+    Collection collection = gmt_read(settings.sets, &universe);
+    collection_limit_sizes(&collection, settings.min, size_min(settings.max, design.genes - 1));
+
+    Test test = (Test)settings.test;
+    Fits fits = {&measurements, &design, collection_kept(&collection), .digits = invocation.digits};
+    fits.results = logit_results_new(&design, fits.kept.count);
+    logit_fit_sets(&design, test, fits.kept, fits.results);
+    size_t shuffles = 0;
+    if (settings.permuted.count)
+        shuffles = permuted_p_values(&measurements, settings.permuted.items, test, fits.kept,
+                                     fits.results);
+    else
+        logit_p_values(&design, test, fits.results, fits.kept.count);
+
+    collection_write_dropped(&collection, dropped);
+    write_fits(&fits, output);
+    summarise(&fits, &collection, shuffles);
+
+    free(fits.results);
+    free(fits.kept.sets);
+    free((void *)settings.permuted.items);
+    collection_free(&collection);
+    match_free(&universe);
+    design_free(&design);
+    measurements_free(&measurements);
+    return EXIT_SUCCESS;
+}
