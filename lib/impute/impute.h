@@ -23,7 +23,8 @@ typedef struct {
     bool settled;
 } Imputed;
 
-/* A row whose observed cells do not vary is filled with the lowest of them. */
+/* A row whose observed cells do not vary is filled with the lowest of them.
+ * Call blas_prepare() first. */
 Imputed impute_matrix(const ImputeJob *job);
 
 #endif

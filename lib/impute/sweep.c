@@ -10,8 +10,10 @@
 /* A block stays in cache between its two products. Parts are summed in a fixed order. */
 enum { BLOCK_ROWS = 64, MOST_PARTS = 16, PARALLEL_CELLS = 100000, LANES = 4 };
 
+typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double))));
+
 /* A row's equations are solved until their squared residual has fallen by this factor. */
-static const double ROW_TOLERANCE = 1e-6;
+static const double ROW_TOLERANCE = 1e-4;
 
 /* The directions in use, laid out by sample and padded with zeros to whole vectors. */
 typedef struct {
@@ -41,22 +43,45 @@ INLINED void add_multiple(double *restrict sum, double factor, const double *val
         sum[i] += factor * values[i];
 }
 
-/* image = step - V S V' step, where V has the loadings of the gaps' samples and S the weights. */
-INLINED void apply_equations(Loadings loadings, const uint32_t *at, size_t count, Workspace work)
+/* The next two take a row's gaps four at a time, which keeps four sums in flight. Past the last
+ * gap they repeat it, with a step of 0 and a result that nothing reads. */
+INLINED const double *loadings_of(Loadings loadings, const uint32_t *at, size_t count, size_t g)
+{
+    return loadings.by_sample + at[size_min(g, count - 1)] * loadings.length;
+}
+
+/* weighted = S V' step, where V has the loadings of the gaps' samples and S the weights. */
+INLINED void score_gaps(Loadings loadings, const uint32_t *at, size_t count, const double *step,
+                        double *restrict weighted)
 {
     size_t length = loadings.length / LANES * LANES;
-    for (size_t k = 0; k < length; k += LANES) {
-        double sums[LANES] = {0};
-        for (size_t g = 0; g < count; g++)
+    for (size_t g = 0; g < count; g += 4) {
+        const double *a = loadings_of(loadings, at, count, g);
+        const double *b = loadings_of(loadings, at, count, g + 1);
+        const double *c = loadings_of(loadings, at, count, g + 2);
+        const double *d = loadings_of(loadings, at, count, g + 3);
+        double carried = g > 0;
 #pragma omp simd
-            for (size_t lane = 0; lane < LANES; lane++)
-                sums[lane] += work.step[g] * loadings.by_sample[at[g] * length + k + lane];
-        for (size_t lane = 0; lane < LANES; lane++)
-            work.weighted[k + lane] = sums[lane] * loadings.weights[k + lane];
+        for (size_t k = 0; k < length; k++)
+            weighted[k] = carried * weighted[k] +
+                          loadings.weights[k] * (step[g] * a[k] + step[g + 1] * b[k] +
+                                                 step[g + 2] * c[k] + step[g + 3] * d[k]);
     }
-    for (size_t g = 0; g < count; g++)
-        work.image[g] =
-            work.step[g] - dot(loadings.by_sample + at[g] * length, work.weighted, length);
+}
+
+/* predicted = V weighted. */
+INLINED void predict_gaps(Loadings loadings, const uint32_t *at, size_t count,
+                          const double *weighted, double *restrict predicted)
+{
+    for (size_t g = 0; g < count; g += 4) {
+        Lanes sums[4] = {0};
+        for (size_t k = 0; k < loadings.length; k += LANES)
+            for (size_t i = 0; i < 4; i++)
+                sums[i] += *(const Lanes *)(loadings_of(loadings, at, count, g + i) + k) *
+                           *(const Lanes *)(weighted + k);
+        for (size_t i = 0; i < 4; i++)
+            predicted[g + i] = (sums[i][0] + sums[i][2]) + (sums[i][1] + sums[i][3]);
+    }
 }
 
 /* A ridge fit to the observed cells predicts the very fills that the shrunken projection of the
@@ -65,13 +90,15 @@ INLINED void apply_equations(Loadings loadings, const uint32_t *at, size_t count
 VECTORISED static void refill_row(double *row, Loadings loadings, const uint32_t *at, size_t count,
                                   Workspace work)
 {
-    for (size_t g = 0; g < count; g++)
-        work.step[g] = work.residual[g] =
-            dot(loadings.by_sample + at[g] * loadings.length, work.weighted, loadings.length) -
-            row[at[g]];
+    predict_gaps(loadings, at, count, work.weighted, work.image);
+    for (size_t g = 0; g < size_round_up(count, 4); g++)
+        work.step[g] = work.residual[g] = g < count ? work.image[g] - row[at[g]] : 0;
     double size = dot(work.residual, work.residual, count), enough = ROW_TOLERANCE * size;
     for (size_t left = size_min(count, loadings.length + 1); left > 0 && size > enough; left--) {
-        apply_equations(loadings, at, count, work);
+        score_gaps(loadings, at, count, work.step, work.weighted);
+        predict_gaps(loadings, at, count, work.weighted, work.image);
+        for (size_t g = 0; g < count; g++)
+            work.image[g] = work.step[g] - work.image[g];
         double curvature = dot(work.step, work.image, count), earlier = size;
         if (!(curvature > 0))
             break;
@@ -118,7 +145,7 @@ VECTORISED static void update_row(const Sweep *sweep, size_t i, double *row, dou
 static SweepSums sweep_part(const Sweep *sweep, size_t first, size_t end, double *product)
 {
     size_t columns = sweep->gaps->columns, width = sweep->directions.width;
-    size_t most = sweep->gaps->most_in_row;
+    size_t most = size_round_up(sweep->gaps->most_in_row, 4);
     Workspace work = {NEW(double, BLOCK_ROWS *columns),
                       NEW(double, BLOCK_ROWS *width),
                       NEW(double, most),

@@ -2,6 +2,7 @@
 #include "impute/impute.h"
 
 #include "check.h"
+#include "numeric/blas.h"
 
 typedef struct {
     size_t rows, columns, rank;
@@ -89,6 +90,7 @@ TEST(shrinkage_keeps_a_high_rank_from_fitting_noise)
 
 int main(void)
 {
+    blas_prepare();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_ranks_are_recovered_at_any_shape_and_scale),
         cmocka_unit_test(the_chosen_rank_reaches_the_noise_and_says_so),
