@@ -11,11 +11,11 @@
  * as is one with only rounding error left. Tables are often printed to six digits. */
 static const double LEAST_OWN_SPREAD = 1e-5, LEAST_OWN_SIZE = 1e-11;
 
-/* Each level has about three times the nodes of the one before, for two measurements. */
+/* Each level has about twice the nodes of the one before, for two measurements. */
 static const struct {
     size_t degree;
-    double outer_share;
-} LEVELS[MOST_LEVELS - 1] = {{8, 0.002}, {12, 0.005}, {16, 0.012}, {22, 0.04}, {32, 0.12}};
+    double outer_to_grid; /* genes kept as they are, for each node of the grid */
+} LEVELS[MOST_LEVELS - 1] = {{8, 0.5}, {12, 0.5}, {16, 0.7}, {22, 1.2}, {32, 1.7}};
 
 static void list_terms(Design *design, Formula formula)
 {
@@ -96,9 +96,15 @@ static void orthonormalise(Design *design, Level *genes)
     }
 }
 
+static double grid_size(Points points, size_t which)
+{
+    return pow((double)LEVELS[which].degree, (double)points.dimensions);
+}
+
 static Level compress(const Design *design, Points points, const size_t *order, size_t which)
 {
-    size_t outer = (size_t)(LEVELS[which].outer_share * (double)points.count), size = design->size;
+    size_t outer = (size_t)(LEVELS[which].outer_to_grid * grid_size(points, which)),
+           size = design->size;
     Cubature cubature = cubature_new(points, order, LEVELS[which].degree, outer);
     Level level =
         level_of_terms(design, (Points){cubature.nodes, cubature.count, points.dimensions});
@@ -123,8 +129,7 @@ static void add_levels(Design *design, Points points)
 {
     size_t count = 0;
     while (count < COUNT_OF(LEVELS) &&
-           pow((double)LEVELS[count].degree, (double)points.dimensions) <
-               (0.5 - LEVELS[count].outer_share) * (double)points.count)
+           2 * (1 + LEVELS[count].outer_to_grid) * grid_size(points, count) < (double)points.count)
         count++;
     size_t *order = cubature_order(points);
 #pragma omp parallel for schedule(dynamic) if (count > 1)

@@ -37,10 +37,8 @@ static double likelihood_ratio(const Problem *problem, const Estimate *full, Fit
 static void fit_set(const Design *design, Test test, const GeneSet *set, SetResult *result)
 {
     size_t size = design->size;
-    Problem problem = {design};
-    for (size_t i = 0; i < set->size; i++)
-        for (size_t t = 0; t < size; t++)
-            problem.totals[t] += design->rows[set->genes[i] * size + t];
+    Problem problem;
+    newton_pose(&problem, design, set->genes, set->size);
     Estimate full;
     newton_start(&problem, &full);
     FitStatus status = result->status = newton_maximise(&problem, NULL, &full);

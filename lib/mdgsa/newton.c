@@ -3,16 +3,16 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_STEPS = 200, MOST_COARSE_STEPS = 12, MOST_HALVINGS = 40 };
+enum { MOST_STEPS = 200, MOST_HALVINGS = 40, MOST_COARSE_STEPS = 12, MOST_COARSE_HALVINGS = 4 };
 
 /* A step is measured by the largest change in a basis coefficient, and by twice its gain in
  * log-likelihood (Newton's decrement). Steps that stay long while their gain vanishes are heading
  * for infinity: the set is separated from the other genes. */
 static const double SETTLED_STEP = 2e-7, SETTLED_GAIN = 1e-5;
-static const double LONG_STEP = 1e-3, VANISHING_GAIN = 1e-9, NEARLY_THERE = 1e-2;
+static const double LONG_STEP = 1e-3, VANISHING_GAIN = 1e-9, NEARLY_THERE = 3e-2;
 
 /* The doubt that a level may leave in a coefficient, and in a log-likelihood. */
-static const double COEFFICIENT_DOUBT = 1e-6, LIKELIHOOD_DOUBT = 3e-5;
+static const double COEFFICIENT_DOUBT = 3e-6, LIKELIHOOD_DOUBT = 1e-3;
 
 static const double LEAST_PIVOT = 1e-14, LIKELIHOOD_ROUNDING = 1e-11;
 
@@ -48,17 +48,23 @@ double newton_variance(const Estimate *estimate, size_t size, const double *c, d
     return variance;
 }
 
-static double log_likelihood_of_intercept(const Problem *problem)
+void newton_pose(Problem *problem, const Design *design, const uint32_t *members, size_t count)
 {
-    double members = problem->totals[0], genes = (double)problem->design->genes;
-    return members * log(members / genes) + (genes - members) * log1p(-members / genes);
+    size_t size = design->size;
+    double inside = (double)count, share = inside / (double)design->genes;
+    problem->design = design;
+    problem->floor = inside * log(share) + (double)(design->genes - count) * log1p(-share);
+    problem->log_odds = log(share / (1 - share));
+    memset(problem->totals, 0, size * sizeof(double));
+    for (size_t i = 0; i < count; i++)
+        for (size_t t = 0; t < size; t++)
+            problem->totals[t] += design->rows[members[i] * size + t];
 }
 
 void newton_start(const Problem *problem, Estimate *estimate)
 {
-    double members = problem->totals[0];
     memset(estimate->coefficients, 0, problem->design->size * sizeof(double));
-    estimate->coefficients[0] = log(members / ((double)problem->design->genes - members));
+    estimate->coefficients[0] = problem->log_odds;
     estimate->level = 0;
 }
 
@@ -107,18 +113,23 @@ static void take_whole_step(Climb *climb)
     climb->estimate->log_likelihood += climb->gain / 2;
 }
 
+static bool level_holds(const Climb *climb)
+{
+    return climb->cumulant.doubt < climb->problem->totals[0];
+}
+
 /* Halves the step until it does no harm. */
-static bool search_line(Climb *climb)
+static bool search_line(Climb *climb, int most_halvings)
 {
     Estimate *estimate = climb->estimate;
     double least = estimate->log_likelihood - LIKELIHOOD_ROUNDING * (1 + climb->cumulant.value);
     double tried[MOST_TERMS], share = 1;
-    for (int i = 0; i < MOST_HALVINGS; i++, share /= 2) {
+    for (int i = 0; i <= most_halvings; i++, share /= 2) {
         for (size_t t = 0; t < climb->size; t++)
             tried[t] = estimate->coefficients[t] + share * climb->step[t];
         double log_likelihood = evaluate(climb, tried);
         /* A coarse level can promise more than is possible where it no longer holds. */
-        if (log_likelihood >= least && climb->cumulant.doubt < 1) {
+        if (log_likelihood >= least && level_holds(climb)) {
             memcpy(estimate->coefficients, tried, climb->size * sizeof(double));
             estimate->log_likelihood = log_likelihood;
             return true;
@@ -143,7 +154,7 @@ static void enter_level(Climb *climb)
 {
     Estimate *estimate = climb->estimate;
     estimate->log_likelihood = evaluate(climb, estimate->coefficients);
-    if (!(estimate->log_likelihood >= log_likelihood_of_intercept(climb->problem) - 1)) {
+    if (!(estimate->log_likelihood >= climb->problem->floor - 1)) {
         size_t level = estimate->level;
         newton_start(climb->problem, estimate);
         estimate->level = level;
@@ -159,13 +170,13 @@ static bool has_settled(const Climb *climb)
 /* False if a finer level is needed. */
 static bool climb_coarse_level(Climb *climb)
 {
-    for (int i = 0; i < MOST_COARSE_STEPS && climb->cumulant.doubt < 1 && choose_step(climb); i++) {
+    for (int i = 0; i < MOST_COARSE_STEPS && level_holds(climb) && choose_step(climb); i++) {
         bool enough = level_is_enough(climb);
-        if (enough ? has_settled(climb) : climb->gain < NEARLY_THERE + climb->cumulant.doubt) {
+        if (enough ? has_settled(climb) : climb->gain < NEARLY_THERE + climb->cumulant.doubt / 10) {
             take_whole_step(climb);
             return enough;
         }
-        if (!search_line(climb))
+        if (!search_line(climb, MOST_COARSE_HALVINGS))
             break;
     }
     return false;
@@ -181,7 +192,7 @@ static FitStatus climb_exact_level(Climb *climb)
         }
         if (climb->gain < VANISHING_GAIN && climb->length > LONG_STEP)
             return FIT_SEPARATED;
-        if (!search_line(climb))
+        if (!search_line(climb, MOST_HALVINGS))
             break;
     }
     if (climb->gain < SETTLED_GAIN)

@@ -9,7 +9,10 @@ typedef enum { FIT_OK, FIT_SEPARATED, FIT_NOT_CONVERGED } FitStatus;
 typedef struct {
     const Design *design;
     double totals[MOST_TERMS]; /* the members' rows summed; the first is their number */
+    double log_odds, floor;    /* the coefficient and log-likelihood of the intercept alone */
 } Problem;
+
+void newton_pose(Problem *problem, const Design *design, const uint32_t *members, size_t count);
 
 /* In the design's basis. */
 typedef struct {
