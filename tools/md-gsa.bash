@@ -1,0 +1,154 @@
+#!/usr/bin/env bash
+name=md-gsa
+help="Usage: md-gsa [options] --ranks FILE --sets GMT --out DIR
+
+Run MD-GSA from gene rankings, or from matrices and sample sheets, to the
+pattern of each gene set and a report.
+
+Options:
+      --ranks FILE          a table of genes with a column for each measurement
+      --sets GMT            the gene sets (required)
+  -o, --out DIR             the folder for the results (required)
+      --columns X,Y         the measurements to use; with --matrix, their names
+      --covariates A,B      adjust for these columns of the ranks
+      --matrix FILE         genes by samples, in place of --ranks; give this and
+                            the next four once, or once for each measurement
+      --samples FILE        the sample sheet
+      --by COLUMN           its column of groups, or of numbers for a trend
+      --contrast B,A        measure group B minus group A
+      --adjust COLUMNS      allow for these columns: batches, pairs or
+                            covariates
+      --permute N           with --matrix, take p-values from this many shuffles
+                            of the labels; 0 for none (default: 1000)
+      --transform rank|standard|none
+                            what is done to each column first (default: rank)
+      --test lr|wald|quasi  the test of each coefficient (default: lr)
+      --quadratic           adjust for the squares of the measurements
+      --min N               drop sets with fewer genes (default: 10)
+      --max N               drop sets with more genes (default: 500)
+      --alpha LEVEL         a coefficient counts when its q is below this
+                            (default: 0.05)
+      --ignore-case         match ids that differ only in letter case
+      --with WORDS          a stage's name and more options for it, in quotes;
+                            may be repeated
+      --no-report           write no report.html
+      --dry-run             print the pipeline as a bash script, and write
+                            nothing
+      --seed N              seed of the random numbers (default: 1)
+  -t, --threads N           threads to use (default: OMP_NUM_THREADS, else the
+                            CPUs allowed, at most 8)
+  -q, --quiet               print no summary or progress
+  -h, --help                print this help and exit
+      --version             print the version and exit
+
+Example:
+  md-gsa --ranks ranks.tsv --sets go.gmt --out results
+  md-gsa --matrix expr.tsv --samples samples.tsv --by hours \\
+      --contrast T24,T0 --contrast T72,T0 --sets go.gmt --out results
+
+See md-gsa(1) and gsatools(7)."
+source tools/pipeline.sh # make puts its text here
+
+PER_MEASUREMENT=(matrix samples by contrast adjust)
+names=() permuted=()
+
+# Makes the options of measurement N the current ones.
+select_measurement() {
+    for key in "${PER_MEASUREMENT[@]}"; do
+        option[$key]=${option[$key,$1]-${option[$key,0]-}}
+    done
+}
+
+# Without --columns, each measurement is named after the option that tells it from the others.
+name_measurements() {
+    local count=0 key telling i
+    for key in adjust samples matrix by contrast; do
+        ((${times[$key]-0} < count)) || count=${times[$key]-0} telling=$key
+    done
+    for key in "${PER_MEASUREMENT[@]}"; do
+        ((${times[$key]-0} <= 1 || ${times[$key]-0} == count)) ||
+            fail_usage "--$key is given ${times[$key]} times; give it once, or $count times like --$telling"
+    done
+    for ((i = ${#names[@]}; i < count && ! ${times[columns]-0}; i++)); do
+        key=${option[$telling,$i]}
+        [[ $telling != matrix && $telling != samples ]] || { key=${key##*/} && key=${key%%.*}; }
+        key=${key//,/_vs_} && key=${key//[=:]/_}
+        [[ " ${names[*]} " != *" $key "* ]] || break
+        names+=("$key")
+    done
+    ((${#names[@]} == count)) || fail_usage "give $count different names with --columns, one for each measurement"
+}
+
+rank_genes() {
+    local i tables=() passed='samples by contrast adjust'
+    for i in "${!names[@]}"; do
+        select_measurement "$i"
+        stage mat-compare "$passed" --signed "${option[matrix]}"
+        into "$tmp/tests$((i + 1)).tsv"
+        tables+=("${names[i]}=$tmp/tests$((i + 1)).tsv")
+        [[ ${option[permute]-} != 0 ]] || continue
+        stage mat-compare "$passed seed" --signed --permute "${option[permute]-1000}" "${option[matrix]}"
+        into "$tmp/shuffled$((i + 1)).tsv"
+        permuted+=(--permuted "$tmp/shuffled$((i + 1)).tsv")
+    done
+    stage rank-join ignore-case "${tables[@]}"
+    into "$work/ranks.tsv"
+    option[ranks]=$work/ranks.tsv option[columns]=$(IFS=, && echo "${names[*]}")
+}
+
+# logit-gsa has chosen the measurements. k of them give k + k (k - 1) / 2 coefficients, theirs first.
+read_names() {
+    local header cell terms=() k=0
+    IFS=$'\t' read -r -a header <"$1"
+    for cell in "${header[@]}"; do [[ $cell != lor_* ]] || terms+=("${cell#lor_}"); done
+    while ((k * (k + 1) / 2 < ${#terms[@]})); do k=$((k + 1)); done
+    names=("${terms[@]:0:k}")
+}
+
+require sets out
+only_once ranks sets out
+only_with matrix samples by contrast adjust permute
+only_with ranks covariates
+given columns && IFS=, read -r -a names <<<"${option[columns]}"
+tools=(logit-gsa bh-adjust pattern-call set-collapse)
+if given matrix; then
+    given ranks && fail_usage "give --ranks or --matrix, not both"
+    require samples by
+    name_measurements
+    tools+=(mat-compare rank-join)
+else
+    require ranks
+fi
+given no-report || tools+=(gsa-report)
+start "${tools[@]}"
+
+# Even a dry run needs the measurements' names, which only the first fit can tell.
+((${#names[@]})) || option[must-run]=yes
+spool ranks sets matrix samples
+given matrix && rank_genes
+
+fitting='sets covariates transform test quadratic min max ignore-case'
+stage logit-gsa "$fitting columns" "${permuted[@]}" --dropped "$work/dropped.tsv" "${option[ranks]}"
+stage bh-adjust ''
+into "$tmp/joint.tsv"
+((${#names[@]})) || read_names "$tmp/joint.tsv"
+option[must-run]=
+
+singles=()
+for i in "${!names[@]}"; do
+    stage logit-gsa "$fitting" --columns "${names[i]}" "${permuted[@]:2*i:2}" "${option[ranks]}"
+    stage bh-adjust ''
+    into "$tmp/single$((i + 1)).tsv"
+    singles+=(--single "$tmp/single$((i + 1)).tsv")
+done
+
+option[columns]=${names[0]}${names[1]:+,${names[1]}}
+stage pattern-call 'columns alpha' "${singles[@]}" "$tmp/joint.tsv"
+stage set-collapse 'sets ignore-case' --universe "${option[ranks]}"
+into "$work/patterns.tsv"
+
+if ! given no-report; then
+    stage gsa-report 'sets ranks columns ignore-case' "$work"
+    into "$work/report.html"
+fi
+finish

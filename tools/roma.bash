@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+name=roma
+help="Usage: roma [options] --matrix FILE --sets GMT --out DIR
+
+Run ROMA from a matrix of log-scale values to set scores, p-values, activities,
+group tests and a report.
+
+Options:
+      --matrix FILE         genes by samples (required)
+      --sets GMT            the gene sets (required)
+  -o, --out DIR             the folder for the results (required)
+      --samples FILE        a sample sheet, to test the activities against
+      --by COLUMN           its column of groups, or of numbers for a trend
+      --contrast B,A        test group B minus group A
+      --adjust COLUMNS      allow for these columns: batches, pairs or
+                            covariates
+      --test moderated|welch|ks|wilcoxon
+                            the test of the groups (default: moderated)
+      --impute              fill missing cells first, with mat-impute
+      --center-by rows|columns|both
+                            centre the matrix first, with mat-center
+      --center fixed|standard
+                            fit through the centre of all genes, or of the set's
+                            own (default: fixed)
+      --z-max Z             drop genes whose leave-one-out z-score is beyond
+                            this; 0 keeps all (default: 3)
+      --min N               drop sets with fewer genes (default: 8)
+      --max N               drop sets with more genes (default: 1000)
+      --draws N             use exactly this many random sets (default: as
+                            null-grid decides)
+      --ignore-case         match ids that differ only in letter case
+      --allow-counts        go on although the values look like raw counts
+      --with WORDS          a stage's name and more options for it, in quotes;
+                            may be repeated
+      --no-report           write no report.html
+      --dry-run             print the pipeline as a bash script, and write
+                            nothing
+      --seed N              seed of the random numbers (default: 1)
+  -t, --threads N           threads to use (default: OMP_NUM_THREADS, else the
+                            CPUs allowed, at most 8)
+  -q, --quiet               print no summary or progress
+  -h, --help                print this help and exit
+      --version             print the version and exit
+
+Example:
+  roma --matrix expr.tsv --sets hallmark.gmt --out results \\
+      --samples samples.tsv --by treatment --with 'bh-adjust --method by'
+
+See roma(1) and gsatools(7)."
+source tools/pipeline.sh # make puts its text here
+
+require matrix sets out
+only_once matrix sets out samples
+only_with samples by contrast adjust test
+only_with by samples
+
+tools=(${option[impute]:+mat-impute} ${option[center-by]:+mat-center} pc1-score null-grid bh-adjust
+    set-collapse ${option[by]:+mat-compare})
+given no-report || tools+=(gsa-report)
+start "${tools[@]}"
+spool matrix sets samples
+matrix=${option[matrix]}
+
+if given impute || given center-by; then
+    source=("$matrix") matrix=$tmp/prepared.tsv
+    given impute && stage mat-impute seed "${source[@]}" && source=()
+    given center-by && stage mat-center '' --by "${option[center-by]}" "${source[@]}"
+    into "$matrix"
+fi
+
+stage pc1-score 'sets center z-max min max ignore-case allow-counts' --activity "$work/activity.tsv" \
+    --genes "$work/genes.tsv" --dropped "$work/dropped.tsv" "$matrix"
+stage null-grid 'sets draws seed' --matrix "$matrix" --save "$work/null.tsv"
+stage bh-adjust ''
+stage set-collapse '' --genes "$work/genes.tsv"
+into "$work/scores.tsv"
+
+if given by; then
+    stage mat-compare 'samples by contrast adjust test' "$work/activity.tsv"
+    stage bh-adjust ''
+    into "$work/groups.tsv"
+fi
+
+if ! given no-report; then
+    stage gsa-report 'sets samples by ignore-case' --matrix "$matrix" "$work"
+    into "$work/report.html"
+fi
+finish
