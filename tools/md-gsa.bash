@@ -1,4 +1,6 @@
 #!/usr/bin/env bash
+source tools/pipeline.sh # make puts its text here
+
 name=md-gsa
 help="Usage: md-gsa [options] --ranks FILE --sets GMT --out DIR
 
@@ -28,18 +30,7 @@ Options:
       --max N               drop sets with more genes (default: 500)
       --alpha LEVEL         a coefficient counts when its q is below this
                             (default: 0.05)
-      --ignore-case         match ids that differ only in letter case
-      --with WORDS          a stage's name and more options for it, in quotes;
-                            may be repeated
-      --no-report           write no report.html
-      --dry-run             print the pipeline as a bash script, and write
-                            nothing
-      --seed N              seed of the random numbers (default: 1)
-  -t, --threads N           threads to use (default: OMP_NUM_THREADS, else the
-                            CPUs allowed, at most 8)
-  -q, --quiet               print no summary or progress
-  -h, --help                print this help and exit
-      --version             print the version and exit
+$SHARED_OPTIONS
 
 Example:
   md-gsa --ranks ranks.tsv --sets go.gmt --out results
@@ -47,7 +38,7 @@ Example:
       --contrast T24,T0 --contrast T72,T0 --sets go.gmt --out results
 
 See md-gsa(1) and gsatools(7)."
-source tools/pipeline.sh # make puts its text here
+read_options "$@"
 
 PER_MEASUREMENT=(matrix samples by contrast adjust)
 names=() permuted=()
@@ -61,22 +52,25 @@ select_measurement() {
 
 # Without --columns, each measurement is named after the option that tells it from the others.
 name_measurements() {
-    local count=0 key telling i
+    local count=0 key telling label i
     for key in adjust samples matrix by contrast; do
         ((${times[$key]-0} < count)) || count=${times[$key]-0} telling=$key
     done
     for key in "${PER_MEASUREMENT[@]}"; do
         ((${times[$key]-0} <= 1 || ${times[$key]-0} == count)) ||
-            fail_usage "--$key is given ${times[$key]} times; give it once, or $count times like --$telling"
+            fail_usage "--$key is given ${times[$key]} times and --$telling $count; give it once, or as often"
     done
-    for ((i = ${#names[@]}; i < count && ! ${times[columns]-0}; i++)); do
-        key=${option[$telling,$i]}
-        [[ $telling != matrix && $telling != samples ]] || { key=${key##*/} && key=${key%%.*}; }
-        key=${key//,/_vs_} && key=${key//[=:]/_}
-        [[ " ${names[*]} " != *" $key "* ]] || break
-        names+=("$key")
+    for ((i = 0; i < count; i++)); do
+        label=${option[$telling,$i]}
+        case $telling in
+        matrix | samples) label=${label##*/} && label=${label%%.*} ;;
+        contrast) label=${label//,/_vs_} ;;
+        esac
+        label=${label//[,=:]/_}
+        given columns || [[ $label != [!-]* || " ${names[*]} " == *" $label "* ]] || names+=("$label")
     done
-    ((${#names[@]} == count)) || fail_usage "give $count different names with --columns, one for each measurement"
+    ((${#names[@]} == count)) ||
+        fail_usage "give $count different names with --columns, one for each measurement"
 }
 
 rank_genes() {
@@ -87,7 +81,8 @@ rank_genes() {
         into "$tmp/tests$((i + 1)).tsv"
         tables+=("${names[i]}=$tmp/tests$((i + 1)).tsv")
         [[ ${option[permute]-} != 0 ]] || continue
-        stage mat-compare "$passed seed" --signed --permute "${option[permute]-1000}" "${option[matrix]}"
+        stage mat-compare "$passed seed" --signed --permute "${option[permute]-1000}" \
+            "${option[matrix]}"
         into "$tmp/shuffled$((i + 1)).tsv"
         permuted+=(--permuted "$tmp/shuffled$((i + 1)).tsv")
     done

@@ -1,13 +1,27 @@
 # shellcheck shell=bash
 # What roma and md-gsa share: options, and pipelines whose results appear together or not at all.
-# A script sets $name and $help, and calls start; then spool, stage and into; then finish.
+# A script sets $name and $help, then calls read_options, start, spool, stage and into, and finish.
 set -eu
-: "${name:?}" "${help:?}"
+
+# shellcheck disable=SC2034
+SHARED_OPTIONS="\
+      --ignore-case         match ids that differ only in letter case
+      --with WORDS          a stage's name and more options for it, in quotes;
+                            may be repeated
+      --no-report           write no report.html
+      --dry-run             print the pipeline as a bash script, and write
+                            nothing
+      --seed N              seed of the random numbers (default: 1)
+  -t, --threads N           threads to use (default: OMP_NUM_THREADS, else the
+                            CPUs allowed, at most 8)
+  -q, --quiet               print no summary or progress
+  -h, --help                print this help and exit
+      --version             print the version and exit"
 
 version=@VERSION@
 declare -A option=() times=() extra=() origin=()
 inputs=() results=() commands=() messages=() created=() running=() words=() ends=()
-work='' tmp='' progress=''
+name='' help='' work='' tmp='' progress=''
 
 say() {
     printf '%s%s\n' "$progress" "${1//[[:cntrl:]]/ }" >&2
@@ -22,6 +36,7 @@ is_running() { ! given dry-run || given must-run; }
 # Fills option[NAME] with the last value and option[NAME,0]... with each. $help lists the options.
 read_options() {
     local key value
+    line= && quote "$name" "$@" && invocation=$line
     while (($#)); do
         case $1 in
         -h | --help) printf '%s\n' "$help" && exit ;;
@@ -118,8 +133,10 @@ start() {
     for ((i = ${#folder}; i > 0; i--)); do
         [[ ${folder:i:1} != [!/] && ! -e ${folder:0:i} ]] && created+=("${folder:0:i}")
     done
-    { mkdir -p -- "$folder" && work=$(mktemp -d -- "$folder/.gsatools-XXXXXX")/results &&
-        mkdir -- "$work"; } 2>/dev/null || fail "$out: cannot write in this folder; choose another --out"
+    {
+        mkdir -p -- "$folder" && folder=$(mktemp -d -- "$folder/.gsatools-XXXXXX") &&
+            work=$folder/results && mkdir -- "$work"
+    } 2>/dev/null || fail "$out: cannot write in this folder; choose another --out"
 }
 
 # spool OPTION... makes those files readable more than once, by copying any that is a pipe.
@@ -144,13 +161,14 @@ spool() {
             is_running || continue
             cat -- "${path/#\/dev\/stdin/-}" <&0 >"$copy" 2>/dev/null &
             running=($!)
-            wait $! || fail "cannot copy ${origin[$copy]} to ${tmp%/*}; set TMPDIR to a folder with room"
+            wait $! ||
+                fail "cannot copy ${origin[$copy]} to ${tmp%/*}; set TMPDIR to a folder with room"
             running=()
         done
     done
 }
 
-# stage TOOL 'OPTION...' WORD... adds a filter to the pipeline, with those of our options that are given.
+# stage TOOL 'OPTION...' WORD... adds a filter to the pipeline, and hands those options on to it.
 stage() {
     local key word first=${#words[@]} more=()
     words+=("$1")
@@ -170,20 +188,28 @@ stage() {
 
 is_input() {
     local input
-    for input in "${inputs[@]}"; do [[ ${input/#-//dev/stdin} -ef $1 || ./$input -ef $1 ]] && return; done
+    for input in "${inputs[@]}"; do
+        [[ $input -ef $1 || ($input == - && /dev/stdin -ef $1) ]] && return
+    done
     return 1
 }
 
+# Makes the file one of this run's results, unless something stands in its way.
 claim() {
-    ! is_input "$out/$1" || fail_usage "$out/$1 is an input and would be overwritten; choose another --out"
+    ! is_input "$out/$1" ||
+        fail_usage "$out/$1 is an input and would be overwritten; choose another --out"
     [[ ! -d $out/$1 ]] || fail "$out/$1 is a folder; move it, or choose another --out"
     [[ " ${results[*]} " == *" $1 "* ]] || results+=("$1")
 }
 
-# Waits for stage N, and keeps what it said. The first to fail is the cause; the rest only saw no input.
+# collect N TOOL waits for a stage and keeps what it said. The first stage to fail is the cause:
+# later ones only saw their input end.
 collect() {
     local status=0 said=() text copy
-    [[ ! -t 2 ]] || given quiet || { progress=$'\r\033[K' && printf '%s%s: running %s' "$progress" "$name" "$2" >&2; }
+    if [[ -t 2 ]] && ! given quiet; then
+        progress=$'\r\033[K'
+        printf '%s%s: running %s' "$progress" "$name" "$2" >&2
+    fi
     wait "${running[$1]}" 2>/dev/null || status=$?
     unset "running[$1]"
     mapfile -t said <"$tmp/said$1"
@@ -193,7 +219,8 @@ collect() {
         messages+=("${text//"$tmp"\//}")
     done
     ((status == 0)) && return
-    ((status <= 2 && ${#said[@]})) || fail "$2 ended with status $status; if it was killed, it may need more memory"
+    ((status <= 2 && ${#said[@]})) ||
+        fail "$2 ended with status $status; if it was killed, it may need more memory"
     say "${messages[-1]}" && exit "$status"
 }
 
@@ -209,7 +236,8 @@ into() {
         ((${#pipes[@]} == 0)) || mkfifo -- "${pipes[@]}"
         for i in "${!ends[@]}"; do
             sink=${pipes[i]-/dev/null} tools+=("${words[from]}")
-            "$bin/${words[from]}" "${words[@]:from+1:ends[i]-from-1}" <"$source" >"$sink" 2>"$tmp/said$i" &
+            "$bin/${words[from]}" "${words[@]:from+1:ends[i]-from-1}" \
+                <"$source" >"$sink" 2>"$tmp/said$i" &
             running[i]=$! source=$sink from=${ends[i]}
         done
         for i in "${!tools[@]}"; do collect "$i" "${tools[i]}"; done
@@ -224,7 +252,8 @@ write_record() {
             printf 'command\t%s\n' "${commands[@]}" &&
             printf 'result\t%s\n' "${results[@]}" &&
             printf 'message\t%s\n' "${messages[@]}"
-    } 2>/dev/null >"$work/run.tsv" || fail "$out/run.tsv: cannot write; free some space or write elsewhere"
+    } 2>/dev/null >"$work/run.tsv" ||
+        fail "$out/run.tsv: cannot write; free some space or write elsewhere"
 }
 
 print_commands() {
@@ -232,7 +261,8 @@ print_commands() {
     # shellcheck disable=SC2016
     {
         printf '%s\n' 'set -e -o pipefail' "PATH=$line"':$PATH'
-        [[ ${commands[*]} != *'"$tmp"'* ]] || printf '%s\n' 'tmp=$(mktemp -d)' "trap 'rm -r \"\$tmp\"' EXIT"
+        [[ ${commands[*]} != *'"$tmp"'* ]] ||
+            printf '%s\n' 'tmp=$(mktemp -d)' "trap 'rm -r \"\$tmp\"' EXIT"
     }
     line= && quote mkdir -p "$out"
     printf '%s\n' "$line" "${commands[@]}"
@@ -268,6 +298,3 @@ finish() {
     done
     given quiet || say "$name: wrote ${results[*]} in $out"
 }
-
-line= && quote "$name" "$@" && invocation=$line
-read_options "$@"

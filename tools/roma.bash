@@ -1,4 +1,6 @@
 #!/usr/bin/env bash
+source tools/pipeline.sh # make puts its text here
+
 name=roma
 help="Usage: roma [options] --matrix FILE --sets GMT --out DIR
 
@@ -28,26 +30,15 @@ Options:
       --max N               drop sets with more genes (default: 1000)
       --draws N             use exactly this many random sets (default: as
                             null-grid decides)
-      --ignore-case         match ids that differ only in letter case
       --allow-counts        go on although the values look like raw counts
-      --with WORDS          a stage's name and more options for it, in quotes;
-                            may be repeated
-      --no-report           write no report.html
-      --dry-run             print the pipeline as a bash script, and write
-                            nothing
-      --seed N              seed of the random numbers (default: 1)
-  -t, --threads N           threads to use (default: OMP_NUM_THREADS, else the
-                            CPUs allowed, at most 8)
-  -q, --quiet               print no summary or progress
-  -h, --help                print this help and exit
-      --version             print the version and exit
+$SHARED_OPTIONS
 
 Example:
   roma --matrix expr.tsv --sets hallmark.gmt --out results \\
       --samples samples.tsv --by treatment --with 'bh-adjust --method by'
 
 See roma(1) and gsatools(7)."
-source tools/pipeline.sh # make puts its text here
+read_options "$@"
 
 require matrix sets out
 only_once matrix sets out samples
