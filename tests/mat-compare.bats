@@ -107,6 +107,13 @@ distinct_columns() {
         "1 sample of sheet.tsv is not in small.tsv: 's9'" "--adjust: 's4'" "3 rows x 4 samples"
 }
 
+@test "a sample that the matrix lacks does not turn the contrast around" {
+    small
+    sed -i '1a s0\tdrug\t1\t1' sheet.tsv
+    try mat-compare --samples sheet.tsv --by arm small.tsv
+    assert_has "$stderr" "ctl (n = 3) minus drug (n = 3)"
+}
+
 @test "a question that has no answer is refused" {
     small
     refuses() {
@@ -125,6 +132,8 @@ distinct_columns() {
     refuses 2 "a statistic with a sign" --by pair --factors pair --signed
     tsv "huge 1e200 0 0 0 0 1" >>small.tsv
     refuses 1 "row 'huge'" --by arm
+    sed -i 's/1[.]7/1.7mg/' sheet.tsv
+    refuses 1 "line 3, column 4 (dose): '1.7mg' is not a number" --by arm --adjust dose
     tsv "s2 drug 1 1" >>sheet.tsv
     refuses 1 "sample 's2' is also on line 3" --by arm
     sed -i 's/^s\([0-9]\)/X\1/' sheet.tsv

@@ -1,6 +1,7 @@
 #include "compare/study.h"
 
 #include "base/hash.h"
+#include "base/number.h"
 #include "compare/linear.h"
 
 #include <math.h>
@@ -109,6 +110,15 @@ static bool looks_like_labels(const double *numbers, size_t count, size_t alone)
     return 2 * alone < count;
 }
 
+/* One mistyped cell among quantities is an error, and must not turn them into labels. */
+static bool is_mostly_numbers(const Names *levels)
+{
+    size_t numbers = 0;
+    for (size_t i = 0; i < levels->count; i++)
+        numbers += number_parse(levels->texts[i], &(double){0});
+    return levels->count > 2 && 5 * numbers > 4 * levels->count;
+}
+
 static void classify(const Plan *plan, Variable *variable, bool is_tested)
 {
     const Design *design = plan->design;
@@ -118,8 +128,7 @@ static void classify(const Plan *plan, Variable *variable, bool is_tested)
     bool numeric = is_listed(plan, plan->question->numeric, "--numeric", variable->column);
     if (factor && numeric)
         fail_usage("'%s' cannot be both groups and numbers; check --numeric", variable->name);
-    if (!numeric && (factor || variable->levels.count <= 2 ||
-                     !samples_are_numbers(plan->sheet, variable->column)))
+    if (!numeric && (factor || !is_mostly_numbers(&variable->levels)))
         return;
     double *numbers = samples_numbers(plan->sheet, variable->column);
     for (size_t i = 0; i < design->count; i++)

@@ -141,7 +141,7 @@ double *samples_numbers(const SampleSheet *sheet, size_t column)
 
 typedef struct {
     double value;
-    size_t row, sample;
+    size_t appearance, sample;
 } Labelled;
 
 static int compare_labelled(const void *first, const void *second)
@@ -149,7 +149,7 @@ static int compare_labelled(const void *first, const void *second)
     const Labelled *a = first, *b = second;
     if (a->value != b->value)
         return a->value < b->value ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+    return (a->appearance > b->appearance) - (a->appearance < b->appearance);
 }
 
 Groups samples_groups(const SampleSheet *sheet, size_t column)
@@ -159,14 +159,20 @@ Groups samples_groups(const SampleSheet *sheet, size_t column)
     Labelled *labelled = NEW(Labelled, count);
     double *values =
         samples_are_numbers(sheet, column) ? samples_numbers(sheet, column) : NEW(double, count);
+    /* Over all rows, so that a sample which the matrix lacks cannot turn a contrast around. */
+    Names labels = {0};
+    for (size_t row = 0; row < sheet->table.count; row++)
+        names_add(&labels, table_cell(&sheet->table, row, column));
     for (size_t i = 0; i < count; i++) {
+        Text label = cell_of(sheet, i, column);
         groups.of[i] = NOT_FOUND;
-        if (!is_missing(cell_of(sheet, i, column)))
-            labelled[found++] = (Labelled){values[i], sheet->rows[i], i};
+        if (!is_missing(label))
+            labelled[found++] = (Labelled){values[i], names_find(&labels, label), i};
     }
     qsort(labelled, found, sizeof *labelled, compare_labelled);
     for (const Labelled *one = labelled; one < labelled + found; one++)
         groups.of[one->sample] = names_add(&groups.names, cell_of(sheet, one->sample, column));
+    names_free(&labels);
     free(labelled);
     free(values);
     return groups;
