@@ -1,8 +1,8 @@
 #include "base/options.h"
 #include "compare/compare.h"
+#include "compare/experiment.h"
 #include "compare/permute.h"
 #include "compare/shuffle.h"
-#include "compare/study.h"
 #include "format/matrix.h"
 
 #include <math.h>
@@ -121,22 +121,23 @@ static void write_header(const char *corner, const Names *groups, size_t shuffle
     buffer_free(&header);
 }
 
-static void summarise(Study *study, const Results *results, size_t rows)
+static void summarise(Experiment *experiment, const Results *results, size_t rows)
 {
     static const char *const TESTS[][2] = {{"moderated F", "moderated t"},
                                            {"Welch's F", "Welch's t"},
                                            {"", "Kolmogorov-Smirnov test"},
                                            {"Kruskal-Wallis test", "Wilcoxon test"}};
-    const Design *design = &study->design;
+    const Design *design = &experiment->design;
     size_t untested = 0;
     for (size_t row = 0; row < rows; row++)
         untested += isnan(results->comparison.outcomes[row].p) != 0;
     if (results->shuffles)
-        buffer_printf(&study->description, "; %zu shuffle%s", results->shuffles,
+        buffer_printf(&experiment->description, "; %zu shuffle%s", results->shuffles,
                       plural(results->shuffles));
     message_summary("%zu row%s x %zu samples; %s of %s; %zu constant, %zu with no p", rows,
                     plural(rows), design->count, TESTS[design->test][design_is_directed(design)],
-                    buffer_string(&study->description), results->comparison.constant, untested);
+                    buffer_string(&experiment->description), results->comparison.constant,
+                    untested);
 }
 
 int main(int argc, char **argv)
@@ -146,8 +147,8 @@ int main(int argc, char **argv)
     Output *output = output_open(invocation.output);
     Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS);
     SampleSheet sheet = samples_read(settings.samples, &matrix.samples, matrix.file);
-    Study study = study_plan(&sheet, &settings.question);
-    const Design *design = &study.design;
+    Experiment experiment = experiment_plan(&sheet, &settings.question);
+    const Design *design = &experiment.design;
     if (settings.shuffles)
         check_shuffles(design, matrix.rows, settings.shuffles);
 
@@ -165,14 +166,14 @@ int main(int argc, char **argv)
         results.shuffled = permute_rows(
             design, &rows, (Shuffles){settings.shuffles, invocation.seed, message_progress});
 
-    write_header(matrix.corner, &study.groups, settings.shuffles, output);
+    write_header(matrix.corner, &experiment.groups, settings.shuffles, output);
     output_rows(output, matrix.rows, add_row, &results);
     output_finish(output);
-    summarise(&study, &results, matrix.rows);
+    summarise(&experiment, &results, matrix.rows);
 
     free(results.shuffled);
     compare_free(&results.comparison);
-    study_free(&study);
+    experiment_free(&experiment);
     samples_free(&sheet);
     matrix_free(&matrix);
     return EXIT_SUCCESS;

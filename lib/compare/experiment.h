@@ -1,6 +1,6 @@
 /* From a sample sheet and the user's question to a design, or to the reason why there is none. */
-#ifndef COMPARE_STUDY_H
-#define COMPARE_STUDY_H
+#ifndef COMPARE_EXPERIMENT_H
+#define COMPARE_EXPERIMENT_H
 
 #include "compare/design.h"
 #include "format/samples.h"
@@ -16,9 +16,9 @@ typedef struct {
     Design design;
     Names groups;       /* none for a trend */
     Buffer description; /* "T24 (n = 74) minus T0 (n = 69), adjusted for batch (3 levels)" */
-} Study;
+} Experiment;
 
-Study study_plan(const SampleSheet *sheet, const Question *question);
-void study_free(Study *study);
+Experiment experiment_plan(const SampleSheet *sheet, const Question *question);
+void experiment_free(Experiment *experiment);
 
 #endif

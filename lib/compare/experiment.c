@@ -1,4 +1,4 @@
-#include "compare/study.h"
+#include "compare/experiment.h"
 
 #include "base/hash.h"
 #include "base/number.h"
@@ -309,10 +309,11 @@ static void check_estimable(const Plan *plan)
     linear_free_basis(&basis);
 }
 
-Study study_plan(const SampleSheet *sheet, const Question *question)
+Experiment experiment_plan(const SampleSheet *sheet, const Question *question)
 {
-    Study study = {{.test = (CompareTest)question->test, .signed_ranks = question->needs_sign}};
-    Plan plan = {.sheet = sheet, .question = question, .design = &study.design};
+    Experiment experiment = {
+        {.test = (CompareTest)question->test, .signed_ranks = question->needs_sign}};
+    Plan plan = {.sheet = sheet, .question = question, .design = &experiment.design};
     read_variables(&plan);
     choose_samples(&plan);
     for (size_t v = 0; v < plan.count; v++)
@@ -321,14 +322,14 @@ Study study_plan(const SampleSheet *sheet, const Question *question)
     if (by->levels.count < 2)
         fail("%s: column '%s' has %s among the samples; choose a --by that tells them apart",
              sheet->table.layout.file, by->name, by->levels.count ? "one value" : "no values");
-    assign_sides(&plan, &study.description);
+    assign_sides(&plan, &experiment.description);
     check_test(&plan);
-    add_adjustments(&plan, &study.description);
+    add_adjustments(&plan, &experiment.description);
     add_tested(&plan);
     check_estimable(&plan);
 
     for (size_t group = 0; !by->numbers && group < by->levels.count; group++)
-        names_add(&study.groups, by->levels.texts[group]);
+        names_add(&experiment.groups, by->levels.texts[group]);
     for (Variable *v = plan.variables; v < plan.variables + plan.count; v++) {
         samples_free_groups(&v->groups);
         names_free(&v->levels);
@@ -336,12 +337,12 @@ Study study_plan(const SampleSheet *sheet, const Question *question)
         free(v->numbers);
     }
     free(plan.variables);
-    return study;
+    return experiment;
 }
 
-void study_free(Study *study)
+void experiment_free(Experiment *experiment)
 {
-    Design *design = &study->design;
+    Design *design = &experiment->design;
     free(design->samples);
     free(design->group);
     free(design->side);
@@ -349,6 +350,6 @@ void study_free(Study *study)
     free(design->columns);
     free(design->block);
     free(design->identity);
-    names_free(&study->groups);
-    buffer_free(&study->description);
+    names_free(&experiment->groups);
+    buffer_free(&experiment->description);
 }
