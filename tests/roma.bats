@@ -85,7 +85,7 @@ listing() {
     mkfifo never
     for signal in INT:130 TERM:143; do
         env --default-signal=INT roma --matrix expr.tsv --sets sets.gmt --out out \
-            --with 'pc1-score --threads 1' --with 'null-grid --load never' 3>&- &
+            --with 'null-grid --load never' 3>&- &
         exec {writer}>never
         kill -"${signal%:*}" $!
         ended=0 && wait $! || ended=$?

@@ -61,7 +61,9 @@ fi
 
 stage pc1-score 'sets center z-max min max ignore-case allow-counts' --activity "$work/activity.tsv" \
     --genes "$work/genes.tsv" --dropped "$work/dropped.tsv" "$matrix"
-stage null-grid 'sets draws seed' --matrix "$matrix" --save "$work/null.tsv"
+saving=(--save "$work/null.tsv")
+[[ ${extra[null-grid]-} != *" --load"* ]] || saving=()
+stage null-grid 'sets draws seed' --matrix "$matrix" "${saving[@]}"
 stage bh-adjust ''
 stage set-collapse '' --genes "$work/genes.tsv"
 into "$work/scores.tsv"
