@@ -73,6 +73,8 @@ static void map_table(Input *input, const Settings *settings, int digits, Output
         unnamed += id.length == 0;
         id_of[row] = id.length ? names_add(&ids, id) : NOT_FOUND;
     }
+    if (unnamed && unnamed == table.count)
+        fail_at(table_place(&table, 0, column), "every id is empty; name their column with --id");
     Renaming renaming = rename_ids(&ids, table.layout.file, settings, SEVERAL_DROP);
     MergedRows merged =
         merge_rows(&table, column, id_of, &renaming, (MergeRule)settings->duplicates, digits);

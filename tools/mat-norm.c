@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum { BY_TMM, BY_RATIO, BY_CPM };
-enum { USUAL_GROUP = 3, EXACT_DIGITS = 15 };
+enum { USUAL_GROUP = 3, MANY_SAMPLES = 1000, EXACT_DIGITS = 15 };
 
 /* No log2 of an expression value is this large, and no sequencer gives the second. */
 static const double LARGEST_LOG = 30, LARGEST_COUNT = 1e15;
@@ -61,6 +61,10 @@ static Counts counts_of(const Matrix *matrix)
 
 static void require_counts(const Matrix *matrix)
 {
+    if (matrix->columns > MANY_SAMPLES && matrix->columns > 10 * matrix->rows)
+        message_warning("%s: %zu rows but %zu columns; if the samples are in rows, turn it with "
+                        "mat-import --transpose",
+                        matrix->file, matrix->rows, matrix->columns);
     size_t cells = matrix->rows * matrix->columns, fractions = 0, positive = 0;
     double largest = 0;
     for (size_t i = 0; i < cells; i++) {

@@ -72,6 +72,18 @@ static bool is_separated_by(Text line, char separator)
     return false;
 }
 
+/* Whether each comma is in a number after a semicolon, as in "TP53;1,5;-0,25". */
+static bool has_only_decimal_commas(Text line)
+{
+    bool in_number = false;
+    for (const char *c = line.start; c < text_end(line); c++) {
+        if (*c == ',' && !in_number)
+            return false;
+        in_number = *c == ';' || (in_number && strchr("0123456789+- \"", *c));
+    }
+    return true;
+}
+
 char cells_guess_separator(Lines lines)
 {
     enum { TAB, SEMICOLON, COMMA, SPACE, KINDS };
@@ -83,9 +95,10 @@ char cells_guess_separator(Lines lines)
             continue;
         voters++;
         for (size_t kind = 0; kind < KINDS; kind++)
-            votes[kind] += is_separated_by(line, SEPARATORS[kind]);
+            votes[kind] += is_separated_by(line, SEPARATORS[kind]) &&
+                           !(kind == COMMA && has_only_decimal_commas(line));
     }
-    /* Decimal commas fill every line but the header, so a tie goes to the semicolon. */
+    
     size_t best = votes[SEMICOLON] >= votes[COMMA] ? SEMICOLON : COMMA;
     if (2 * votes[TAB] >= voters)
         return '\t';
@@ -93,6 +106,11 @@ char cells_guess_separator(Lines lines)
         return SEPARATORS[best];
     return votes[TAB] == 0 && votes[SPACE] + 1 >= voters && 3 * votes[SPACE] > 2 * voters ? ' '
                                                                                           : '\t';
+}
+
+bool cells_is_remark(Text line)
+{
+    return text_starts_with(line, "# ") || text_starts_with(line, "##");
 }
 
 Text cells_bare(Text cell)

@@ -19,6 +19,9 @@ char cells_guess_separator(Lines lines);
  * spaces, a quote that does not enclose its whole cell is ordinary text. */
 CellCounts cells_rewrite(Text line, char separator, Buffer *out);
 
+/* A comment however many cells it has. A name may start with one # before another character. */
+bool cells_is_remark(Text line);
+
 /* A tab-separated cell without the spaces and quotes around it. */
 Text cells_bare(Text cell);
 

@@ -8,6 +8,7 @@ void collection_free(Collection *collection)
         names_free(collection->own_genes);
     names_free(&collection->names);
     names_free(&collection->missed);
+    names_free(&collection->dates);
     free(collection->own_genes);
     free(collection->arenas);
     free(collection->sets);
@@ -64,6 +65,7 @@ static void report_losses(const Collection *collection, bool any_left)
     }
     if (collection->universe)
         match_warn_of_dates(collection->universe->file, collection->universe->ids);
+    match_warn_of_dates(collection->file, collection->universe ? &collection->dates : collection->genes);
     buffer_free(&text);
 }
 

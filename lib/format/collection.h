@@ -28,6 +28,7 @@ typedef struct {
     Names *own_genes;
     size_t listed, found; /* members, summed over the sets */
     Names missed;         /* a sample of the members that were not found */
+    Names dates;          /* those that a spreadsheet has turned into dates */
     Arena *arenas;
     size_t arena_count;
 } Collection;

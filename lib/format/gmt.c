@@ -43,7 +43,9 @@ static void parse_line(void *context, size_t i)
     Scratch *scratch = &reader->scratch[threads_index()];
     ParsedLine *parsed = &reader->parsed[i];
     Text rest = reader->block.lines[i].text, name = {0}, description = text_of("");
-    *parsed = (ParsedLine){LINE_SET};
+    *parsed = (ParsedLine){cells_is_remark(rest) ? LINE_BLANK : LINE_SET, {"", ""}};
+    if (parsed->kind == LINE_BLANK)
+        return;
     if (reader->separator != '\t') {
         bool open_quote = cells_rewrite(rest, reader->separator, &scratch->cells).open_quote;
         parsed->kind = open_quote ? LINE_OPEN_QUOTE : LINE_SET;
@@ -106,6 +108,8 @@ static void add_set(Reader *reader, const ParsedLine *parsed, size_t line)
     collection->found += parsed->members.found;
     if (parsed->members.missed && collection->missed.count < MISSED_IDS_KEPT)
         names_add(&collection->missed, text_of(parsed->members.missed));
+    if (parsed->members.date)
+        names_add(&collection->dates, text_of(parsed->members.date));
     /* A regulon may be described by its regulator, whose name its own then holds. */
     reader->described_by_gene +=
         collection->universe && !strstr(set->name, set->description) &&
@@ -190,20 +194,24 @@ bool gmt_is_likely(Input *input)
     Lines lines = input_peek(input);
     if (dialect_of(lines) != DIALECT_PLAIN)
         return false;
-    /* A table's rows are of one length, and only its header may be shorter. */
-    size_t judged = 0, changes = 0, previous = 0;
+    /* A table's rows are of one length, and its header is at most one cell shorter. */
+    size_t judged = 0, changes = 0, previous = 0, first_width = 0, wider = 0;
     for (size_t i = 0; i < size_min(lines.count, LINES_JUDGED); i++) {
         Text line = lines.lines[i].text;
-        size_t tabs = text_count(line, '\t');
-        if (*line.start == '#' || tabs < 2)
+        size_t tabs = text_count(line, '\t'), width = tabs + 1;
+        for (; line.length && text_end(line)[-1] == '\t'; line.length--)
+            width--;
+        if (*line.start == '#' || width < 3)
             continue;
+        first_width = judged ? first_width : width;
+        wider += width > first_width + 1;
         if (!could_be_set(line))
             return false;
         bool short_header = judged == 1 && tabs == previous + 1;
         changes += judged++ > 0 && tabs != previous && !short_header;
         previous = tabs;
     }
-    return 4 * changes >= judged && changes > 0;
+    return wider > 1 || (4 * changes >= judged && changes > 0);
 }
 
 void gmt_add_set(Buffer *out, const GeneSet *set, const Names *genes)

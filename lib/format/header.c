@@ -103,6 +103,16 @@ static bool holds_numbers(const SampleLine *line, bool every)
     return numbers > 0 && !(every && words > 0);
 }
 
+/* A title may be cut into cells by its commas. The header shows itself by naming the ids. */
+static bool is_title_over_ids(const TableStart *start, size_t at, size_t width)
+{
+    const SampleLine *line = &start->lines[at];
+    Text first = header_cell(start, at, 0), below = header_cell(start, at + 1, 0);
+    return (line->counts.filled == 1 || memchr(first.start, ' ', first.length)) && width > 1 &&
+           line[1].counts.width >= width && header_names_ids(below) &&
+           !memchr(below.start, ' ', below.length) && !header_names_ids(first);
+}
+
 static bool is_above_header(const TableStart *start, size_t at, size_t width)
 {
     const SampleLine *line = &start->lines[at];
@@ -114,6 +124,8 @@ static bool is_above_header(const TableStart *start, size_t at, size_t width)
         return !last_chance || line->counts.width != width || width < 2 ||
                header_names_ids(header_cell(start, at + 1, 0)) ||
                header_cell(start, at + 1, 0).length == 0;
+    if (!last_chance && is_title_over_ids(start, at, width))
+        return true;
     if (line->counts.filled == 1 && width == 2)
         return !last_chance && line->counts.width == 1 &&
                (memchr(line->cells.bytes, ' ', line->cells.length) ||
@@ -134,10 +146,25 @@ static bool counts_upwards(const SampleLine *line)
     return line->counts.width > 3;
 }
 
+static bool is_spreadsheet_error(Text cell)
+{
+    return text_starts_with(cell, "#") && strchr("!?", text_end(cell)[-1]);
+}
+
 static bool lacks_header(const TableStart *start)
 {
     const SampleLine *line = &start->lines[start->header];
     Text first = header_cell(start, start->header, 0);
+    if (line->counts.count == 2 && first.length && !start->is_short) {
+        /* A ranking may start with the gene SET, or with one that has no value. */
+        Text second = header_cell(start, start->header, 1);
+        Numeral kind = header_numeral(second);
+        bool numbers_follow = start->header + 1 < start->count && holds_numbers(line + 1, true);
+        if ((kind != NOT_NUMERAL && kind != NUMERAL_WHOLE) ||
+            (numbers_follow && !header_names_ids(first) &&
+             (cells_name_is_missing(second) || is_spreadsheet_error(second))))
+            return true;
+    }
     return holds_numbers(line, true) && first.length && !header_names_ids(first) &&
            !start->is_short && !counts_upwards(line);
 }

@@ -4,43 +4,9 @@
 #include "base/number.h"
 #include "base/size_limits.h"
 #include "format/dialect.h"
-#include "format/header.h"
+#include "format/survey.h"
 
 enum { NAMES_SHOWN = 12 };
-
-/* R and pandas write 1, 2, 3... or 0, 1, 2... under no name, and the real ids beside them. */
-static bool has_row_numbers(const TableStart *start)
-{
-    Text second_name = header_cell(start, start->header, start->is_short ? 0 : 1);
-    double first = 0, value = 0;
-    bool text_beside = false;
-    for (size_t i = start->first_row; i < start->count; i++) {
-        if (!number_parse(header_cell(start, i, 0), &value))
-            return false;
-        first = i == start->first_row ? value : first;
-        if ((first != 0 && first != 1) || value != first + (double)(i - start->first_row))
-            return false;
-        Text beside = header_cell(start, i, 1);
-        text_beside |= header_numeral(beside) == NOT_NUMERAL && !number_parse_cell(beside, &value);
-    }
-    return start->count > start->first_row && (text_beside || header_names_ids(second_name));
-}
-
-static bool has_decimal_commas(const TableStart *start, char separator)
-{
-    size_t seen[NUMERAL_KINDS] = {0};
-    for (size_t i = start->first_row; i < start->count; i++) {
-        Text rest = buffer_text(&start->lines[i].cells), cell;
-        /* The first cell is an id, unless it is the only one. */
-        if (start->lines[i].counts.count > 1)
-            text_split(&rest, '\t', &cell);
-        while (text_split(&rest, '\t', &cell))
-            seen[header_numeral(cell)]++;
-    }
-    if (separator == ';')
-        return seen[NUMERAL_COMMA] + seen[NUMERAL_COMMA_OR_THOUSANDS] >= seen[NUMERAL_POINT];
-    return seen[NUMERAL_COMMA] > 0 && seen[NUMERAL_POINT] == 0;
-}
 
 static void name_columns(Layout *layout, const TableStart *start)
 {
@@ -48,7 +14,7 @@ static void name_columns(Layout *layout, const TableStart *start)
     bool has_header = start->first_row > start->header;
     Text rest = has_header ? buffer_text(&header->cells) : text_of("gene\tvalue"), cell;
     layout->header_line = has_header ? header->number : 0;
-    layout->width = header->counts.width + start->is_short - layout->row_numbers;
+    layout->width = has_header ? header->counts.width + start->is_short - layout->row_numbers : 2;
     if (layout->width > LIMIT_COLUMNS)
         fail_at(layout_place(layout, header->number, NOT_FOUND),
                 "%zu columns are more than the limit of %d; split the table", layout->width,
@@ -72,9 +38,11 @@ Layout layout_read_any(Input *input)
         layout_fail_row(&layout, lines.lines[header->index]);
 
     bool unnamed = start.is_short || header_cell(&start, start.header, 0).length == 0;
-    layout.row_numbers = unnamed && has_row_numbers(&start);
+    bool may_number = unnamed || survey_made_up_name(header_cell(&start, start.header, 0));
+    layout.row_numbers = (may_number && survey_row_numbers(&start)) || survey_empty_margin(&start);
     layout.unnamed_first = unnamed && !layout.row_numbers;
-    layout.decimal_comma = has_decimal_commas(&start, layout.separator);
+    layout.decimal_comma = survey_decimal_commas(&start, layout.separator);
+    survey_refuse_thousands(&start);
     layout.verbatim = layout.separator == '\t' && !layout.row_numbers && !layout.decimal_comma &&
                       text_equals(lines.lines[header->index].text, buffer_text(&header->cells));
     name_columns(&layout, &start);
@@ -111,8 +79,7 @@ static size_t convert_decimal_commas(const Layout *layout, Buffer *cells)
         char *start = cells->bytes + (cell.start - cells->bytes);
         if (kind == NUMERAL_COMMA || kind == NUMERAL_COMMA_OR_THOUSANDS)
             *(char *)memchr(start, ',', cell.length) = '.';
-        else if (kind == NUMERAL_POINT && cell.length > 4 && text_end(cell)[-4] == '.' &&
-                 *start != '0')
+        else if (kind == NUMERAL_POINT && survey_may_be_thousands(cell))
             return column + 1;
     }
     return 0;
@@ -135,7 +102,7 @@ RowKind layout_clean_row(const Layout *layout, Text line, Buffer *scratch, Text 
     CellCounts counts = cells_rewrite(line, layout->separator, scratch);
     size_t width = layout->width + layout->row_numbers;
     if (counts.filled == 0 ||
-        (*line.start == '#' && width > 1 && (counts.filled == 1 || counts.count < width)))
+        (*line.start == '#' && width > 1 && (counts.filled == 1 || counts.count < width || cells_is_remark(line))))
         return ROW_BLANK;
     if (counts.open_quote || counts.count < width || counts.width > width ||
         (layout->decimal_comma && convert_decimal_commas(layout, scratch)))
@@ -153,8 +120,8 @@ void layout_fail_row(const Layout *layout, Line line)
     CellCounts counts = cells_rewrite(line.text, layout->separator, &cells);
     size_t width = layout->width + layout->row_numbers;
     Place place = {layout->file, line.number, counts.open_quote, NULL};
-    if (counts.open_quote)
-        fail_at(place,
+    if (counts.open_quote || (counts.count < width && text_count(line.text, '"') % 2))
+ fail_at(place,
                 "a quote is not closed within its cell; close it, and keep a row on one line");
     if (counts.count < width || counts.width > width)
         fail_at(

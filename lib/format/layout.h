@@ -11,7 +11,7 @@ typedef struct {
     size_t header_line; /* 0 for a two-column ranking without a header */
     char separator;
     bool decimal_comma;
-    bool row_numbers;   /* a first column that only numbers the rows, and is dropped */
+    bool row_numbers;   /* a first column that only numbers the rows or is empty, and is dropped */
     bool unnamed_first; /* the first column had no name, and is called "id" */
     bool verbatim;      /* plain TSV, whose rows are passed on byte for byte */
 } Layout;

@@ -141,16 +141,15 @@ static bool is_month(Text text)
 {
     static const char *const MONTHS[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug",
                                          "Sep", "Oct", "Nov", "Dec", "Mrz", "Okt", "Dez", "Sept"};
-    for (size_t i = 0; i < COUNT_OF(MONTHS); i++)
+    for (size_t i = 0; text.length >= 3 && text.length <= 4 && i < COUNT_OF(MONTHS); i++)
         if (text_is_any_case(text, MONTHS[i]))
             return true;
     return false;
 }
 
-/* 1-Mar, Sep-02, 01-Mar-21, 2021-03-01 or 3/1/2021 */
-static bool is_date(Text id)
+bool match_is_date(Text id)
 {
-    size_t numbers = 0, months = 0;
+    size_t numbers = 0, months = 0, points = 0;
     while (true) {
         const char *start = id.start;
         size_t digits = take(&id, isdigit);
@@ -161,19 +160,43 @@ static bool is_date(Text id)
         else
             return false;
         if (id.length == 0)
-            return months == 1 ? numbers == 1 || numbers == 2 : months == 0 && numbers == 3;
-        if (*id.start != '-' && *id.start != '/')
+            return months == 1 ? numbers == 1 || numbers == 2 : months == 0 && numbers == 3 && (!points || digits == 4);
+        if (!strchr("-/.", *id.start))
             return false;
-        id = text_between(id.start + 1, text_end(id));
+        points += *id.start == '.';
+        id = text_trim(text_between(id.start + 1, text_end(id)));
     }
+}
+
+/* A date of the years 2000 to 2036 as a spreadsheet stores it. */
+static bool is_day_number(Text id)
+{
+    return id.length == 5 && memcmp(id.start, "36526", 5) >= 0 && *id.start <= '4' &&
+           take(&id, isdigit) == 5;
+}
+
+/* Day numbers are told from Entrez ids by being the only numbers among many symbols. */
+static bool has_day_numbers(const Names *ids)
+{
+    size_t days = 0;
+    for (size_t i = 0; i < ids->count; i++) {
+        Text rest = ids->texts[i];
+        if (is_day_number(rest))
+            days++;
+        else if (take(&rest, isdigit) && rest.length == 0)
+            return false;
+    }
+    return 10 * days < ids->count;
 }
 
 void match_warn_of_dates(const char *file, const Names *ids)
 {
     Buffer examples = {0};
     size_t dates = 0;
+    bool by_number = has_day_numbers(ids);
     for (size_t i = 0; i < ids->count; i++)
-        if (strpbrk(names_at(ids, i), "-/") && is_date(ids->texts[i]) && dates++ < EXAMPLES)
+        if ((match_is_date(ids->texts[i]) || (by_number && is_day_number(ids->texts[i]))) &&
+            dates++ < EXAMPLES)
             buffer_printf(&examples, "%s'%s'", dates > 1 ? ", " : "", names_at(ids, i));
     if (dates)
         message_warning("%s: a spreadsheet seems to have turned %zu gene symbol%s into dates (%s); "

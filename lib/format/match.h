@@ -35,6 +35,9 @@ void match_explain(Buffer *out, const Universe *universe, const char *file, cons
 /* The id without its version if it is shaped like Ensembl's ENSG00000141510.17; else all of it. */
 Text match_strip_version(Text id);
 
+/* 1-Mar, Sep-02, 01. Mrz, 2021-03-01 or 3/1/2021 */
+bool match_is_date(Text id);
+
 /* Warns if a spreadsheet has turned some of these ids into dates, as with 1-Mar for MARCH1. */
 void match_warn_of_dates(const char *file, const Names *ids);
 

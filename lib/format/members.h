@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     size_t listed, found;
     const char *missed; /* one of the members that were not found, or NULL */
+    const char *date;   /* one of those that is written like a date, or NULL */
     const char *fault;  /* what is wrong with `cell`, the member at `index` from 0; or NULL */
     const char *cell;
     size_t index;

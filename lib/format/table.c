@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/size_limits.h"
+#include "format/match.h"
 
 #include <stdio.h>
 
@@ -126,6 +127,16 @@ double *table_probabilities(const Table *table, size_t column)
     return values;
 }
 
+static const char *advice_on_repeat(Text id)
+{
+    if (match_is_date(id))
+        return "a spreadsheet has turned different genes into this date, so restore them from the "
+               "original file, or keep one with id-map --duplicates";
+    if (cells_name_is_missing(id))
+        return "remove the rows that have no id";
+    return "merge its rows with id-map --duplicates";
+}
+
 void table_add_id(Names *ids, Text id, Place place)
 {
     size_t next = ids->count;
@@ -133,8 +144,10 @@ void table_add_id(Names *ids, Text id, Place place)
     if (id.length == 0)
         fail_at(place, "the id is empty; name the row or remove it");
     if (names_add(ids, id) != next)
-        fail_at(place, "id '%.*s' is repeated; merge its rows with id-map --duplicates",
-                TEXT_SHOWN(id));
+        fail_at(place, "id '%.*s' is repeated; %s", TEXT_SHOWN(id), advice_on_repeat(id));
+    if (text_is_any_case(id, "total") || text_is_any_case(id, "grand total"))
+        message_warning("%s, line %zu: row '%.*s' is read like any other; remove it if it sums them",
+                        place.file, place.line, TEXT_SHOWN(id));
 }
 
 Names table_ids(const Table *table, size_t column)

@@ -41,6 +41,14 @@ static bool is_named_for_symbols(const char *name)
            strcasecmp(name, "gene name") == 0;
 }
 
+static bool are_alike(const Table *table, size_t a, size_t b)
+{
+    for (size_t row = 0; row < table->count; row++)
+        if (!text_equals(table_cell(table, row, a), table_cell(table, row, b)))
+            return false;
+    return true;
+}
+
 static size_t find_target(const Table *table, size_t from, const size_t *matches)
 {
     const Layout *layout = &table->layout;
@@ -48,7 +56,7 @@ static size_t find_target(const Table *table, size_t from, const size_t *matches
         return 1 - from;
     size_t others = 0, other = 0, symbols = 0, symbol = 0;
     for (size_t i = 0; i < layout->width; i++) {
-        if (i == from || 2 * matches[i] > matches[from])
+        if (i == from || 2 * matches[i] > matches[from] || (others == 1 && are_alike(table, other, i)))
             continue;
         others++;
         other = i;

@@ -93,7 +93,7 @@ static size_t merge_repeats(GeneSet *set, WeightRule rule, Seen *seen)
         Seen *gene = &seen[set->genes[i]];
         double weight = set->weights ? set->weights[i].value : NAN;
         if (gene->position >= size || set->genes[gene->position] != set->genes[i]) {
-            *gene = (Seen){(uint32_t)size, isnan(weight) ? 0 : 1};
+            *gene = (Seen){(uint32_t)size, isnan(weight) ? 0U : 1U};
             if (set->weights)
                 set->weights[size] = set->weights[i];
             set->genes[size++] = set->genes[i];

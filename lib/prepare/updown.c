@@ -58,7 +58,8 @@ Collection updown_merge(const Collection *sets, Buffer *summary)
                  "that one, or leave it out with gmt-filter --exclude",
                  sets->file, set->name, TEXT_SHOWN(stem));
         paired += merges;
-        size_t at = sets_name(&builder, merges ? stem : name, text_of(set->description));
+        const GeneSet *described = merges ? &sets->sets[pair->halves[UP] - 1] : set;
+        size_t at = sets_name(&builder, merges ? stem : name, text_of(described->description));
         for (size_t i = 0; i < set->size; i++) {
             double weight = sets_weight_of(set, i);
             if (merges)
