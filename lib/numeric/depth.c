@@ -41,13 +41,14 @@ bool *depth_filter(Counts counts, const double *totals, double min_count, size_t
     double needed = (double)group_size;
     if (group_size > LARGE_GROUP)
         needed = LARGE_GROUP + (needed - LARGE_GROUP) * LARGE_GROUP_SHARE;
-    double median = median_of(totals, counts.columns);
+    /* In edgeR's order of operations, whose rounding decides a count that is on the threshold. */
+    double least_cpm = min_count / median_of(totals, counts.columns) * MILLION;
     bool *keep = NEW(bool, counts.rows);
     for (size_t row = 0; row < counts.rows; row++) {
         const double *values = counts.values + row * counts.columns;
         double enough = 0, sum = 0;
         for (size_t column = 0; column < counts.columns; column++) {
-            enough += values[column] * median >= min_count * totals[column];
+            enough += values[column] * (MILLION / totals[column]) >= least_cpm;
             sum += values[column];
         }
         keep[row] = enough >= needed - SLACK && sum >= TOTAL_PER_MIN_COUNT * min_count - SLACK;

@@ -7,15 +7,24 @@
 
 enum { SAMPLED_ROWS = 200, SAMPLED_CELLS = 200000 };
 
+/* Names that a sample is unlikely to have. */
 static bool is_annotation_name(const char *name)
 {
-    static const char *const NAMES[] = {"chr",         "chrom",      "chromosome", "start",
-                                        "end",         "strand",     "length",     "width",
-                                        "gene_length", "description"};
+    static const char *const NAMES[] = {
+        "chr", "chrom", "chromosome", "strand", "length", "width", "gene_length", "description",
+        "gene_id", "geneid", "gene_name", "symbol", "gene_symbol"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (strcasecmp(name, NAMES[i]) == 0)
             return true;
-    return header_names_ids(text_of(name)) && !strcasestr(name, "sample");
+    return strcasestr(name, "entrez") != NULL;
+}
+
+/* Either name alone could be a time point's. */
+static bool is_coordinate(const Layout *layout, size_t column)
+{
+    size_t start = column - (strcasecmp(layout->names[column], "end") == 0);
+    return start + 1 < layout->width && strcasecmp(layout->names[start], "start") == 0 &&
+           strcasecmp(layout->names[start + 1], "end") == 0;
 }
 
 /* 1,234.5 and #DIV/0! are damaged numbers, not words. */
@@ -60,7 +69,8 @@ static void find_annotation(const Layout *layout, Lines rows, bool by_name, Role
             size_t column = pass ? layout->width - i : i;
             if (roles[column] != ROLE_VALUE)
                 continue;
-            if (!is_text[column] && !(by_name && is_annotation_name(layout->names[column])))
+            bool named = is_annotation_name(layout->names[column]) || is_coordinate(layout, column);
+            if (!is_text[column] && !(by_name && named))
                 break;
             roles[column] = ROLE_ANNOTATION;
         }

@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+# The reader that all commands share.
+load helpers
+
+# The table, written as for printf, must centre to the same three rows.
+reads_as_clean() {
+    printf '%b' "$1" >in
+    try mat-center in
+    assert_equal "$status" 0
+    assert_equal "$(tail -n +2 <<<"$output")" "$(tsv "7157 -1 0 1" "NAN 0.5 0 -0.5" "007 NA -1 1")"
+    assert_equal "$(cut -f2- <<<"${lines[0]}")" "$(tsv "a b c")"
+}
+
+refuses() {
+    printf '%b' "$1" >in
+    try mat-center in
+    assert_fails 1 "${@:2}"
+}
+
+@test "tabs, commas, semicolons with decimal commas, and spaces separate cells" {
+    reads_as_clean 'gene\ta\tb\tc\n7157\t1.5\t2.5\t3.5\nNAN\t1\t0.5\t0\n007\tNA\t1\t3\n'
+    reads_as_clean 'gene,a,b,c\n7157,1.5,2.5,3.5\nNAN,1,0.5,0\n007,,1,3\n'
+    reads_as_clean 'gene;a;b;c\n7157;1,5;2,5;3,5\nNAN;1;0,5;0\n007;#N/A;1;3\n'
+    reads_as_clean 'gene\ta\tb\tc\n7157\t1,5\t2,5\t3,5\nNAN\t1\t0,5\t0\n007\tNaN\t1\t3\n'
+    reads_as_clean 'gene a b c\n7157 1.5  2.5 3.5\nNAN 1 0.5 0\n007 NA 1 3\n'
+}
+
+@test "a BOM, CRLF or CR, quotes, spaces, padding and empty rows change nothing" {
+    reads_as_clean '\xEF\xBB\xBFgene,a,b,c\r\n7157,1.5,2.5,3.5\r\nNAN,1,0.5,0\r\n007,NA,1,3'
+    reads_as_clean 'gene\ta\tb\tc\r7157\t1.5\t2.5\t3.5\r\rNAN\t1\t0.5\t0\r\t\t\t\r007\t\t1\t3\r'
+    reads_as_clean '"gene","a","b","c"\n"7157","1.5",2.5,3.5\n"NAN",1,0.5,0\n"007","",1,3\n'
+    reads_as_clean 'gene , a, b ,c,,\n 7157 , 1.5 ,2.5,3.5,,\nNAN,1,0.5,0,\n,,,\n007, NA,1,3\n'
+    reads_as_clean ',gene,a,b,c\n,7157,1.5,2.5,3.5\n,NAN,1,0.5,0\n,007,NA,1,3\n'
+}
+
+@test "R's short or unnamed header, and row numbers in or out of order" {
+    reads_as_clean 'a\tb\tc\n7157\t1.5\t2.5\t3.5\nNAN\t1\t0.5\t0\n007\tNA\t1\t3\n'
+    reads_as_clean '"","a","b","c"\n7157,1.5,2.5,3.5\nNAN,1,0.5,0\n007,NA,1,3\n'
+    reads_as_clean 'gene,a,b,c\n"1",7157,1.5,2.5,3.5\n"2",NAN,1,0.5,0\n"3",007,NA,1,3\n'
+    reads_as_clean ',gene,a,b,c\n41,7157,1.5,2.5,3.5\n5,NAN,1,0.5,0\n12,007,NA,1,3\n'
+    reads_as_clean 'Unnamed: 0,gene,a,b,c\n0,7157,1.5,2.5,3.5\n1,NAN,1,0.5,0\n2,007,NA,1,3\n'
+}
+
+@test "titles and comments are skipped, whatever separators they hold" {
+    local rows='7157,1.5,2.5,3.5\nNAN,1,0.5,0\n# a, b, c, d\n007,NA,1,3\n'
+    reads_as_clean "# made by \"x, y\n#\nTable S1\n\ngene,a,b,c\n$rows"
+    reads_as_clean "Table S1: liver, kidney, and heart\ngene,a,b,c\n$rows"
+    reads_as_clean "#gene,a,b,c\n$rows"
+    reads_as_clean 'Liver, 2021\nSmith, J\ngene;a;b;c\n7157;1,5;2,5;3,5\nNAN;1;0,5;0\n007;;1,0;3\n'
+}
+
+@test "a ranking without a header keeps its first gene" {
+    try id-map <(tsv "SET 2.5" "MYC 1")
+    assert_prints "gene value" "SET 2.5" "MYC 1"
+    try id-map <(tsv "TP53 NA" "MYC 1")
+    assert_prints "gene value" "TP53 NA" "MYC 1"
+    try rank-join x=<(tsv "TP53 #DIV/0!" "MYC 1")
+    assert_fails 1 "line 1" "#DIV/0!"
+}
+
+@test "what is not a text table is named, with its cure" {
+    refuses '\xFF\xFEg\0e\0' "UTF-16" "iconv"
+    refuses 'PK\x03\x04rest' "xlsx" "CSV"
+    refuses '' "empty"
+    seq 50000 | sed 's/.*/g&\t1\t2/' | gzip | head -c 50000 >cut.gz
+    try gmt-filter --universe cut.gz "$EXAMPLE/go-process.gmt.gz"
+    assert_fails 1 "cut off"
+}
+
+@test "GCT, GEO and featureCounts point to mat-import" {
+    refuses '#1.2\n1\t2\nName\tDescription\ta\tb\nx\tna\t1\t2\n' "GCT" "mat-import"
+    refuses '!Series_title\t"x"\n' "GEO" "mat-import"
+    refuses '# Program\nGeneid\tChr\tStart\tEnd\tStrand\tLength\ta\n' "featureCounts" "mat-import"
+}
+
+@test "ambiguous numbers and broken rows are refused by place" {
+    refuses 'gene\ta\tb\nx\t1,234\t5\n' "line 2" "1,234" "thousands"
+    refuses 'gene;a;b\nx;1,5;2,5\ny;1.234;2,5\n' "line 3" "1.234" "thousands"
+    refuses 'gene\ta\tb\nx\t150\t260\ny\t370\t480\nz\t990\t1.108\n' "line 4" "1.108" "thousands"
+    refuses 'gene,a,b\nx,1,2\n"y,1,2\nz,1,2\n' "line 3" "quote"
+    refuses 'gene\ta\tb\nx\t1\t2\ny\t1\nz\t1\t2\n' "line 3" "2 cells"
+    refuses 'x\t1.5\t2\ny\t1\t2\n' "line 1" "header"
+}
+
+@test "a row of totals is pointed out" {
+    try mat-center <(tsv "gene a b" "x 1 2" "y 1 2" "Total 2 4")
+    assert_has "$stderr" "warning" "line 4" "Total"
+}
+
+@test "GMT as it is found: empty descriptions, padding, CR, spaces, repeats and weights" {
+    printf '%b' '# a\tremark\there\rmy set\t\tA\t B \tA\t\t\r\rsigned\tna\tA[-1]\tB[+1]\tC\r' \
+        'enrichr\t\tA,1.0\tB,1.0\t\rfuzzy\t\tA,0.5\tB,1.0\r' >in.gmt
+    try gmt-filter in.gmt
+    assert_prints "my~set  A B" "signed na A[-1] B[+1] C" "enrichr  A B" "fuzzy  A[0.5] B[1.0]"
+}
+
+@test "GMT that is ambiguous is refused" {
+    try gmt-filter <(tsv "s d A" "s d B")
+    assert_fails 1 "line 2" "'s' is repeated"
+    try gmt-filter <(tsv "s d A[1] A[-1]")
+    assert_fails 1 "another weight"
+    try gmt-filter --universe <(tsv gene A B C) <(tsv "s A B" "t B C")
+    assert_fails 1 "second column"
+}
+
+@test "every form of a large table gives the same bytes" {
+    gzip -dc "$EXAMPLE/myoblasts.tsv.gz" | cut -f1-20 >in.tsv
+    mat-center -q in.tsv >wanted
+    tr '\n' '\r' <in.tsv | mat-center -q | cmp - wanted
+    sed 's/^[^\t]*/"&"/; s/\t/,/g; s/$/,\r/' in.tsv | gzip | mat-center -q | cmp - wanted
+    sed 's/^[^\t]*/"&"/; s/\(\t[0-9]*\)\./\1,/g; s/\t/;/g' in.tsv | mat-center -q | cmp - wanted
+}
