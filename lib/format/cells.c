@@ -98,7 +98,7 @@ char cells_guess_separator(Lines lines)
             votes[kind] += is_separated_by(line, SEPARATORS[kind]) &&
                            !(kind == COMMA && has_only_decimal_commas(line));
     }
-    
+
     size_t best = votes[SEMICOLON] >= votes[COMMA] ? SEMICOLON : COMMA;
     if (2 * votes[TAB] >= voters)
         return '\t';

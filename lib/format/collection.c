@@ -65,7 +65,8 @@ static void report_losses(const Collection *collection, bool any_left)
     }
     if (collection->universe)
         match_warn_of_dates(collection->universe->file, collection->universe->ids);
-    match_warn_of_dates(collection->file, collection->universe ? &collection->dates : collection->genes);
+    match_warn_of_dates(collection->file,
+                        collection->universe ? &collection->dates : collection->genes);
     buffer_free(&text);
 }
 

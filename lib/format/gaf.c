@@ -14,7 +14,8 @@ static bool is_negated(Text qualifiers)
     return false;
 }
 
-static GafFate fate_of(const Ontology *ontology, const GafRules *rules, const Text *cells, size_t term)
+static GafFate fate_of(const Ontology *ontology, const GafRules *rules, const Text *cells,
+                       size_t term)
 {
     if (is_negated(cells[QUALIFIER]))
         return GAF_NOT;

@@ -102,7 +102,8 @@ RowKind layout_clean_row(const Layout *layout, Text line, Buffer *scratch, Text 
     CellCounts counts = cells_rewrite(line, layout->separator, scratch);
     size_t width = layout->width + layout->row_numbers;
     if (counts.filled == 0 ||
-        (*line.start == '#' && width > 1 && (counts.filled == 1 || counts.count < width || cells_is_remark(line))))
+        (*line.start == '#' && width > 1 &&
+         (counts.filled == 1 || counts.count < width || cells_is_remark(line))))
         return ROW_BLANK;
     if (counts.open_quote || counts.count < width || counts.width > width ||
         (layout->decimal_comma && convert_decimal_commas(layout, scratch)))
@@ -121,7 +122,7 @@ void layout_fail_row(const Layout *layout, Line line)
     size_t width = layout->width + layout->row_numbers;
     Place place = {layout->file, line.number, counts.open_quote, NULL};
     if (counts.open_quote || (counts.count < width && text_count(line.text, '"') % 2))
- fail_at(place,
+        fail_at(place,
                 "a quote is not closed within its cell; close it, and keep a row on one line");
     if (counts.count < width || counts.width > width)
         fail_at(

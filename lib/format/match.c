@@ -160,7 +160,8 @@ bool match_is_date(Text id)
         else
             return false;
         if (id.length == 0)
-            return months == 1 ? numbers == 1 || numbers == 2 : months == 0 && numbers == 3 && (!points || digits == 4);
+            return months == 1 ? numbers == 1 || numbers == 2
+                               : months == 0 && numbers == 3 && (!points || digits == 4);
         if (!strchr("-/.", *id.start))
             return false;
         points += *id.start == '.';

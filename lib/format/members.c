@@ -117,7 +117,8 @@ MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
         report.found += gene != NOT_FOUND;
         if (gene == NOT_FOUND && check_weights && memchr(member.id.start, '[', member.id.length))
             return fault(parser, cell, index, "has an open bracket; write GENE or GENE[-1.5]");
-        if (gene == NOT_FOUND && isdigit((unsigned char)*member.id.start) && match_is_date(member.id))
+        if (gene == NOT_FOUND && isdigit((unsigned char)*member.id.start) &&
+            match_is_date(member.id))
             report.date = text_keep(member.id, &parser->arena);
         if (gene == NOT_FOUND)
             missed = member.id;

@@ -105,4 +105,3 @@ bool survey_decimal_commas(const TableStart *start, char separator)
         return seen[NUMERAL_COMMA] + seen[NUMERAL_COMMA_OR_THOUSANDS] >= seen[NUMERAL_POINT];
     return seen[NUMERAL_COMMA] > 0 && seen[NUMERAL_POINT] == 0;
 }
-

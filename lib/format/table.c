@@ -146,8 +146,9 @@ void table_add_id(Names *ids, Text id, Place place)
     if (names_add(ids, id) != next)
         fail_at(place, "id '%.*s' is repeated; %s", TEXT_SHOWN(id), advice_on_repeat(id));
     if (text_is_any_case(id, "total") || text_is_any_case(id, "grand total"))
-        message_warning("%s, line %zu: row '%.*s' is read like any other; remove it if it sums them",
-                        place.file, place.line, TEXT_SHOWN(id));
+        message_warning(
+            "%s, line %zu: row '%.*s' is read like any other; remove it if it sums them",
+            place.file, place.line, TEXT_SHOWN(id));
 }
 
 Names table_ids(const Table *table, size_t column)

@@ -56,7 +56,8 @@ static size_t find_target(const Table *table, size_t from, const size_t *matches
         return 1 - from;
     size_t others = 0, other = 0, symbols = 0, symbol = 0;
     for (size_t i = 0; i < layout->width; i++) {
-        if (i == from || 2 * matches[i] > matches[from] || (others == 1 && are_alike(table, other, i)))
+        if (i == from || 2 * matches[i] > matches[from] ||
+            (others == 1 && are_alike(table, other, i)))
             continue;
         others++;
         other = i;

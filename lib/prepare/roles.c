@@ -11,8 +11,8 @@ enum { SAMPLED_ROWS = 200, SAMPLED_CELLS = 200000 };
 static bool is_annotation_name(const char *name)
 {
     static const char *const NAMES[] = {
-        "chr", "chrom", "chromosome", "strand", "length", "width", "gene_length", "description",
-        "gene_id", "geneid", "gene_name", "symbol", "gene_symbol"};
+        "chr",         "chrom",   "chromosome", "strand",    "length", "width",      "gene_length",
+        "description", "gene_id", "geneid",     "gene_name", "symbol", "gene_symbol"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (strcasecmp(name, NAMES[i]) == 0)
             return true;

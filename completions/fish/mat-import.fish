@@ -1,0 +1,12 @@
+# `make manual` writes this file from --help.
+complete -c mat-import -l transpose -d 'the input has samples in rows'
+complete -c mat-import -l id -x -d 'the column of ids'
+complete -c mat-import -l drop -x -d 'leave out these columns'
+complete -c mat-import -l sheet -r -d 'write the samples\' labels here, as a sample sheet'
+complete -c mat-import -l cls -r -d 'add the labels of this CLS file to the sheet'
+complete -c mat-import -l cls-order -x -a 'agreed number appearance' -d 'how numbered CLS labels get their names'
+complete -c mat-import -s o -l output -r -d 'write the result here, not to standard output'
+complete -c mat-import -s t -l threads -x -d 'threads to use'
+complete -c mat-import -s q -l quiet -d 'print no summary or progress'
+complete -c mat-import -s h -l help -d 'print this help and exit'
+complete -c mat-import -l version -d 'print the version and exit'

@@ -1,0 +1,11 @@
+# `make manual` writes this file from --help.
+complete -c rank-join -l column -x -d 'use this column of every table, or one for each; empty means the usual'
+complete -c rank-join -l signed-p -d 'use sign(logFC) x -log10(p) even where there is a test statistic'
+complete -c rank-join -l id -x -d 'the column of ids, for all tables or for each'
+complete -c rank-join -l ignore-case -d 'match ids that differ only in letter case'
+complete -c rank-join -s o -l output -r -d 'write the result here, not to standard output'
+complete -c rank-join -l digits -x -d 'significant digits to print'
+complete -c rank-join -s t -l threads -x -d 'threads to use'
+complete -c rank-join -s q -l quiet -d 'print no summary or progress'
+complete -c rank-join -s h -l help -d 'print this help and exit'
+complete -c rank-join -l version -d 'print the version and exit'
