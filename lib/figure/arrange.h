@@ -1,0 +1,22 @@
+/* What a heatmap shows, and in what order. */
+#ifndef FIGURE_ARRANGE_H
+#define FIGURE_ARRANGE_H
+
+#include "draw/tree.h"
+#include "figure/figure.h"
+
+typedef struct {
+    const Matrix *activity;
+    size_t *rows; /* in the activity */
+    size_t count;
+    double *scores;   /* count x samples: each row's z-scores, with 0 where missing */
+    Tree row_tree;    /* over `rows` */
+    Tree sample_tree; /* empty if the samples are sorted instead */
+    size_t *samples;  /* from left to right */
+    bool by_annotation;
+} Arrangement;
+
+Arrangement arrange_heatmap(Analysis *analysis, Request request);
+void arrange_free(Arrangement *arrangement);
+
+#endif

@@ -1,0 +1,247 @@
+#include "figure/findings.h"
+
+#include "mdgsa/pattern.h"
+#include "numeric/order.h"
+
+#include <ctype.h>
+#include <math.h>
+
+bool findings_have(const Findings *findings, const char *column)
+{
+    return layout_find(&findings->table.layout, text_of(column)) != NOT_FOUND;
+}
+
+Text findings_cell(const Findings *findings, size_t row, const char *column)
+{
+    size_t found = layout_find(&findings->table.layout, text_of(column));
+    return found == NOT_FOUND ? text_of("") : table_cell(&findings->table, row, found);
+}
+
+static double *numbers_in(const Table *table, const char *prefix, const char *name,
+                          double *(*convert)(const Table *, size_t))
+{
+    Buffer whole = {0};
+    buffer_printf(&whole, "%s%s", prefix, name);
+    size_t column = layout_find(&table->layout, buffer_text(&whole));
+    buffer_free(&whole);
+    if (column != NOT_FOUND)
+        return convert(table, column);
+    double *missing = NEW(double, table->count);
+    for (size_t i = 0; i < table->count; i++)
+        missing[i] = NAN;
+    return missing;
+}
+
+static void add_test(Findings *findings, const char *effect_prefix, const char *name)
+{
+    const Table *table = &findings->table;
+    Test test = {name, numbers_in(table, effect_prefix, name, table_numbers),
+                 numbers_in(table, *name ? "p_" : "p", name, table_probabilities),
+                 numbers_in(table, *name ? "q_" : "q", name, table_probabilities)};
+    for (size_t i = 0; i < table->count; i++) {
+        findings->has_p |= !isnan(test.p[i]);
+        findings->has_q |= !isnan(test.q[i]);
+    }
+    findings->tests[findings->test_count++] = test;
+}
+
+static void find_tests(Findings *findings, const char *columns)
+{
+    const Layout *layout = &findings->table.layout;
+    bool has_terms = false;
+    for (size_t i = 0; i < layout->width; i++)
+        has_terms |= strncasecmp(layout->names[i], "lor_", 4) == 0;
+    if (has_terms) {
+        findings->method = METHOD_MDGSA;
+        Terms terms = terms_find(layout, columns);
+        for (size_t i = 0; i < terms.count; i++)
+            add_test(findings, "lor_", terms.names[i]);
+    } else if (findings_have(findings, "L1")) {
+        findings->method = METHOD_ROMA;
+        add_test(findings, "", "L1");
+        add_test(findings, "", "gap");
+        add_test(findings, "", "shift");
+    } else if (findings_have(findings, "stat") && findings_have(findings, "p")) {
+        findings->method = METHOD_COMPARE;
+        add_test(findings, "stat", "");
+    } else {
+        fail_at((Place){layout->file, layout->header_line},
+                "no column is named L1, lor_* or stat; give a table from pc1-score, logit-gsa or "
+                "mat-compare");
+    }
+}
+
+/* As GO:0006915, R-HSA-109581 and hsa04210 are. */
+static bool is_accession(Text name)
+{
+    size_t digits = 0;
+    while (digits < name.length && isdigit((unsigned char)name.start[name.length - 1 - digits]))
+        digits++;
+    return digits >= 3 && name.length - digits <= 6;
+}
+
+static void make_labels(Findings *findings)
+{
+    Buffer label = {0};
+    findings->labels = NEW(const char *, findings->count);
+    for (size_t i = 0; i < findings->count; i++) {
+        Text name = findings->names.texts[i], about = findings_cell(findings, i, "description");
+        findings->labels[i] = name.start;
+        if (!is_accession(name) || about.length < 3 || text_starts_with(about, "http") ||
+            text_equals(about, name))
+            continue;
+        label.length = 0;
+        buffer_add_text(&label, about);
+        buffer_printf(&label, " (%s)", name.start);
+        findings->labels[i] = text_keep(buffer_text(&label), &findings->arena);
+    }
+    buffer_free(&label);
+}
+
+static const char *called_pattern(const Findings *findings, size_t row)
+{
+    int signs[PLANE_TERMS] = {0};
+    for (size_t i = 0; i < findings->test_count; i++) {
+        double effect = findings->tests[i].effect[row], q = findings->tests[i].q[row];
+        if (isnan(effect) || isnan(q))
+            return "NA";
+        signs[i] = q < findings->alpha ? (effect > 0) - (effect < 0) : 0;
+    }
+    return pattern_name(signs[TERM_X], signs[TERM_Y], signs[TERM_INTERACTION]);
+}
+
+static void find_significant(Findings *findings)
+{
+    bool is_called = findings_have(findings, "pattern");
+    if (findings->method == METHOD_MDGSA && (is_called || findings->has_q || findings->count == 0))
+        findings->patterns = NEW(const char *, findings->count);
+    findings->significant = NEW(bool, findings->count);
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->patterns) {
+            const char *pattern =
+                is_called ? text_keep(findings_cell(findings, i, "pattern"), &findings->arena)
+                          : called_pattern(findings, i);
+            findings->patterns[i] = pattern;
+            findings->significant[i] = strlen(pattern) > 1 && strchr("qbxy", *pattern);
+        } else {
+            findings->significant[i] = findings->tests[0].q[i] < findings->alpha;
+        }
+        findings->significant_count += findings->significant[i];
+    }
+}
+
+/* The p-values of ROMA's best sets tie at the limit of the draws, so those are ranked by z. */
+static double weakness(const Findings *findings, size_t row)
+{
+    const Test *test = findings_main_test(findings, row);
+    double value = !isnan(findings->z[row]) ? -findings->z[row]
+                   : findings->has_p        ? test->p[row]
+                                            : -fabs(test->effect[row]);
+    return isnan(value) ? INFINITY : value;
+}
+
+static void rank_rows(Findings *findings)
+{
+    double *keys = NEW(double, findings->count);
+    for (size_t i = 0; i < findings->count; i++)
+        keys[i] = weakness(findings, i);
+    Ranked *ranked = order_of(keys, findings->count);
+    findings->order = NEW(size_t, findings->count);
+    size_t ahead = 0, behind = findings->significant_count;
+    for (size_t i = 0; i < findings->count; i++)
+        findings->order[findings->significant[ranked[i].index] ? ahead++ : behind++] =
+            ranked[i].index;
+    free(ranked);
+    free(keys);
+}
+
+/* A cluster's representative speaks for it, unless that is not significant as it is meant here (it
+ * may be only shifted, say): then the cluster's strongest set does. */
+static void find_speakers(Findings *findings)
+{
+    size_t *chosen = NEW(size_t, findings->count); /* by representative: a row + 1 */
+    findings->speakers = NEW(size_t, findings->count);
+    for (size_t i = 0; i < findings->count; i++) {
+        size_t row = findings->order[i];
+        size_t named = names_find(&findings->names, findings_cell(findings, row, "representative"));
+        if (named != NOT_FOUND && !chosen[named])
+            chosen[named] = 1 + (findings->significant[named] ? named : row);
+        findings->speakers[row] = named == NOT_FOUND ? row : chosen[named] - 1;
+    }
+    free(chosen);
+}
+
+Findings findings_read(const char *path, const char *columns, double alpha)
+{
+    Findings findings = {.table = table_read(path), .alpha = alpha};
+    findings.count = findings.table.count;
+    find_tests(&findings, columns);
+    size_t set = layout_find(&findings.table.layout, text_of("set"));
+    findings.names = table_ids(&findings.table, set == NOT_FOUND ? 0 : set);
+    findings.sizes = numbers_in(&findings.table, "", "n", table_numbers);
+    findings.z = numbers_in(&findings.table, "", "z_L1", table_numbers);
+    make_labels(&findings);
+    find_significant(&findings);
+    rank_rows(&findings);
+    find_speakers(&findings);
+    return findings;
+}
+
+void findings_free(Findings *findings)
+{
+    for (Test *test = findings->tests; test < findings->tests + findings->test_count; test++) {
+        free(test->effect);
+        free(test->p);
+        free(test->q);
+    }
+    free(findings->labels);
+    free(findings->patterns);
+    free(findings->sizes);
+    free(findings->z);
+    free(findings->significant);
+    free(findings->order);
+    free(findings->speakers);
+    names_free(&findings->names);
+    arena_free(&findings->arena);
+    table_free(&findings->table);
+}
+
+const Test *findings_main_test(const Findings *findings, size_t row)
+{
+    const Test *best = findings->tests;
+    for (size_t i = 1; findings->method == METHOD_MDGSA && i < findings->test_count; i++)
+        if (findings->tests[i].p[row] < best->p[row] || isnan(best->p[row]))
+            best = &findings->tests[i];
+    return best;
+}
+
+bool findings_is_bound(const Findings *findings, size_t row, const Test *test)
+{
+    for (Text rest = findings_cell(findings, row, "bound"), name; text_split(&rest, ',', &name);)
+        if (name.length && text_is(name, test->name))
+            return true;
+    return false;
+}
+
+void findings_add_q(Buffer *out, const Findings *findings, size_t row, const Test *test)
+{
+    buffer_add(out, findings->has_q ? "q" : "p");
+    buffer_add(out, findings_is_bound(findings, row, test) ? " < " : " = ");
+    buffer_add_number(out, (findings->has_q ? test->q : test->p)[row], 2);
+}
+
+void findings_add_meaning(Buffer *out, const Findings *findings, const char *pattern)
+{
+    const char *x = findings->tests[TERM_X].name;
+    pattern_add_meaning(out, pattern, x,
+                        findings->test_count > 1 ? findings->tests[TERM_Y].name : x);
+}
+
+Leaders findings_leaders(const Findings *findings, size_t most, bool one_per_cluster)
+{
+    Leaders leaders = {NEW(size_t, size_min(most, findings->count)), 0};
+    for (size_t i = 0; i < findings->count && leaders.count < most; i++)
+        if (!one_per_cluster || findings->speakers[findings->order[i]] == findings->order[i])
+            leaders.rows[leaders.count++] = findings->order[i];
+    return leaders;
+}
