@@ -9,6 +9,14 @@
 #define NOISE_IN_L1 ((Real)(IS_EXACT ? 1e-12 : 3e-7))
 #define NOISE_IN_L2 ((Real)(IS_EXACT ? 1e-13 : 2e-6))
 
+/* Residuals at which Lanczos stops, as shares of the eigenvalue, which is then right to about their
+ * square. */
+#define TOLERANCE ((Real)(IS_EXACT ? 1e-12 : 5e-3))
+
+/* In a small set one outlier decides the fit, so a z-score this near the limit is made exact. */
+#define BORDER ((Real)0.25)
+enum { SMALL_SET = 32 };
+
 /* Fewer genes than this cannot be fitted, so none is dropped if it would come to that. */
 enum { FEWEST_KEPT = 3 };
 
@@ -24,7 +32,6 @@ Fitter *fitter_new(Source source, size_t most_rows, bool own_center, double z_ma
         .outlier = NEW(bool, most_rows),
         .components = {real_new(1, side), real_new(1, side)},
         .projections = {real_new(1, most_rows), real_new(1, most_rows)},
-        .start = real_new(1, side),
         .parts = real_new(side, most_rows),
         .per_gene = {real_new(1, most_rows), real_new(1, most_rows), real_new(1, most_rows)},
         .values = NEW(double, most_rows)};
@@ -43,7 +50,6 @@ void fitter_free(Fitter *fitter)
         free(fitter->per_gene[i]);
     free(fitter->z);
     free(fitter->outlier);
-    free(fitter->start);
     free(fitter->parts);
     free(fitter->values);
     free(fitter);
@@ -71,22 +77,43 @@ VECTORISED static size_t mark_outliers(Real *z, size_t count, Real z_max, bool *
     return marked;
 }
 
+static size_t find_outliers(Fitter *fitter, Real tolerance)
+{
+    if (!outliers_leave_one_out(fitter, tolerance, fitter->z))
+        return 0;
+    return mark_outliers(fitter->z, fitter->scatter.count, (Real)fitter->z_max, fitter->outlier);
+}
+
+static bool is_borderline(const Fitter *fitter)
+{
+    size_t count = fitter->scatter.count;
+    if (IS_EXACT || count > SMALL_SET || fitter->lanczos.projected.size == fitter->lanczos.length)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (real_abs(real_abs(fitter->z[i]) - (Real)fitter->z_max) < BORDER)
+            return true;
+    return false;
+}
+
 void fitter_trim(Fitter *fitter)
 {
     size_t count = fitter->kept = fitter->scatter.count;
-    fitter->known = KNOWN_NOTHING;
+    fitter->has_plain_fit = false;
     memset(fitter->outlier, 0, count);
     /* No z-score of n values exceeds (n - 1) / sqrt(n). */
     bool may_drop = (double)(count - 1) > fitter->z_max * sqrt((double)count);
-    if (fitter->z_max == 0 || !(may_drop || IS_EXACT) || !outliers_leave_one_out(fitter, fitter->z))
+    if (fitter->z_max == 0 || !(may_drop || IS_EXACT))
         return;
-    size_t marked = mark_outliers(fitter->z, count, (Real)fitter->z_max, fitter->outlier);
+    size_t marked = find_outliers(fitter, IS_EXACT ? 0 : TOLERANCE);
+    if (is_borderline(fitter)) {
+        memset(fitter->outlier, 0, count);
+        marked = find_outliers(fitter, 0);
+    }
     if (count - marked < FEWEST_KEPT)
         memset(fitter->outlier, 0, count);
     else
         fitter->kept -= marked;
-    if (fitter->kept < count && fitter->known == KNOWN_FIT)
-        fitter->known = KNOWN_START;
+    fitter->has_plain_fit &= fitter->kept == count;
 }
 
 static void take_vector(Fitter *fitter, size_t which)
@@ -99,21 +126,17 @@ static void take_vector(Fitter *fitter, size_t which)
 static void find_vectors(Fitter *fitter, const Operator *matrix, bool equal_weights)
 {
     Lanczos *lanczos = &fitter->lanczos;
-    if (equal_weights && fitter->known == KNOWN_FIT) {
-        take_vector(fitter, 0);
-        return;
-    }
-    bool warm = equal_weights && fitter->known == KNOWN_START;
-    lanczos_run(lanczos, matrix, warm ? fitter->start : NULL, FIT_TOLERANCE);
-    if (fitter->known == KNOWN_FIT)
-        fitter->known = KNOWN_START;
-    if (IS_EXACT) {
+    fitter->has_plain_fit &= equal_weights;
+    if (!fitter->has_plain_fit) {
+        lanczos_run(lanczos, matrix, TOLERANCE);
+        if (!IS_EXACT) {
+            lanczos_leading_vector(lanczos, fitter->components[0]);
+            return;
+        }
         lanczos_diagonalise(lanczos);
-        take_vector(fitter, 0);
-        take_vector(fitter, 1);
-    } else {
-        lanczos_leading_vector(lanczos, fitter->components[0]);
     }
+    take_vector(fitter, 0);
+    take_vector(fitter, 1);
 }
 
 Shares fitter_fit(Fitter *fitter, const Real *weights)

@@ -26,10 +26,7 @@ typedef struct {
     Real *components[2]; /* by sample, or as combinations of the rows if scatter.by_gene */
     Real *projections[2];
 
-    /* What the untrimmed fit tells the next. */
-    enum { KNOWN_NOTHING, KNOWN_START, KNOWN_FIT } known;
-    Real *start;
-
+    bool has_plain_fit; /* `lanczos` holds the eigenvectors of the kept genes, unweighted */
     Real *parts, *per_gene[3];
     double *values;
 } Fitter;
@@ -51,10 +48,6 @@ Shares fitter_fit(Fitter *fitter, const Real *weights);
 double fitter_shift(Fitter *fitter, const Real *signs);
 
 /* For fitter_trim(): how L1 changes with each gene left out. False if the rows do not vary. */
-bool outliers_leave_one_out(Fitter *fitter, Real *changes);
-
-/* Residuals at which Lanczos stops, as shares of the eigenvalue, which is then right to about their
- * square. */
-#define FIT_TOLERANCE ((Real)(IS_EXACT ? 1e-12 : 5e-3))
+bool outliers_leave_one_out(Fitter *fitter, Real tolerance, Real *changes);
 
 #endif

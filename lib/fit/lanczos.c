@@ -8,11 +8,14 @@ enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 12, FIRST_TEST = IS_EXACT ? 24 : 8 };
 
 #define ROUNDING (16 * REAL_EPSILON)
 
+/* Random signs, and no element near 0: an eigenvector may lie almost wholly on one gene. */
 static void fill_with_noise(Real *vector, size_t size, uint64_t stream)
 {
     Random random = random_stream(0, stream);
-    for (size_t i = 0; i < size; i++)
-        vector[i] = (Real)(random_uniform(&random) - 0.5);
+    for (size_t i = 0; i < size; i++) {
+        double value = random_uniform(&random) - 0.5;
+        vector[i] = (Real)(value + copysign(0.5, value));
+    }
 }
 
 Lanczos lanczos_new(size_t largest_size)
@@ -113,13 +116,13 @@ VECTORISED static bool iterate(Lanczos *lanczos, const Operator *matrix, Real to
     }
 }
 
-void lanczos_run(Lanczos *lanczos, const Operator *matrix, const Real *start, Real tolerance)
+void lanczos_run(Lanczos *lanczos, const Operator *matrix, Real tolerance)
 {
     lanczos->length = matrix->size;
     lanczos->stride = real_padded(matrix->size);
     lanczos->projected.size = 0;
     VECTOR_AT(lanczos->basis + lanczos->stride - LANES) = (Vector){0};
-    memcpy(lanczos->basis, start ? start : lanczos->noise, matrix->size * sizeof(Real));
+    memcpy(lanczos->basis, lanczos->noise, matrix->size * sizeof(Real));
     if (!iterate(lanczos, matrix, tolerance))
         lanczos->values[0] = NAN;
 }

@@ -31,9 +31,8 @@ Lanczos lanczos_new(size_t largest_size);
 void lanczos_free(Lanczos *lanczos);
 
 /* Builds a basis in which the two leading eigenpairs have residuals below `tolerance` of their
- * values. A tolerance of 0 spans the matrix's whole range. Its size is at least 2, and `start` may
- * be NULL. */
-void lanczos_run(Lanczos *lanczos, const Operator *matrix, const Real *start, Real tolerance);
+ * values. A tolerance of 0 spans the matrix's whole range. Its size is at least 2. */
+void lanczos_run(Lanczos *lanczos, const Operator *matrix, Real tolerance);
 
 /* After a run, either of these sets `values`. The second turns every row of the basis into an
  * eigenvector, or the best guess at one, with its value on the diagonal of `projected`. */

@@ -92,44 +92,26 @@ VECTORISED static void downdate(Fitter *fitter, Real trace, Real *shares, Real *
         changes[i] = (lanczos->values[0] * shares[i] - changes[i]) / (1 - shares[i]);
 }
 
-/* Dropping a few genes changes the leading components little, but may change their order. */
-VECTORISED static void guess_start(Fitter *fitter)
-{
-    const Lanczos *lanczos = &fitter->lanczos;
-    Real *emphasis = fitter->per_gene[1];
-    for (size_t j = 0; j < lanczos->projected.size; j++) {
-        Real relative = real_min(lanczos->projected.diagonal[j] / lanczos->values[1], 1);
-        emphasis[j] = relative * relative * relative;
-    }
-    kernel_clear(fitter->start, lanczos->length);
-    kernel_combine(
-        (Rows){lanczos->basis, lanczos->projected.size, lanczos->length, lanczos->stride}, 1,
-        emphasis, fitter->start);
-}
-
 static Real refit_without(Fitter *fitter, size_t gene)
 {
-    fitter->known = KNOWN_NOTHING;
+    fitter->has_plain_fit = false;
     fitter->outlier[gene] = true;
     Shares shares = fitter_fit(fitter, NULL);
     fitter->outlier[gene] = false;
     return (Real)shares.l1;
 }
 
-bool outliers_leave_one_out(Fitter *fitter, Real *changes)
+bool outliers_leave_one_out(Fitter *fitter, Real tolerance, Real *changes)
 {
     Lanczos *lanczos = &fitter->lanczos;
     Operator whole = scatter_weigh(&fitter->scatter, NULL, NULL);
     if (whole.trace == 0)
         return false;
-    lanczos_run(lanczos, &whole, NULL, IS_EXACT ? 0 : 4 * FIT_TOLERANCE);
+    lanczos_run(lanczos, &whole, tolerance);
     lanczos_diagonalise(lanczos);
     Real *shares = fitter->per_gene[0], l1 = lanczos->values[0];
     downdate(fitter, whole.trace, shares, changes);
-    if (!IS_EXACT && lanczos->values[1] > 0) {
-        guess_start(fitter);
-        fitter->known = KNOWN_FIT;
-    }
+    fitter->has_plain_fit = true;
     for (size_t i = 0; i < fitter->scatter.count; i++)
         if (shares[i] > DOMINANT_SHARE)
             changes[i] = refit_without(fitter, i) - l1;
