@@ -21,6 +21,10 @@ static Invocation read_options(Sources *sources, Request *request, int argc, cha
         .file_is_optional = true,
     };
     Invocation invocation = options_parse(&command, argc, argv);
+    if ((sources->matrix || sources->ranks) && !sources->sets) {
+        message_warning("without --sets GMT, %s adds nothing", sources->matrix ? "--matrix" : "--ranks");
+        sources->matrix = NULL;
+    }
     if (invocation.operand_count == 0)
         fail_usage("name the folder of results; see 'gsa-report --help'");
     return invocation;

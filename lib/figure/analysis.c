@@ -55,6 +55,7 @@ void analysis_open(Analysis *analysis, const char *folder)
     if (folder)
         open_folder(analysis, folder);
 
+    analysis->has_own_alpha = sources->alpha != 0;
     const char *alpha = run_option(&analysis->run, "pattern-call", "--alpha");
     if (sources->alpha == 0 && !(alpha && number_parse(text_of(alpha), &sources->alpha)))
         sources->alpha = 0.05;
@@ -110,7 +111,7 @@ const Findings *analysis_findings(Analysis *analysis)
     const Sources *sources = &analysis->sources;
     if (!analysis->findings)
         KEEP(analysis, findings) = findings_read(analysis_require(sources->scores, "--scores FILE"),
-                                                 sources->columns, sources->alpha);
+                                                 sources->columns, sources->alpha, analysis->has_own_alpha);
     return analysis->findings;
 }
 
@@ -118,7 +119,7 @@ const Findings *analysis_comparison(Analysis *analysis)
 {
     if (!analysis->comparison && analysis->sources.groups)
         KEEP(analysis, comparison) =
-            findings_read(analysis->sources.groups, NULL, analysis->sources.alpha);
+            findings_read(analysis->sources.groups, NULL, analysis->sources.alpha, false);
     return analysis->comparison;
 }
 

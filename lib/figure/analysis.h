@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
     Sources sources;
     Run run;
+    bool has_own_alpha;
     Findings *findings, *comparison;
     Matrix *activity;
     Annotation *annotation;

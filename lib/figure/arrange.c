@@ -91,7 +91,7 @@ static void sort_samples(Arrangement *map, const Annotation *annotation)
     free(trend);
 }
 
-Arrangement arrange_heatmap(Analysis *analysis, Request request)
+Arrangement arrange_heatmap(Analysis *analysis, const Annotation *annotation, Request request)
 {
     Arrangement map = {analysis_activity(analysis)};
     size_t samples = map.activity->columns;
@@ -100,7 +100,7 @@ Arrangement arrange_heatmap(Analysis *analysis, Request request)
     map.row_tree = tree_build(map.scores, map.count, samples);
     map.samples = NEW(size_t, samples);
     if (request.by_annotation || samples > TREE_MOST_LEAVES)
-        sort_samples(&map, analysis_annotation(analysis));
+        sort_samples(&map, annotation);
     else
         cluster_samples(&map);
     return map;

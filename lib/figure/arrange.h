@@ -16,7 +16,7 @@ typedef struct {
     bool by_annotation;
 } Arrangement;
 
-Arrangement arrange_heatmap(Analysis *analysis, Request request);
+Arrangement arrange_heatmap(Analysis *analysis, const Annotation *annotation, Request request);
 void arrange_free(Arrangement *arrangement);
 
 #endif

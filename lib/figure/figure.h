@@ -24,8 +24,7 @@ static inline const char *figure_title(Request request, const char *own)
     return request.title ? request.title : own;
 }
 
-/* analysis_annotation(), but it fails on more groups than a figure can show. */
-const Annotation *figure_annotation(Analysis *analysis);
+/* False for more groups than a figure can show. */
 bool figure_can_annotate(const Annotation *annotation);
 
 #endif

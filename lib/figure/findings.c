@@ -98,6 +98,11 @@ static void make_labels(Findings *findings)
     buffer_free(&label);
 }
 
+static bool is_pattern(const char *name)
+{
+    return strlen(name) > 1 && strchr("qbxy", *name);
+}
+
 static const char *called_pattern(const Findings *findings, size_t row)
 {
     int signs[PLANE_TERMS] = {0};
@@ -110,22 +115,45 @@ static const char *called_pattern(const Findings *findings, size_t row)
     return pattern_name(signs[TERM_X], signs[TERM_Y], signs[TERM_INTERACTION]);
 }
 
+/* Whether pattern-call had the measurements in our order, as far as its `meaning` column tells. */
+static bool has_own_patterns(const Findings *findings)
+{
+    bool agrees = findings_have(findings, "pattern");
+    Buffer pattern = {0}, meaning = {0};
+    for (size_t i = 0; agrees && findings->has_q && i < findings->count; i++) {
+        pattern.length = meaning.length = 0;
+        buffer_add_text(&pattern, findings_cell(findings, i, "pattern"));
+        Text written = findings_cell(findings, i, "meaning");
+        if (written.length && is_pattern(buffer_string(&pattern))) {
+            findings_add_meaning(&meaning, findings, buffer_string(&pattern));
+            agrees = text_equals(written, buffer_text(&meaning));
+        }
+    }
+    buffer_free(&pattern);
+    buffer_free(&meaning);
+    return agrees;
+}
+
+static void find_patterns(Findings *findings, bool call_again)
+{
+    bool is_written = !(call_again && findings->has_q) && has_own_patterns(findings);
+    if (!is_written && !findings->has_q && findings->count)
+        return;
+    findings->patterns = NEW(const char *, findings->count);
+    for (size_t i = 0; i < findings->count; i++) {
+        const char *called = called_pattern(findings, i);
+        findings->patterns[i] =
+            is_written ? text_keep(findings_cell(findings, i, "pattern"), &findings->arena) : called;
+        findings->has_other_rule |= strcmp(findings->patterns[i], called) != 0;
+    }
+}
+
 static void find_significant(Findings *findings)
 {
-    bool is_called = findings_have(findings, "pattern");
-    if (findings->method == METHOD_MDGSA && (is_called || findings->has_q || findings->count == 0))
-        findings->patterns = NEW(const char *, findings->count);
     findings->significant = NEW(bool, findings->count);
     for (size_t i = 0; i < findings->count; i++) {
-        if (findings->patterns) {
-            const char *pattern =
-                is_called ? text_keep(findings_cell(findings, i, "pattern"), &findings->arena)
-                          : called_pattern(findings, i);
-            findings->patterns[i] = pattern;
-            findings->significant[i] = strlen(pattern) > 1 && strchr("qbxy", *pattern);
-        } else {
-            findings->significant[i] = findings->tests[0].q[i] < findings->alpha;
-        }
+        findings->significant[i] = findings->patterns ? is_pattern(findings->patterns[i])
+                                                      : findings->tests[0].q[i] < findings->alpha;
         findings->significant_count += findings->significant[i];
     }
 }
@@ -171,7 +199,7 @@ static void find_speakers(Findings *findings)
     free(chosen);
 }
 
-Findings findings_read(const char *path, const char *columns, double alpha)
+Findings findings_read(const char *path, const char *columns, double alpha, bool call_again)
 {
     Findings findings = {.table = table_read(path), .alpha = alpha};
     findings.count = findings.table.count;
@@ -181,6 +209,8 @@ Findings findings_read(const char *path, const char *columns, double alpha)
     findings.sizes = numbers_in(&findings.table, "", "n", table_numbers);
     findings.z = numbers_in(&findings.table, "", "z_L1", table_numbers);
     make_labels(&findings);
+    if (findings.method == METHOD_MDGSA)
+        find_patterns(&findings, call_again);
     find_significant(&findings);
     rank_rows(&findings);
     find_speakers(&findings);

@@ -26,6 +26,7 @@ typedef struct {
     double *sizes, *z;
     double alpha;
     bool has_p, has_q;
+    bool has_other_rule; /* the table's patterns are not those of q < alpha */
     bool *significant; /* overdispersed; or with a pattern; or different */
     size_t significant_count;
     size_t *order;    /* the rows, strongest first */
@@ -33,8 +34,9 @@ typedef struct {
     Arena arena;
 } Findings;
 
-/* `columns` chooses among more than two measurements. */
-Findings findings_read(const char *path, const char *columns, double alpha);
+/* `columns` chooses among more than two measurements. The patterns are called from the q-values if
+ * that is asked for, or if the table has none for these columns. */
+Findings findings_read(const char *path, const char *columns, double alpha, bool call_again);
 void findings_free(Findings *findings);
 
 /* An optional column. Its cells are empty if the table lacks it. */

@@ -27,16 +27,6 @@ bool figure_can_annotate(const Annotation *annotation)
     return annotation->numbers || annotation->groups.names.count <= FIGURE_MOST_GROUPS;
 }
 
-const Annotation *figure_annotation(Analysis *analysis)
-{
-    const Annotation *annotation = analysis_annotation(analysis);
-    if (annotation && !figure_can_annotate(annotation))
-        fail("'%s' has %zu different values, and a figure shows at most %d groups; choose another "
-             "column with --by",
-             annotation->name, annotation->groups.names.count, FIGURE_MOST_GROUPS);
-    return annotation;
-}
-
 static Spread spread_of(const Annotation *annotation, const Matrix *matrix, size_t row)
 {
     size_t all = matrix->columns, groups = annotation->groups.names.count;
@@ -239,7 +229,11 @@ static void draw_note(Canvas *canvas, Analysis *analysis, const Spread *spread, 
 void figure_groups(Buffer *out, Analysis *analysis, Request request)
 {
     analysis_require(analysis->sources.samples, "--samples FILE and --by COLUMN");
-    const Annotation *annotation = figure_annotation(analysis);
+    const Annotation *annotation = analysis_annotation(analysis);
+    if (!figure_can_annotate(annotation))
+        fail("'%s' has %zu different values, and a figure shows at most %d groups; choose another "
+             "column with --by",
+             annotation->name, annotation->groups.names.count, FIGURE_MOST_GROUPS);
     const Matrix *activity = analysis_activity(analysis);
     size_t row = analysis_choose_set(analysis, request.set, &activity->ids, activity->file);
     const char *set = names_at(&activity->ids, row);

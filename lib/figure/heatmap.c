@@ -144,12 +144,22 @@ static const char *label_at(Analysis *analysis, const Arrangement *map, size_t p
                           names_at(&map->activity->ids, map->rows[map->row_tree.order[place]]));
 }
 
+static const Annotation *usable_annotation(Analysis *analysis)
+{
+    const Annotation *annotation = analysis_annotation(analysis);
+    if (!annotation || figure_can_annotate(annotation))
+        return annotation;
+    message_warning("'%s' has more than %d groups, and is not drawn", annotation->name,
+                    FIGURE_MOST_GROUPS);
+    return NULL;
+}
+
 void figure_heatmap(Buffer *out, Analysis *analysis, Request request)
 {
     if (request.by_annotation)
         analysis_require(analysis->sources.samples, "--samples FILE and --by COLUMN to sort by");
-    Heatmap heatmap = {.annotation = figure_annotation(analysis),
-                       .map = arrange_heatmap(analysis, request)};
+    const Annotation *annotation = usable_annotation(analysis);
+    Heatmap heatmap = {arrange_heatmap(analysis, annotation, request), annotation};
     const Arrangement *map = &heatmap.map;
     size_t samples = map->activity->columns;
     heatmap.columns = size_min(samples, MOST_COLUMNS);

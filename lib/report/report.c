@@ -94,17 +94,6 @@ static void add_run(Buffer *out, const Run *run)
 void report_add(Buffer *out, Analysis *analysis, Request request)
 {
     const Findings *findings = analysis_findings(analysis);
-    if (analysis->sources.activity && analysis->sources.samples && !report_can_annotate(analysis)) {
-        message_warning("'%s' has more than %d groups, so the figures leave it out",
-                        analysis->sources.by, FIGURE_MOST_GROUPS);
-        analysis->sources.samples = NULL;
-        samples_free_groups(&analysis->annotation->groups);
-        analysis->annotation = NULL;
-    }
-    /* Without the sets, the matrix cannot be fitted again. */
-    if (!analysis->sources.sets)
-        analysis->sources.matrix = NULL;
-
     add_head(out, figure_title(request, findings->method == METHOD_ROMA
                                             ? "Gene set activity, by ROMA"
                                             : "Gene set patterns, by MD-GSA"));

@@ -79,10 +79,8 @@ static void add_pattern_counts(Buffer *out, const Findings *findings)
 static void add_mdgsa_findings(Buffer *out, Analysis *analysis)
 {
     const Findings *findings = analysis_findings(analysis);
-    const char *use = run_option(&analysis->run, "pattern-call", "--use");
-    if (use && *use == 'p')
-        buffer_printf(out, "<p>At p &lt; %g, not adjusted for the number of sets, ",
-                      findings->alpha);
+    if (findings->has_other_rule)
+        buffer_add(out, "<p>By the rule that pattern-call was given, ");
     else
         buffer_printf(out, "<p>At a false discovery rate of %g%% for each term, ",
                       100 * findings->alpha);
