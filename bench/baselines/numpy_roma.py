@@ -187,21 +187,22 @@ def main() -> None:
     fitted = time.perf_counter()
     ladder = draw_ladder(model, everything, draws, random) if draws else {}
     climbed = time.perf_counter()
+    nulls = [interpolate(ladder, len(each.rows)) if is_plain(each)
+             else model.draw(each, draws, random) for each in sets if draws]
+    drawn = time.perf_counter()
     print("set n kept L1 L2 gap shift agreement".replace(" ", "\t")
           + "\tp_L1\tp_gap\tp_shift" * (draws > 0))
-    for each, fit in zip(sets, fits):
+    for i, (each, fit) in enumerate(zip(sets, fits)):
         row = [len(each.rows), fit.kept, fit.l1, fit.l2, fit.gap, fit.shift, fit.agreement]
         if draws:
-            null = (interpolate(ladder, len(each.rows)) if is_plain(each)
-                    else model.draw(each, draws, random))
-            row.extend((1 + np.sum(null >= fit.tested, 0)) / (draws + 1))
+            row.extend((1 + np.sum(nulls[i] >= fit.tested, 0)) / (draws + 1))
         print(each.name, *(f"{value:.10g}".replace("inf", "Inf") for value in row), sep="\t")
 
     if options.thin > 1:
         by_sets, by_draws = len(everything) / len(sets), options.draws / draws if draws else 1
         print("skipped seconds:", (fitted - start) * (by_sets - 1)
               + (climbed - fitted) * (by_draws - 1)
-              + (time.perf_counter() - climbed) * (by_sets * by_draws ** (not ladder) - 1),
+              + (drawn - climbed) * (by_sets * by_draws ** (not all(map(is_plain, sets))) - 1),
               file=sys.stderr)
     if options.activity:
         with open(options.activity, "w") as file:

@@ -8,8 +8,8 @@ enum { HIGHEST_AUTO_RANK = 100, HELD_OUT_CELLS = 50000, RANKS_WITHOUT_GAIN = 2 }
 
 static const double MOST_HELD_OUT = 0.1;
 
-/* In residual sds. A last move of d adds about d^2 / 2 to the relative error. */
-static const double SEARCH_TOLERANCE = 0.05, FINAL_TOLERANCE = 0.01;
+/* Stopping d residual sds short adds about d^2 / 2 to the relative error. */
+static const Effort SEARCH = {0.05, 8}, FINAL = {0.01, 100};
 
 /* A higher rank must lower the held-out error by this factor. */
 static const double WORTHWHILE = 0.999;
@@ -23,6 +23,16 @@ static size_t highest_rank(const Gaps *gaps)
     return gaps->columns < 2 ? 0 : size_min(gaps->columns - 2, gaps->count - 1);
 }
 
+/* A component has rows + columns parameters. In a sparse matrix, a fit with more than half as many
+ * parameters as observed cells drifts on to fit the noise, too slowly for the search to see it. */
+static size_t highest_auto_rank(const Gaps *gaps)
+{
+    double cells = (double)(gaps->count * gaps->columns);
+    double observed = cells - (double)gaps->starts[gaps->count];
+    double room = fmax(0.5, observed / cells) * observed / (double)(gaps->count + gaps->columns);
+    return size_min(highest_rank(gaps), (size_t)fmin(HIGHEST_AUTO_RANK, ceil(room)));
+}
+
 /* Climbs through 0, 1, 2, 3, 4, 6, 9, 13, ..., each fit starting from the last. */
 static void choose_rank(const ImputeJob *job, Gaps *gaps, Imputed *result)
 {
@@ -30,9 +40,9 @@ static void choose_rank(const ImputeJob *job, Gaps *gaps, Imputed *result)
     gaps_list(gaps, (Holdout){job->row_keys, job->column_keys,
                               fmin(MOST_HELD_OUT, HELD_OUT_CELLS / cells), job->seed});
     LowRank model = {random_stream(job->seed, 1)};
-    size_t highest = size_min(highest_rank(gaps), HIGHEST_AUTO_RANK), failures = 0;
+    size_t highest = highest_auto_rank(gaps), failures = 0;
     for (size_t rank = 0;; rank = size_min(highest, rank + size_max(1, rank / 2))) {
-        lowrank_fit(&model, gaps, rank, SEARCH_TOLERANCE);
+        lowrank_fit(&model, gaps, rank, SEARCH);
         double error = gaps_holdout_error(gaps);
         failures++;
         if (error < WORTHWHILE * best) {
@@ -78,7 +88,7 @@ Imputed impute_matrix(const ImputeJob *job)
             result.rank = size_min(job->rank, highest_rank(&gaps));
         gaps_list(&gaps, (Holdout){0});
         LowRank model = {random_stream(job->seed, 0)};
-        result.settled = lowrank_fit(&model, &gaps, result.rank, FINAL_TOLERANCE);
+        result.settled = lowrank_fit(&model, &gaps, result.rank, FINAL);
         lowrank_free(&model);
     }
     result.fills = collect_fills(&gaps);

@@ -7,10 +7,10 @@
 #include <math.h>
 
 /* Spare directions let the last components settle in a few sweeps. */
-enum { SPARE_DIRECTIONS = 5, FEWEST_SWEEPS = 3, MOST_SWEEPS = 100, MOST_SMALL_SWEEPS = 5000 };
+enum { SPARE_DIRECTIONS = 5, FEWEST_SWEEPS = 3 };
 
-/* A small matrix may go on past MOST_SWEEPS, until it has been through this many cells. */
-static const double SWEPT_CELLS = 2e7;
+/* At SMALL_CELLS cells a fit may take twice its sweeps. */
+static const double SMALL_CELLS = 2e5, MOST_LENGTHENING = 50;
 
 /* The share of the sum of squares below which the residual is rounding error. */
 static const double ROUNDING = 1e-14;
@@ -74,26 +74,25 @@ static void turn_basis(LowRank *model, const double *product, size_t columns, do
     free(small);
 }
 
-/* The variance of one cell's residual. Filled cells have none, so they are not counted. */
+/* Averaged over all cells, the filled ones too, which have none. */
 static double residual_variance(const Gaps *gaps, double squares, const double *eigenvalues,
                                 size_t rank)
 {
     double left = squares;
     for (size_t k = 1; k <= rank; k++)
         left -= eigenvalues[k];
-    double observed = 1 - (double)gaps->starts[gaps->count] / (double)(gaps->count * gaps->columns);
     double freedom = (double)((gaps->count - rank) * (gaps->columns - 1 - rank));
-    return fmax(left, ROUNDING * squares) / (freedom * observed);
+    return fmax(left, ROUNDING * squares) / freedom;
 }
 
-bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, double tolerance)
+bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, Effort effort)
 {
     size_t columns = gaps->columns, width = size_min(1 + rank + SPARE_DIRECTIONS, columns);
     widen(model, width, columns);
     double *product = NEW(double, width *columns), *eigenvalues = NEW(double, width);
     double *weights = NEW(double, width), gap_count = (double)gaps->starts[gaps->count];
-    double most_sweeps =
-        fmin(MOST_SMALL_SWEEPS, MOST_SWEEPS + SWEPT_CELLS / (double)(gaps->count * columns));
+    double cells = (double)(gaps->count * columns), observed = 1 - gap_count / cells;
+    double most_sweeps = effort.sweeps * fmin(MOST_LENGTHENING, 1 + SMALL_CELLS / cells);
 
     /* The first sweep moves nothing: it only finds the components of the fills as they stand. */
     Directions directions = {model->basis, weights, width, 0};
@@ -101,17 +100,19 @@ bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, double tolerance)
     for (int sweep = 1; sweep <= most_sweeps && !settled; sweep++) {
         SweepSums sums = sweep_rows(gaps, directions, product);
         turn_basis(model, product, columns, eigenvalues);
-        double variance = residual_variance(gaps, sums.squares, eigenvalues, rank);
-        settled =
-            sweep >= FEWEST_SWEEPS && sums.change <= tolerance * tolerance * variance * gap_count;
+        double variance = residual_variance(gaps, sums.squares, eigenvalues, rank) / observed;
+        settled = sweep >= FEWEST_SWEEPS &&
+                  sums.change <= pow(effort.tolerance, 2) * variance * gap_count;
 
-        /* Noise alone adds about this much to an eigenvalue. A component no stronger than the
-         * fills' last move may be only their error, which it would preserve, so it waits. */
-        double noise =
-            variance * (double)(gaps->count + columns) + sums.most_in_row + sums.most_in_column;
+        /* Noise alone would add this much to an eigenvalue of a complete matrix. A component no
+         * stronger than the fills' last move may be only their error, which it would preserve. */
+        double noise = variance * (double)(gaps->count + columns);
+        double doubt = observed * noise + sums.most_in_row + sums.most_in_column;
         weights[0] = 1;
-        for (size_t k = 1; k <= rank; k++)
-            weights[k] = eigenvalues[k] > noise ? 1 - noise / eigenvalues[k] : 0;
+        for (size_t k = 1; k <= rank; k++) {
+            double signal = fmax(0, eigenvalues[k] - doubt);
+            weights[k] = signal / (signal + doubt + (1 - observed) * noise);
+        }
         directions.used = 1 + rank;
     }
     free(product);

@@ -14,9 +14,15 @@ typedef struct {
     size_t width;
 } LowRank;
 
-/* Refills the gaps until a sweep moves them by less than `tolerance` x the residual sd; false if
- * that never happened. It starts from the last fit, whose rank must not be higher. */
-bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, double tolerance);
+/* A fit ends when a sweep moves the fills by less than `tolerance` x the residual sd, or after
+ * `sweeps`. A small matrix, whose sweeps cost little, gets more. */
+typedef struct {
+    double tolerance, sweeps;
+} Effort;
+
+/* Refills the gaps, and returns false if they had not settled. It starts from the last fit, whose
+ * rank must not be higher. */
+bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, Effort effort);
 
 void lowrank_free(LowRank *model);
 

@@ -88,6 +88,12 @@ TEST(shrinkage_keeps_a_high_rank_from_fitting_noise)
     assert_near(hide_and_impute((Shape){600, 80, 1, 0.1, 1, 1}, 20).error, 1, 0.06);
 }
 
+TEST(a_mostly_missing_matrix_is_still_fitted)
+{
+    /* Row means alone would leave an error of 2. */
+    assert_near(hide_and_impute((Shape){500, 100, 3, 0.8, 1, 1}, IMPUTE_AUTO).error, 1, 0.3);
+}
+
 int main(void)
 {
     blas_prepare();
@@ -95,6 +101,7 @@ int main(void)
         cmocka_unit_test(exact_ranks_are_recovered_at_any_shape_and_scale),
         cmocka_unit_test(the_chosen_rank_reaches_the_noise_and_says_so),
         cmocka_unit_test(shrinkage_keeps_a_high_rank_from_fitting_noise),
+        cmocka_unit_test(a_mostly_missing_matrix_is_still_fitted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
