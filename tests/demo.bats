@@ -8,7 +8,7 @@ load helpers
     assert_equal "$status" 0
     assert_equal "$stderr" ""
     assert_has "${output%MD-GSA*}" muscle chrom
-    assert_has "${output#*MD-GSA}" q3
+    assert_equal "$(grep -cE '^( +-?[0-9.e-]+){2} +(q[1-4][if]|[xy][hl]|b13|b24) +[[:alpha:]]' <<<"$output")" 8
     assert_equal "$(tail -2 <<<"$output" | xargs)" \
         "gsatools-demo/roma/report.html gsatools-demo/md-gsa/report.html"
     [[ -s gsatools-demo/roma/report.html && -s gsatools-demo/md-gsa/report.html ]]

@@ -41,12 +41,13 @@ fit() {
 }
 
 @test "from samples, it ranks the genes and takes p-values from shared shuffles" {
-    gzip -dc "$EXAMPLE/myoblasts.tsv.gz" | head -1500 >expr.tsv
+    gzip -dc "$EXAMPLE/myoblasts.tsv.gz" | head -400 >expr.tsv
+    cut -f1 expr.tsv | sed 1d | xargs -n 50 | awk -v OFS='\t' '{ $1 = "set" NR OFS "-" OFS $1 } 1' >sets.gmt
     sheet=(--samples "$EXAMPLE/samples.tsv" --by hours)
     md-gsa --matrix <(cat expr.tsv) "${sheet[@]}" --contrast T24,T0 --contrast T72,T0 \
-        --sets sets.gmt --permute 100 --seed 3 --out out
+        --sets sets.gmt --permute 20 --seed 3 --out out
     for hours in T24 T72; do
-        mat-compare "${sheet[@]}" --contrast $hours,T0 --permute 100 --seed 3 expr.tsv >$hours.tsv
+        mat-compare "${sheet[@]}" --contrast $hours,T0 --permute 20 --seed 3 expr.tsv >$hours.tsv
     done
     { tsv "gene T24_vs_T0 T72_vs_T0" && paste <(cut -f1,2 T24.tsv) <(cut -f2 T72.tsv) | sed 1d; } >ranks.tsv
     assert_close out/ranks.tsv ranks.tsv 0

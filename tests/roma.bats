@@ -33,7 +33,7 @@ listing() {
     assert_equal "$(column_of key new/out/run.tsv | uniq | xargs)" \
         "version invocation command result message"
     assert_has "$(cat new/out/run.tsv)" "--output new/out/scores.tsv" "--draws 50 --seed 7"
-    run ! grep -r -e gsatools-...... -e "$TMPDIR" new/out/run.tsv
+    run ! grep -r -e '[./]gsatools-......' -e "$TMPDIR" new/out/{run.tsv,report.html}
     assert_equal "$(listing tmp)" ""
 }
 

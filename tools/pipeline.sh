@@ -19,7 +19,7 @@ SHARED_OPTIONS="\
       --version             print the version and exit"
 
 version=@VERSION@
-declare -A option=() times=() extra=() origin=()
+declare -A option=() times=() extra=() origin=() heard=()
 inputs=() results=() commands=() messages=() created=() running=() words=() ends=()
 name='' help='' work='' tmp='' progress=''
 
@@ -214,14 +214,17 @@ collect() {
     unset "running[$1]"
     mapfile -t said <"$tmp/said$1"
     for text in "${said[@]}"; do
+        [[ -n $text ]] || continue
         for copy in "${!origin[@]}"; do text=${text//"$copy"/"${origin[$copy]}"}; done
         text=${text//"$work"/"$out"}
-        messages+=("${text//"$tmp"\//}")
+        text=${text//"$tmp"\//}
+        [[ -n ${heard[$text]-} ]] || messages+=("$text")
+        heard[$text]=yes
     done
     ((status == 0)) && return
     ((status <= 2 && ${#said[@]})) ||
         fail "$2 ended with status $status; if it was killed, it may need more memory"
-    say "${messages[-1]}" && exit "$status"
+    say "$text" && exit "$status"
 }
 
 # into FILE ends the pipeline and runs it. Named pipes give each stage a process id and a status.
