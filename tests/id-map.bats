@@ -58,6 +58,8 @@ files() {
     files
     try id-map --map map.tsv --from symbol <(tsv "gene n" "a 1")
     assert_fails 1 "'a'" "'A'" "--ignore-case"
+    try id-map --map map.tsv <(tsv "sample ${E}1 ${E}2" "s1 1 2")
+    assert_fails 1 "mat-import --transpose"
     try id-map --map map.tsv --ignore-case <(tsv "gene n" "b 1")
     assert_prints "gene n" "${E}2 1"
 }

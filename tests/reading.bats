@@ -45,13 +45,15 @@ refuses() {
     local rows='7157,1.5,2.5,3.5\nNAN,1,0.5,0\n# a, b, c, d\n007,NA,1,3\n'
     reads_as_clean "# made by \"x, y\n#\nTable S1\n\ngene,a,b,c\n$rows"
     reads_as_clean "Table S1: liver, kidney, and heart\ngene,a,b,c\n$rows"
+    reads_as_clean "Source:,GEO,\nDate:,2020,\ngene,a,b,c\n$rows"
+    reads_as_clean "One\nTwo\nThree\nFour\nFive\nSix\nSeven\nEight\nNine\ngene,a,b,c\n$rows"
     reads_as_clean "#gene,a,b,c\n$rows"
     reads_as_clean 'Liver, 2021\nSmith, J\ngene;a;b;c\n7157;1,5;2,5;3,5\nNAN;1;0,5;0\n007;;1,0;3\n'
 }
 
 @test "a ranking without a header keeps its first gene" {
-    try id-map <(tsv "SET 2.5" "MYC 1")
-    assert_prints "gene value" "SET 2.5" "MYC 1"
+    try id-map <(tsv "SET 2" "MYC 1")
+    assert_prints "gene value" "SET 2" "MYC 1"
     try id-map <(tsv "TP53 NA" "MYC 1")
     assert_prints "gene value" "TP53 NA" "MYC 1"
     try rank-join x=<(tsv "TP53 #DIV/0!" "MYC 1")

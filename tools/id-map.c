@@ -51,11 +51,14 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     return invocation;
 }
 
-static Renaming rename_ids(const Names *ids, const char *file, const Settings *settings,
-                           SeveralRule usual)
+/* `layout` is NULL for GMT. */
+static Renaming rename_ids(const Names *ids, const char *file, const Layout *layout,
+                           const Settings *settings)
 {
     RenamingRules rules = settings->rules;
+    SeveralRule usual = layout ? SEVERAL_DROP : SEVERAL_ALL;
     rules.several = settings->several == SEVERAL_AUTO ? usual : (SeveralRule)settings->several;
+    rules.layout = layout;
     return renaming_make(ids, file, rules);
 }
 
@@ -75,7 +78,7 @@ static void map_table(Input *input, const Settings *settings, int digits, Output
     }
     if (unnamed && unnamed == table.count)
         fail_at(table_place(&table, 0, column), "every id is empty; name their column with --id");
-    Renaming renaming = rename_ids(&ids, table.layout.file, settings, SEVERAL_DROP);
+    Renaming renaming = rename_ids(&ids, table.layout.file, &table.layout, settings);
     MergedRows merged =
         merge_rows(&table, column, id_of, &renaming, (MergeRule)settings->duplicates, digits);
 
@@ -99,7 +102,7 @@ static void map_sets(Input *input, const Settings *settings, Output *output, Out
     static const WeightRule RULES[] = {WEIGHTS_REFUSE, WEIGHTS_SUM, WEIGHTS_MEAN, WEIGHTS_REFUSE,
                                        WEIGHTS_FIRST};
     Collection old = gmt_read_from(input, NULL);
-    Renaming renaming = rename_ids(old.genes, old.file, settings, SEVERAL_ALL);
+    Renaming renaming = rename_ids(old.genes, old.file, NULL, settings);
     SetBuilder builder = sets_start(old.file);
     for (size_t i = 0; i < renaming.names.count; i++)
         sets_gene(&builder, renaming.names.texts[i]);

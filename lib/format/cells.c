@@ -88,21 +88,25 @@ char cells_guess_separator(Lines lines)
 {
     enum { TAB, SEMICOLON, COMMA, SPACE, KINDS };
     static const char SEPARATORS[KINDS] = {'\t', ';', ',', ' '};
-    size_t votes[KINDS] = {0}, voters = 0;
+    size_t votes[KINDS] = {0}, last_run[KINDS] = {0}, voters = 0;
     for (size_t i = 0; i < lines.count && voters < SAMPLED_LINES; i++) {
         Text line = text_trim(lines.lines[i].text);
         if (line.length == 0 || *line.start == '#')
             continue;
         voters++;
-        for (size_t kind = 0; kind < KINDS; kind++)
-            votes[kind] += is_separated_by(line, SEPARATORS[kind]) &&
-                           !(kind == COMMA && has_only_decimal_commas(line));
+        for (size_t kind = 0; kind < KINDS; kind++) {
+            bool separated = is_separated_by(line, SEPARATORS[kind]) &&
+                             !(kind == COMMA && has_only_decimal_commas(line));
+            votes[kind] += separated;
+            last_run[kind] = separated ? last_run[kind] + 1 : 0;
+        }
     }
 
     size_t best = votes[SEMICOLON] >= votes[COMMA] ? SEMICOLON : COMMA;
-    if (2 * votes[TAB] >= voters)
+    /* A short table may have more lines of title than rows, but it ends with its rows. */
+    if (2 * votes[TAB] >= voters || last_run[TAB] >= 2)
         return '\t';
-    if (2 * votes[best] >= voters)
+    if (2 * votes[best] >= voters || last_run[best] >= 2)
         return SEPARATORS[best];
     return votes[TAB] == 0 && votes[SPACE] + 1 >= voters && 3 * votes[SPACE] > 2 * voters ? ' '
                                                                                           : '\t';

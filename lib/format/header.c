@@ -78,7 +78,7 @@ static size_t usual_width(const TableStart *start)
 {
     size_t best = 0, voters = 0;
     for (size_t i = 0; i < start->count; i++)
-        voters += !is_comment(&start->lines[i]);
+        voters += !is_comment(&start->lines[i]) && start->lines[i].counts.width > 1;
     for (size_t i = 0; i < start->count; i++) {
         size_t width = start->lines[i].counts.width, votes = 0;
         for (size_t j = 0; width > best && j < start->count; j++)
@@ -124,13 +124,18 @@ static bool is_above_header(const TableStart *start, size_t at, size_t width)
         return !last_chance || line->counts.width != width || width < 2 ||
                header_names_ids(header_cell(start, at + 1, 0)) ||
                header_cell(start, at + 1, 0).length == 0;
+    /* "Date:" and its value */
+    Text first = header_cell(start, at, 0);
+    if (line->counts.width < width && first.length && text_end(first)[-1] == ':')
+        return true;
     if (!last_chance && is_title_over_ids(start, at, width))
         return true;
     if (line->counts.filled == 1 && width == 2)
         return !last_chance && line->counts.width == 1 &&
                (memchr(line->cells.bytes, ' ', line->cells.length) ||
                 (at + 2 < start->count && holds_numbers(line + 2, false)));
-    return line->counts.width + 1 < width && (line->counts.filled == 1 || !last_chance);
+    return line->counts.width + 1 < width &&
+           (line->counts.filled == 1 || !last_chance || line[1].counts.width + 1 < width);
 }
 
 /* Samples may be called 1, 2, 3 or 0, 6, 24; a row of data seldom counts upwards. */
@@ -158,9 +163,9 @@ static bool lacks_header(const TableStart *start)
     if (line->counts.count == 2 && first.length && !start->is_short) {
         /* A ranking may start with the gene SET, or with one that has no value. */
         Text second = header_cell(start, start->header, 1);
-        Numeral kind = header_numeral(second);
+
         bool numbers_follow = start->header + 1 < start->count && holds_numbers(line + 1, true);
-        if ((kind != NOT_NUMERAL && kind != NUMERAL_WHOLE) ||
+        if ((header_numeral(second) != NOT_NUMERAL && !text_is_any_case(first, "gene")) ||
             (numbers_follow && !header_names_ids(first) &&
              (cells_name_is_missing(second) || is_spreadsheet_error(second))))
             return true;

@@ -23,7 +23,8 @@ void labels_set(Labels *labels, Text name, size_t sample, Text value, Place plac
     if (value.length == 0)
         return;
     LabelColumn *column = find_column(labels, name, place);
-    RESERVE(column->values, column->capacity, sample + 1);
+    if (!column->values || sample >= column->capacity)
+        RESIZE(column->values, column->capacity = 2 * sample + 1);
     while (column->count <= sample)
         column->values[column->count++] = NULL;
     Buffer joined = {0};

@@ -54,6 +54,17 @@ static void add_targets(Builder *builder, size_t id, const IdMap *map, size_t so
     }
 }
 
+static void refuse_transposed(const Universe *universe, const Layout *layout)
+{
+    size_t found = 0;
+    for (size_t i = 1; i < layout->width; i++)
+        found += match_find(universe, match_strip_version(text_of(layout->names[i]))) != NOT_FOUND;
+    if (2 * found > layout->width)
+        fail("%s: its columns are named for the genes of %s, so it has samples in rows; turn it "
+             "with mat-import --transpose",
+             layout->file, universe->file);
+}
+
 static void report_misses(const Universe *universe, const char *file, const Names *missed,
                           size_t matched, size_t total)
 {
@@ -93,6 +104,8 @@ static void apply_map(Builder *builder, const char *file, RenamingRules rules)
         else
             renaming->of[id].dropped = found ? "several-names" : "not-in-map";
     }
+    if (matched == 0 && rules.layout)
+        refuse_transposed(&universe, rules.layout);
     report_misses(&universe, file, &missed, matched, ids->count);
     match_warn_of_dates(map.file, &renaming->names);
     buffer_printf(&renaming->summary, "%zu of %zu id%s matched, from %s", matched, ids->count,

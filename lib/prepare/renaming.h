@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "base/output.h"
+#include "format/layout.h"
 
 /* What becomes of an id to which the map gives several names. */
 typedef enum { SEVERAL_DROP, SEVERAL_FIRST, SEVERAL_ALL } SeveralRule;
@@ -13,6 +14,7 @@ typedef struct {
     const char *from, *to; /* the map's columns, or NULL to have them found */
     SeveralRule several;
     bool keep_unmapped, ignore_case;
+    const Layout *layout; /* of the input if it is a table, to recognise one that is transposed */
 } RenamingRules;
 
 typedef struct {
