@@ -76,6 +76,16 @@ classes_from() {
     assert_fails 1 "line 2" "'n.d.'"
 }
 
+@test "ids that are not first are asked for" {
+    tsv "a b symbol" "1.5 2 TP53" >in.tsv
+    try mat-import in.tsv
+    assert_fails 1 "'symbol'" "--id"
+    try mat-import --id symbol in.tsv
+    assert_prints "gene a b" "TP53 1.5 2"
+    try mat-import --id symbol <(tsv "gene symbol a" "7157 TP53 2")
+    assert_prints "gene a" "TP53 2"
+}
+
 @test "a transposed table's text becomes the sheet, and turning twice changes nothing" {
     try mat-import --transpose --sheet sheet.tsv <(tsv "id group SET END" "a x 1 2" "b y 3 NA")
     assert_prints "gene a b" "SET 1 3" "END 2 NA"

@@ -50,6 +50,12 @@ assert_kept() {
     assert_has "$stderr" "4 rows x 4 samples in, 2 out" "1 that tally"
 }
 
+@test "a group of one, as from a slip in the sheet, is pointed out" {
+    try mat-norm --samples <(tsv "sample group" "a x" "b x" "c X") --by group \
+        <(tsv "gene a b c" "g 50 60 70")
+    assert_has "$stderr" "warning" "'X' has one sample"
+}
+
 @test "what cannot be normalised is refused" {
     try mat-norm <(tsv "gene a b" "x 1.5 12.25" "y 3.5 0")
     assert_fails 1 "look like logs"

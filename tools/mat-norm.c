@@ -132,8 +132,13 @@ static size_t smallest_group(const Matrix *matrix, const Settings *settings)
     for (size_t i = 0; i < matrix->columns; i++)
         if (groups.of[i] != NOT_FOUND)
             sizes[groups.of[i]]++;
-    for (size_t i = 0; i < groups.names.count; i++)
+    for (size_t i = 0; i < groups.names.count; i++) {
+        if (sizes[i] == 1 && smallest > 1 && groups.names.count < matrix->columns)
+            message_warning("%s: group '%.60s' has one sample, so a gene needs counts in only one; "
+                            "check its spelling",
+                            sheet.table.layout.file, names_at(&groups.names, i));
         smallest = size_min(smallest, sizes[i]);
+    }
     free(sizes);
     samples_free_groups(&groups);
     samples_free(&sheet);

@@ -60,17 +60,34 @@ static bool *find_text_columns(const Layout *layout, Lines rows)
     return is_text;
 }
 
-/* Annotation stands before or after the values. Text among them is a fault to be reported. */
-static void find_annotation(const Layout *layout, Lines rows, bool by_name, Role *roles)
+/* A first column of numbers may hold Entrez ids, or be a sample with the ids further on. */
+static void check_first_holds_ids(const Layout *layout, const bool *is_text)
 {
-    bool *is_text = find_text_columns(layout, rows);
+    if (is_text[0] || layout->unnamed_first || header_names_ids(text_of(layout->names[0])))
+        return;
+    for (size_t i = 1; i < layout->width; i++)
+        if (is_text[i] && header_names_ids(text_of(layout->names[i])))
+            fail_at(layout_place(layout, layout->header_line, 0),
+                    "the ids may be these numbers or column '%.60s'; name their column with --id",
+                    layout->names[i]);
+}
+
+/* Annotation stands before or after the values. Text among them is a fault to be reported. */
+static void find_annotation(const Layout *layout, Lines rows, ImportRules rules, Role *roles)
+{
+    bool *is_text = find_text_columns(layout, rows), by_name = !rules.transposed;
+    if (!rules.id)
+        check_first_holds_ids(layout, is_text);
     for (size_t pass = 0; pass < 2; pass++) {
-        for (size_t i = 1; i < layout->width; i++) {
-            size_t column = pass ? layout->width - i : i;
+        for (size_t i = 0; i < layout->width; i++) {
+            size_t column = pass ? layout->width - 1 - i : i;
             if (roles[column] != ROLE_VALUE)
                 continue;
             bool named = is_annotation_name(layout->names[column]) || is_coordinate(layout, column);
-            if (!is_text[column] && !(by_name && named))
+            /* Numbers under a name for ids, passed over by --id, are Entrez ids. */
+            bool other_ids = column == 0 &&
+                             (layout->unnamed_first || header_names_ids(text_of(layout->names[0])));
+            if (!is_text[column] && !(by_name && named) && !other_ids)
                 break;
             roles[column] = ROLE_ANNOTATION;
         }
@@ -81,7 +98,7 @@ static void find_annotation(const Layout *layout, Lines rows, bool by_name, Role
 Role *roles_assign(const Layout *layout, Lines rows, size_t declared, ImportRules rules)
 {
     Role *roles = NEW(Role, layout->width);
-    for (size_t i = 0; i <= (declared == NOT_FOUND ? 0 : declared); i++)
+    for (size_t i = 0; declared != NOT_FOUND && i <= declared; i++)
         roles[i] = ROLE_ANNOTATION;
     for (Text rest = rules.drop ? text_of(rules.drop) : (Text){0}, name;
          text_split(&rest, ',', &name);)
@@ -92,7 +109,7 @@ Role *roles_assign(const Layout *layout, Lines rows, size_t declared, ImportRule
                    layout->names[id]);
     roles[id] = ROLE_ID;
     if (declared == NOT_FOUND)
-        find_annotation(layout, rows, !rules.transposed, roles);
+        find_annotation(layout, rows, rules, roles);
     return roles;
 }
 
