@@ -111,7 +111,7 @@ int main(int argc, char **argv)
     if (request.top == 0 && (kind.draw == figure_top || kind.draw == figure_heatmap))
         fail_usage("--top 0 leaves nothing to draw; ask for at least 1");
     const char *operand = invocation.operand_count == 2 ? invocation.operands[1] : NULL;
-    analysis_open(&analysis, place_operand(&kind, &analysis.sources, operand));
+    analysis_open(&analysis, place_operand(&kind, &analysis.sources, operand), invocation.output);
     Output *output = output_open(invocation.output);
 
     Buffer svg = {0};

@@ -22,7 +22,8 @@ static Invocation read_options(Sources *sources, Request *request, int argc, cha
     };
     Invocation invocation = options_parse(&command, argc, argv);
     if ((sources->matrix || sources->ranks) && !sources->sets) {
-        message_warning("without --sets GMT, %s adds nothing", sources->matrix ? "--matrix" : "--ranks");
+        message_warning("without --sets GMT, %s adds nothing",
+                        sources->matrix ? "--matrix" : "--ranks");
         sources->matrix = NULL;
     }
     if (invocation.operand_count == 0)
@@ -35,7 +36,7 @@ int main(int argc, char **argv)
     Analysis analysis = {0};
     Request request = {.top = 10, .one_per_cluster = true};
     Invocation invocation = read_options(&analysis.sources, &request, argc, argv);
-    analysis_open(&analysis, invocation.input);
+    analysis_open(&analysis, invocation.input, invocation.output);
     const Findings *findings = analysis_findings(&analysis);
     if (findings->method == METHOD_COMPARE)
         fail("%s has neither L1 nor lor_* columns; give the --out folder of roma or md-gsa",

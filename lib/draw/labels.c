@@ -41,7 +41,7 @@ static Spot spot_at(Point at, double distance, double angle, double width)
     Point to = {at.x + distance * dx, at.y + distance * dy};
     double left = to.x - width * (dx > 0.1 ? 0 : dx < -0.1 ? 1 : 0.5);
     double top = to.y - height * (1 - dy) / 2;
-    return (Spot){{left, top, left + width, top + height}, {at.x + 3 * dx, at.y + 3 * dy}, to};
+    return (Spot){{left, top, left + width, top + height}, {at.x + 4 * dx, at.y + 4 * dy}, to};
 }
 
 static bool is_free(Spot spot, Box area, const Spot *taken, size_t count)
@@ -69,7 +69,7 @@ static double cost_of_covering(const Crowd *crowd, Box box)
 {
     double cost = 0;
     for (size_t i = 0; i < crowd->mark_count; i += crowd->mark_count / MOST_MARKS + 1)
-        cost += holds(box, crowd->marks[i], 2) ? 25 : 0;
+        cost += holds(box, crowd->marks[i], 2) ? 40 : 0;
     for (size_t i = 0; i < crowd->label_count; i++)
         cost += holds(box, crowd->labels[i].at, 3) ? 200 : 0;
     return cost;
@@ -77,7 +77,7 @@ static double cost_of_covering(const Crowd *crowd, Box box)
 
 static bool find_spot(const Crowd *crowd, Point at, double width, Spot *best)
 {
-    static const double DISTANCES[] = {6, 15, 26, 40, 58, 80, 110};
+    static const double DISTANCES[] = {8, 16, 26, 40, 58, 80, 110};
     double least = INFINITY;
     for (size_t i = 0; i < COUNT_OF(DISTANCES) && DISTANCES[i] < least; i++)
         for (int direction = 0; direction < DIRECTIONS; direction++) {
@@ -130,6 +130,8 @@ void labels_draw_keyed(Canvas *canvas, const Plot *plot, const Label *labels, si
         char *number = arena_new(&arena, NUMBER_BYTES);
         *number_format(number, (double)(i + 1), 8) = '\0';
         numbered[i] = (Label){labels[i].at, number};
+        svg_marker(plot->svg, labels[i].at, (Marker){SHAPE_CIRCLE, 4.6, {.stroke = COLOR_INK}},
+                   NULL);
         Point at = {left + (i < lines ? 0 : room / 2 + NUMBER_WIDTH / 2.0),
                     canvas->y + LINE * (double)(1 + i - (i < lines ? 0 : lines))};
         svg_text(plot->svg, (Point){at.x - 6, at.y},

@@ -1,6 +1,7 @@
 #include "figure/analysis.h"
 
 #include "base/number.h"
+#include "base/paths.h"
 #include "figure/projections.h"
 #include "format/gmt.h"
 #include "mdgsa/transform.h"
@@ -46,7 +47,19 @@ static void open_folder(Analysis *analysis, const char *folder)
         look_for(analysis, &sources->groups, folder, "groups.tsv");
 }
 
-void analysis_open(Analysis *analysis, const char *folder)
+static void check_output(const Sources *sources, const char *output)
+{
+    const char *inputs[] = {sources->scores, sources->activity, sources->genes, sources->null,
+                            sources->groups, sources->dropped,  sources->run};
+    Paths paths = {0};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (inputs[i])
+            paths_add_input(&paths, inputs[i]);
+    paths_add_output(&paths, output);
+    paths_free(&paths);
+}
+
+void analysis_open(Analysis *analysis, const char *folder, const char *output)
 {
     Sources *sources = &analysis->sources;
     if (!sources->samples != !sources->by)
@@ -54,6 +67,7 @@ void analysis_open(Analysis *analysis, const char *folder)
                    sources->by ? "--samples" : "--by");
     if (folder)
         open_folder(analysis, folder);
+    check_output(sources, output);
 
     analysis->has_own_alpha = sources->alpha != 0;
     const char *alpha = run_option(&analysis->run, "pattern-call", "--alpha");
@@ -110,8 +124,9 @@ const Findings *analysis_findings(Analysis *analysis)
 {
     const Sources *sources = &analysis->sources;
     if (!analysis->findings)
-        KEEP(analysis, findings) = findings_read(analysis_require(sources->scores, "--scores FILE"),
-                                                 sources->columns, sources->alpha, analysis->has_own_alpha);
+        KEEP(analysis, findings) =
+            findings_read(analysis_require(sources->scores, "--scores FILE"), sources->columns,
+                          sources->alpha, analysis->has_own_alpha);
     return analysis->findings;
 }
 

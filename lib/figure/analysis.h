@@ -67,8 +67,9 @@ typedef struct {
     Arena arena;
 } Analysis;
 
-/* Takes the results that were not given from `folder`, which may be NULL. */
-void analysis_open(Analysis *analysis, const char *folder);
+/* Takes the results that were not given from `folder`, which may be NULL, and refuses an `output`
+ * that is one of them. */
+void analysis_open(Analysis *analysis, const char *folder, const char *output);
 void analysis_free(Analysis *analysis);
 
 /* Returns `path`, or fails saying that `what` is needed. */

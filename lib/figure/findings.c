@@ -80,15 +80,28 @@ static bool is_accession(Text name)
     return digits >= 3 && name.length - digits <= 6;
 }
 
+/* Empty for the links and placeholders that GMT files often have instead. */
+static Text description_of(const Findings *findings, size_t row)
+{
+    Text about = findings_cell(findings, row, "description");
+    bool is_idle = about.length < 3 || text_starts_with(about, "http") ||
+                   text_equals(about, findings->names.texts[row]);
+    return is_idle ? text_of("") : about;
+}
+
+Text findings_further_description(const Findings *findings, size_t row)
+{
+    return is_accession(findings->names.texts[row]) ? text_of("") : description_of(findings, row);
+}
+
 static void make_labels(Findings *findings)
 {
     Buffer label = {0};
     findings->labels = NEW(const char *, findings->count);
     for (size_t i = 0; i < findings->count; i++) {
-        Text name = findings->names.texts[i], about = findings_cell(findings, i, "description");
+        Text name = findings->names.texts[i], about = description_of(findings, i);
         findings->labels[i] = name.start;
-        if (!is_accession(name) || about.length < 3 || text_starts_with(about, "http") ||
-            text_equals(about, name))
+        if (!is_accession(name) || about.length == 0)
             continue;
         label.length = 0;
         buffer_add_text(&label, about);
@@ -143,7 +156,8 @@ static void find_patterns(Findings *findings, bool call_again)
     for (size_t i = 0; i < findings->count; i++) {
         const char *called = called_pattern(findings, i);
         findings->patterns[i] =
-            is_written ? text_keep(findings_cell(findings, i, "pattern"), &findings->arena) : called;
+            is_written ? text_keep(findings_cell(findings, i, "pattern"), &findings->arena)
+                       : called;
         findings->has_other_rule |= strcmp(findings->patterns[i], called) != 0;
     }
 }
@@ -156,6 +170,13 @@ static void find_significant(Findings *findings)
                                                       : findings->tests[0].q[i] < findings->alpha;
         findings->significant_count += findings->significant[i];
     }
+}
+
+/* The q-value, or the p-value in a table without; infinite if missing. */
+static double chance_of(const Findings *findings, const Test *test, size_t row)
+{
+    double chance = (findings->has_q ? test->q : test->p)[row];
+    return isnan(chance) ? INFINITY : chance;
 }
 
 /* The p-values of ROMA's best sets tie at the limit of the draws, so those are ranked by z. */
@@ -174,6 +195,14 @@ static void rank_rows(Findings *findings)
     for (size_t i = 0; i < findings->count; i++)
         keys[i] = weakness(findings, i);
     Ranked *ranked = order_of(keys, findings->count);
+    if (findings->method == METHOD_MDGSA && findings->has_q) { /* p only breaks ties */
+        Ranked *spare = NEW(Ranked, findings->count);
+        for (Ranked *item = ranked; item < ranked + findings->count; item++)
+            item->value =
+                chance_of(findings, findings_main_test(findings, item->index), item->index);
+        order_sort(ranked, spare, findings->count);
+        free(spare);
+    }
     findings->order = NEW(size_t, findings->count);
     size_t ahead = 0, behind = findings->significant_count;
     for (size_t i = 0; i < findings->count; i++)
@@ -240,7 +269,7 @@ const Test *findings_main_test(const Findings *findings, size_t row)
 {
     const Test *best = findings->tests;
     for (size_t i = 1; findings->method == METHOD_MDGSA && i < findings->test_count; i++)
-        if (findings->tests[i].p[row] < best->p[row] || isnan(best->p[row]))
+        if (chance_of(findings, &findings->tests[i], row) < chance_of(findings, best, row))
             best = &findings->tests[i];
     return best;
 }

@@ -27,7 +27,7 @@ typedef struct {
     double alpha;
     bool has_p, has_q;
     bool has_other_rule; /* the table's patterns are not those of q < alpha */
-    bool *significant; /* overdispersed; or with a pattern; or different */
+    bool *significant;   /* overdispersed; or with a pattern; or different */
     size_t significant_count;
     size_t *order;    /* the rows, strongest first */
     size_t *speakers; /* for each row, the one that is shown for its cluster; else itself */
@@ -43,7 +43,10 @@ void findings_free(Findings *findings);
 bool findings_have(const Findings *findings, const char *column);
 Text findings_cell(const Findings *findings, size_t row, const char *column);
 
-/* The test that speaks for a set: L1, or the term with the smallest p. */
+/* The description, if it says something and is not in the label; else empty. */
+Text findings_further_description(const Findings *findings, size_t row);
+
+/* The test that speaks for a set: L1, or the term with the smallest q. */
 const Test *findings_main_test(const Findings *findings, size_t row);
 
 /* Whether the p-value, and so the q-value, is only an upper bound. */

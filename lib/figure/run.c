@@ -21,18 +21,36 @@ void run_free(Run *run)
     *run = (Run){0};
 }
 
-/* Takes the next word off a command line, without the shell's quoting. */
+/* The byte that a backslash and what follows `*at` stand for in bash's $'...'. */
+static char take_escape(const char **at)
+{
+    static const char LETTERS[] = "abtnvfrE", BYTES[] = "\a\b\t\n\v\f\r\033";
+    const char *next = ++*at, *letter = strchr(LETTERS, *next);
+    if (strspn(next, "01234567") < 3)
+        return *(letter ? &BYTES[letter - LETTERS] : next);
+    *at += 2;
+    return (char)((next[0] - '0') << 6 | (next[1] - '0') << 3 | (next[2] - '0'));
+}
+
+/* Takes the next word off a command line, without the quoting that bash's printf %q gave it. */
 static bool take_word(const char **line, Buffer *word)
 {
     const char *at = *line + strspn(*line, " ");
-    bool found = *at != '\0', quoted = false;
-    for (word->length = 0; *at && (quoted || *at != ' '); at++) {
-        if (*at == '\'') {
-            quoted = !quoted;
-            continue;
+    bool found = *at != '\0';
+    enum { BARE, QUOTED, ESCAPED } state = BARE;
+    for (word->length = 0; *at && (state != BARE || *at != ' '); at++) {
+        if (state == BARE && at[0] == '$' && at[1] == '\'') {
+            state = ESCAPED;
+            at++;
+        } else if (*at == '\'') {
+            state = state == BARE ? QUOTED : BARE;
+        } else if (*at != '\\' || state == QUOTED || !at[1]) {
+            buffer_add_char(word, *at);
+        } else if (state == BARE) {
+            buffer_add_char(word, *++at);
+        } else {
+            buffer_add_char(word, take_escape(&at));
         }
-        at += *at == '\\' && !quoted && at[1];
-        buffer_add_char(word, *at);
     }
     *line = at;
     return found;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LEADING_GENES = 15, LISTED_SETS = 8, OPEN_CARDS = 3 };
+enum { LEADING_GENES = 15, LISTED_SETS = 8, OPEN_CARDS = 3, LONGEST_DESCRIPTION_EMS = 500 };
 
 static void add_q(Buffer *out, const Findings *findings, size_t row, const Test *test)
 {
@@ -16,7 +16,10 @@ static void add_q(Buffer *out, const Findings *findings, size_t row, const Test 
 
 static void add_statistics(Buffer *out, const Findings *findings, size_t row)
 {
+    Text about = findings_further_description(findings, row);
     buffer_add(out, "<p>");
+    markup_add_within(out, about, LONGEST_DESCRIPTION_EMS);
+    buffer_add(out, about.length ? "<br>" : "");
     if (!isnan(findings->sizes[row]))
         buffer_printf(out, "%.0f genes. ", findings->sizes[row]);
     for (const Test *test = findings->tests; test < findings->tests + findings->test_count;

@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* With the figures, these keep the page under 10 MB. */
-enum { RESULT_BYTES = 5000000, DROPPED_BYTES = 1000000, LONGEST_CELL_EMS = 150 };
+/* The results stop when the page has reached one size, and the dropped sets may add another. That
+ * keeps it under 10 MB. */
+enum { PAGE_BYTES = 8500000, DROPPED_BYTES = 1000000, LONGEST_CELL_EMS = 150 };
 
 static void open_table(Buffer *out, const char *id)
 {
@@ -85,7 +86,12 @@ static void add_comparison(Buffer *out, const Findings *comparison, const Findin
     buffer_add(out, found != NOT_FOUND && comparison->significant[found] ? "*" : "");
 }
 
-static void add_row(Buffer *out, Analysis *analysis, size_t row, bool has_trouble)
+/* Columns that are shown only if some row has something to say in them. */
+typedef struct {
+    bool status, description;
+} Extras;
+
+static void add_row(Buffer *out, Analysis *analysis, size_t row, Extras extras)
 {
     const Findings *findings = analysis_findings(analysis),
                    *comparison = analysis_comparison(analysis);
@@ -108,16 +114,22 @@ static void add_row(Buffer *out, Analysis *analysis, size_t row, bool has_troubl
     if (comparison && comparison->has_q)
         add_comparison(out, comparison, findings, row);
     add_optional(out, findings, "#cluster", row);
-    if (has_trouble)
+    if (extras.status)
         add_optional(out, findings, " status", row);
+    if (extras.description && row == NOT_FOUND)
+        buffer_cell(out, " description");
+    else if (extras.description)
+        add_text_cell(out, findings_further_description(findings, row));
 }
 
 void report_add_results(Buffer *out, Analysis *analysis)
 {
     const Findings *findings = analysis_findings(analysis);
-    bool has_trouble = false;
-    for (size_t row = 0; row < findings->count; row++)
-        has_trouble |= !text_is(findings_cell(findings, row, "status"), "ok");
+    Extras extras = {0};
+    for (size_t row = 0; row < findings->count; row++) {
+        extras.status |= !text_is(findings_cell(findings, row, "status"), "ok");
+        extras.description |= findings_further_description(findings, row).length > 0;
+    }
     buffer_printf(
         out, "<p class=\"aside\">Click a heading to sort. q-values below %g are bold. %s</p>\n",
         findings->alpha,
@@ -126,11 +138,11 @@ void report_add_results(Buffer *out, Analysis *analysis)
             : "lor is the log odds ratio; a new set is one that no single measurement finds.");
     open_table(out, "results");
     buffer_add(out, "#rank");
-    add_row(out, analysis, NOT_FOUND, has_trouble);
+    add_row(out, analysis, NOT_FOUND, extras);
     size_t shown = 0;
-    for (size_t end = out->length + RESULT_BYTES; shown < findings->count && out->length < end;) {
+    while (shown < findings->count && out->length < PAGE_BYTES) {
         buffer_printf(out, "\n%zu", shown + 1);
-        add_row(out, analysis, findings->order[shown++], has_trouble);
+        add_row(out, analysis, findings->order[shown++], extras);
     }
     close_table(out, shown, findings->count);
 }

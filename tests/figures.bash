@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# For the tests of gsa-plot and gsa-report.
+
+# Small real results of both methods, in roma/ and md/ under the current folder.
+make_results() {
+    gzip -dc "$EXAMPLE/myoblasts.tsv.gz" | awk 'NR % 3 == 1' | cut -f 1,2-9,26-33,50-57,74-81 >matrix.tsv
+    gmt-filter -q --name 'GO:000[67]' "$EXAMPLE/go-process.gmt.gz" >sets.gmt
+    awk 'NR == FNR { for (i = 1; i <= NF; i++) has[$i]; nextfile } FNR == 1 || $1 in has' \
+        matrix.tsv "$EXAMPLE/samples.tsv" >samples.tsv
+    roma -q --matrix matrix.tsv --sets sets.gmt --max 40 --draws 200 --samples samples.tsv \
+        --by hours --out roma
+    md-gsa -q --ranks "$EXAMPLE/ranks.tsv" --sets sets.gmt --out md
+}
+
+HOSTILE='</pre></svg><script>alert(1)</script><img src=x onerror=alert(2)>&amp;"%s%n]]>'
+
+# The same results in hostile/ and hostile-md/, from inputs whose every name ends in markup, bytes
+# that are not UTF-8 and a control character; and every other set's name is very long.
+make_hostile_results() {
+    local mark
+    mark=$HOSTILE$(printf '\xff\xc0\xaf\xed\xa0\x80\x0b\xe7\xb4\xb0\xe8')
+    rename() {
+        LC_ALL=C mark=$mark awk -F'\t' -v OFS='\t' "function mark(i) { \$i = \$i ENVIRON[\"mark\"] } $1 1" "$2"
+    }
+    rename 'NR == 1 { for (i = 2; i <= NF; i++) mark(i) } NR > 1 { mark(1) }' matrix.tsv >hostile.tsv
+    rename 'NR > 1 { mark(1); mark(2) }' samples.tsv >hostile-samples.tsv
+    rename 'NR == 1 { mark(2) } NR > 1 { mark(1) }' "$EXAMPLE/ranks.tsv" >hostile-ranks.tsv
+    # shellcheck disable=SC2016
+    rename '{ for (i = 1; i <= NF; i++) mark(i); if (NR % 2) $1 = $1 $2 $2 $2 }' \
+        <(head -n 40 sets.gmt) >hostile.gmt
+    roma -q --matrix hostile.tsv --sets hostile.gmt --max 30 --draws 100 \
+        --samples hostile-samples.tsv --by hours --out hostile
+    md-gsa -q --ranks hostile-ranks.tsv --sets hostile.gmt --out hostile-md
+}
+
+# The strings of an SVG's <text> elements, a line each.
+texts_of() {
+    xmllint --xpath '//*[local-name()="text"]/text()' "$1"
+}
+
+# in_browser PAGE SCRIPT runs tests/browser/SCRIPT.js at the page's end, and prints all that the
+# console gets: the script's answers, and any error or blocked request.
+in_browser() {
+    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+        --disable-background-networking --disable-component-update --enable-logging=stderr)
+    ((EUID != 0)) || flags+=(--no-sandbox)
+    { cat "$1" && echo '<script>' && cat "$ROOT/tests/browser/$2.js" && echo '</script>'; } >visit.html
+    timeout 100 chromium "${flags[@]}" --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/visit.html" \
+        2>&1 >/dev/null | sed -n 's/^.*:CONSOLE[^ ]* "\(.*\)", source: .*/\1/p'
+}
+
+needs_browser() {
+    command -v chromium >/dev/null || skip "no chromium on PATH"
+}

@@ -1,0 +1,207 @@
+#!/usr/bin/env bats
+load helpers
+load figures
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    make_results
+    make_hostile_results
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" && ln -s "$BATS_FILE_TMPDIR"/* .
+}
+
+# all_figures NAME ROMA_DIR MD_DIR MATRIX SETS SAMPLES RANKS draws NAME-KIND.svg.
+all_figures() {
+    local kind
+    for kind in top heatmap groups genes null; do
+        gsa-plot -q "$kind" "$2" --matrix "$4" --sets "$5" --samples "$6" --by hours >"$1-$kind.svg"
+    done
+    for kind in top ellipse patterns; do
+        gsa-plot -q "$kind" "$3" --ranks "$7" --sets "$5" >"$1-md-$kind.svg"
+    done
+}
+
+# attribute FILE TAG CONDITION NAME prints that attribute of the matching elements.
+attribute() {
+    xmllint --xpath "//*[local-name()='$2'][$3]/@$4" "$1" | cut -d '"' -f 2
+}
+
+# Rescales numbers so that the first is 0 and the second 1.
+relative() {
+    awk 'NR == 1 { a = $1 } NR == 2 { b = $1 } NR > 2 { printf "%.2f\n", ($1 - a) / (b - a) }' | xargs
+}
+
+five_scores() {
+    tsv "set n L1 z_L1 p_L1 q_L1 bound representative description" "weak 10 0.2 0.8 0.3 0.3 none NA x" \
+        "GO:0000001 20 0.5 8 1e-6 5e-6 L1,gap GO:0000001 first~process" \
+        "twin 12 0.4 6 0.002 0.004 none GO:0000001 x" "lucky 9 0.6 7.2 0.1 0.12 none NA x" \
+        "third 30 0.3 4 0.01 0.02 gap third x" >scores.tsv
+}
+
+@test "top ranks significant sets first, by z, with bars in proportion and bounds marked" {
+    five_scores
+    gsa-plot top <scores.tsv >top.svg
+    assert_has "$(texts_of top.svg | paste -s -d '|')" \
+        "first process (GO:0000001)|twin|third|lucky|weak" "q|&lt;5e-06|0.004|0.02|0.12|0.3"
+    assert_equal "$( (echo 0 && attribute top.svg rect '@height=11' width) | relative)" \
+        "0.75 0.50 0.90 0.10"
+    assert_equal "$(attribute top.svg rect '@height=11' fill | uniq -c | xargs)" "3 #0072b2 2 #c4c4c4"
+    gsa-plot top --top 2 --representatives --title Mine scores.tsv >top.svg
+    assert_has "$(texts_of top.svg | paste -s -d '|')" "Mine|" "(GO:0000001)|third|0|"
+}
+
+@test "top says when nothing is significant, and takes tables without q-values or rows" {
+    five_scores
+    assert_has "$(gsa-plot top --alpha 1e-9 scores.tsv)" "None is significant"
+    assert_has "$(cut -f 1-3 scores.tsv | gsa-plot top)" "L1: share of variance"
+    head -n 1 scores.tsv | gsa-plot top | xmllint --noout -
+    assert_has "$(gsa-plot top roma/groups.tsv)" "Test statistic"
+}
+
+@test "heatmap puts like rows and like samples side by side" {
+    tsv "set s1 s2 s3 s4" "a 1 9 2 8" "b 9 1 8 2" "c 10 90 25 80" "d 5 0 4 1" >activity.tsv
+    gsa-plot heatmap activity.tsv >map.svg
+    [[ $(texts_of map.svg | grep -x '[a-d]' | xargs) =~ ^(a c|c a|b d|d b)\  ]]
+    [[ $(texts_of map.svg | grep -x 's[1-4]' | xargs) =~ ^s[13]\ s[13]|^s[24]\ s[24] ]]
+    tsv "sample kind" "s4 x" "s3 x" "s2 y" "s1 y" >sheet.tsv
+    gsa-plot heatmap activity.tsv --samples sheet.tsv --by kind --order by >map.svg
+    assert_equal "$(texts_of map.svg | grep -x 's[1-4]' | xargs)" "s3 s4 s1 s2"
+    try gsa-plot -q heatmap --top 2 activity.tsv
+    assert_has "$stderr" "first 2 of 4" "--scores"
+}
+
+# Of 0, 1, 2, 4, 6, 10, 100 the quartiles are 1.5 and 8, as R's quantile() gives them.
+@test "groups draws the quartiles and median of the samples, joined by name" {
+    tsv "set a b c d e f g" "one 0 100 1 2 4 6 10" >activity.tsv
+    tsv "sample kind" {g,f,e,d,c,b,a}" x" >sheet.tsv
+    gsa-plot groups --samples sheet.tsv --by kind <activity.tsv >groups.svg
+    top=$(attribute groups.svg rect '@fill="none"' y)
+    assert_equal "$({
+        attribute groups.svg circle '*="a"' cy
+        attribute groups.svg circle '*="g"' cy
+        echo "$top"
+        attribute groups.svg rect '@fill="none"' height | awk -v top="$top" '{ print top + $1 }'
+        attribute groups.svg path '@stroke-width=1.6' d | awk '{ print $NF }'
+    } | relative)" "0.80 0.15 0.40"
+}
+
+@test "groups takes numbers as a trend, and shows only a test of the same column" {
+    p=$(awk '$1 == "GO:0006936"' <(paste <(cut -f 1 roma/groups.tsv | sed 1d) <(column_of p roma/groups.tsv)) | cut -f 2)
+    assert_has "$(gsa-plot groups roma --set 'Muscle contraction' --samples samples.tsv --by hours)" \
+        "(GO:0006936)" "p = $(printf %.2g "$p")" "n = 8"
+    try gsa-plot groups roma --samples samples.tsv --by pseudotime
+    assert_has "$output" "running median" ">pseudotime<"
+    [[ $output != *"Test of"* ]]
+}
+
+@test "genes labels the outliers and the largest projections" {
+    tsv "set gene weight pc1 pc2 z outlier" "s small 1 1 1 0 no" "s large 1 -9 2 0 no" \
+        "s odd 1 2 -3 4 yes" "s middle 1 5 0 0 no" "t other 1 50 0 0 no" >genes.tsv
+    gsa-plot genes --set s --top 2 genes.tsv >genes.svg
+    assert_equal "$(texts_of genes.svg | grep -x '[a-z]*' | xargs)" "s large middle odd"
+    assert_equal "$(attribute genes.svg circle '*' cx | relative)" "0.71"
+}
+
+@test "genes fits again in the matrix as the run did, and refuses another matrix" {
+    roma -q --matrix matrix.tsv --sets sets.gmt --max 12 --draws 20 --center standard --no-report --out own
+    assert_has "$(gsa-plot genes own --matrix matrix.tsv --sets sets.gmt)" "All genes (3108)"
+    assert_has "$(gsa-plot genes --matrix matrix.tsv --sets sets.gmt --set GO:0006936)" "of the set's variance"
+    try gsa-plot genes own --matrix <(cut -f 1-9 matrix.tsv) --sets sets.gmt
+    assert_fails 1 "another fit" "--matrix"
+}
+
+# The four genes have variances of 8/3 and 2/3 and no covariance; qchisq(0.95, 2) is 5.991465.
+@test "the ellipse has the axes of the set's covariance" {
+    tsv "gene x y" "a 2 0" "b -2 0" "c 0 1" "d 0 -1" "e 9 9" "f -9 -8" "g NA 1" >ranks.tsv
+    gsa-plot ellipse --sets <(tsv "s - a b c d g") --transform none ranks.tsv >ellipse.svg
+    outline=$(attribute ellipse.svg path '@stroke="#d55e00" and @stroke-width=1.8' d | tr ML '\n' | sed 1d)
+    assert_equal "$( (attribute ellipse.svg circle '*="c"' cx && attribute ellipse.svg circle '*="a"' cx &&
+        cut -d ' ' -f 1 <<<"$outline" | sort -g | sed -n '1p;$p') | relative)" "-2.00 2.00"
+    assert_equal "$( (attribute ellipse.svg circle '*="a"' cy && attribute ellipse.svg circle '*="c"' cy &&
+        cut -d ' ' -f 2 <<<"$outline" | sort -g | sed -n '1p;$p') | relative)" "2.00 -2.00"
+    assert_has "$(texts_of ellipse.svg)" "Genes of the set (4)" "All genes (6)"
+}
+
+@test "patterns counts each pattern, and calls them again for swapped axes or another alpha" {
+    tsv "set lor_a q_a lor_b q_b lor_a:b q_a:b" "one 1 0.01 0.1 0.5 0 1" "two 2 0.001 0 1 0 1" \
+        "three 0 1 0 1 -1 0.001" "four 0.1 1 0.1 1 0 1" | pattern-call >patterns.tsv
+    assert_has "$(gsa-plot patterns patterns.tsv)" "xh (2)" "b24 (1)" "no pattern (1)"
+    assert_has "$(gsa-plot patterns --columns b,a patterns.tsv)" "yh (2)"
+    assert_has "$(gsa-plot patterns --alpha 0.005 patterns.tsv)" "xh (1)" "no pattern (2)"
+}
+
+@test "one measurement gives a volcano plot and histograms" {
+    md-gsa -q --ranks "$EXAMPLE/ranks.tsv" --sets sets.gmt --columns T72 --out one
+    assert_has "$(gsa-plot patterns one)" "log10 p"
+    assert_has "$(gsa-plot ellipse one --ranks "$EXAMPLE/ranks.tsv" --sets sets.gmt)" \
+        "Share of genes" "T72 (normal score)"
+}
+
+@test "null counts the overdispersed sets, and refuses another run's draws" {
+    hits=$(column_of q_L1 roma/scores.tsv | awk '$1 < 0.2' | wc -l)
+    assert_has "$(gsa-plot null --alpha 0.2 --null roma/null.tsv <roma/scores.tsv)" "q &lt; 0.2 ($hits)"
+    try gsa-plot null --null hostile/null.tsv roma
+    assert_fails 1 "other data"
+}
+
+@test "a missing or wrong input is named" {
+    try gsa-plot
+    assert_fails 2 "top|heatmap"
+    try gsa-plot pie roma
+    assert_fails 2 "'pie'"
+    try gsa-plot null roma/scores.tsv
+    assert_fails 2 "--null FILE"
+    try gsa-plot groups roma
+    assert_fails 2 "--samples FILE and --by"
+    try gsa-plot ellipse md --sets sets.gmt
+    assert_fails 2 "--ranks FILE"
+    try gsa-plot genes roma/genes.tsv
+    assert_fails 2 "--set"
+    try gsa-plot genes roma --set "muscle contr"
+    assert_fails 1 "did you mean" GO:0006936
+    try gsa-plot top samples.tsv --output top.svg
+    assert_fails 1 "samples.tsv" "pc1-score"
+    [[ ! -e top.svg ]]
+    try gsa-plot patterns roma
+    assert_fails 1 "no patterns"
+}
+
+@test "hostile names stay text in well-formed SVG" {
+    all_figures h hostile hostile-md hostile.tsv hostile.gmt hostile-samples.tsv hostile-ranks.tsv
+    for figure in h-*.svg; do
+        assert_equal "$(xmllint --xpath 'count(//*[local-name()="script" or local-name()="img"])' "$figure")" 0
+    done
+    for figure in h-{top,heatmap,groups,genes,md-top,md-ellipse}.svg; do
+        assert_has "$(xmllint --xpath 'string(/)' "$figure")" "$HOSTILE"$'\xef\xbf\xbd'
+    done
+}
+
+# Five rows of 20,000 samples, 0 in the first half and 1 in the second.
+many_samples() {
+    awk -v OFS='\t' 'BEGIN { print "sample", "half"; for (i = 0; i < 20000; i++) print "c" i, (i < 10000 ? "a" : "b") }' >many-samples.tsv
+    awk 'BEGIN { for (r = 0; r < 6; r++) { printf r ? "s" r : "set"
+        for (i = 0; i < 20000; i++) printf "\t%s", r ? (i >= 10000) : "c" i; print "" } }' >many.tsv
+}
+
+@test "figures of many samples stay small" {
+    many_samples
+    for kind in heatmap groups; do
+        (($(gsa-plot "$kind" many.tsv --set s1 --samples many-samples.tsv --by half | wc -c) < 200000))
+    done
+}
+
+@test "in a browser no label is clipped or overlaps, and images decode" {
+    needs_browser
+    all_figures a roma md matrix.tsv sets.gmt samples.tsv "$EXAMPLE/ranks.tsv"
+    all_figures h hostile hostile-md hostile.tsv hostile.gmt hostile-samples.tsv hostile-ranks.tsv
+    gsa-plot heatmap roma --samples samples.tsv --by pseudotime >numbers.svg
+    gsa-plot groups roma --samples samples.tsv --by sample >singles.svg
+    many_samples
+    gsa-plot heatmap many.tsv >image.svg
+    (echo '<!DOCTYPE html><meta charset="utf-8">' && cat ./*.svg) >page.html
+    # z is about -1 and 1, which is 0.8 of the way from white to the first blue and red.
+    assert_equal "$(in_browser page.html figures)" "19 figures
+image from 132,185,215,255 to 241,160,128,255"
+}
