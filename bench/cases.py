@@ -71,6 +71,7 @@ def tiny(command: str, prepare: str = "") -> Case:
 
 ROMA_SCRIPT = "roma --matrix in/hsmm.tsv --sets in/reactome.gmt --out results"
 MDGSA_SCRIPT = "md-gsa --ranks in/ranks.tsv --sets in/go.gmt --columns T24,T72 --out results"
+GROUPS = "--samples in/samples.tsv --by hours"
 GMT_FILTER = "gmt-filter --universe in/ranks.tsv --min 10 --max 500 in/go.gmt"
 IMPUTE = "mat-impute --rank 10 in/hsmm-holes.tsv"
 LOGIT = "logit-gsa --sets in/go.gmt --columns T24,T72 in/ranks.tsv"
@@ -151,12 +152,13 @@ DATA_IN = [
 ]
 
 ANSWERS_OUT = [
-    Case("mat-compare",
-         "mat-compare --samples in/samples.tsv --by hours --contrast T72,T0 in/hsmm.tsv",
+    Case("mat-compare", f"mat-compare {GROUPS} --contrast T72,T0 in/hsmm.tsv",
          in_r("limma", "compare", "in/hsmm.tsv in/samples.tsv", same_numbers(1e-6)), 5),
-    Case("report-roma", "gsa-report results", most_seconds=1,
-         prepare=f"{ROMA_SCRIPT} --samples in/samples.tsv --by hours"),
-    Case("report-mdgsa", "gsa-report results", most_seconds=1, prepare=MDGSA_SCRIPT),
+    Case("report-roma", f"gsa-report --matrix in/hsmm.tsv --sets in/reactome.gmt {GROUPS} results",
+         most_seconds=1, prepare=f"{ROMA_SCRIPT} {GROUPS} --no-report"),
+    Case("report-mdgsa",
+         "gsa-report --ranks in/ranks.tsv --sets in/go.gmt --columns T24,T72 results",
+         most_seconds=1, prepare=f"{MDGSA_SCRIPT} --no-report"),
     Case("script-roma", ROMA_SCRIPT),
     Case("script-mdgsa", MDGSA_SCRIPT),
 ]
@@ -175,7 +177,7 @@ TINY = [
     tiny("id-map --duplicates sum in/tiny.tsv"),
     tiny("rank-join A=a.tsv B=a.tsv", "head -n 100 in/deseq2-a.tsv > a.tsv"),
     tiny("gmt-build --up-down in/tiny.gmt"),
-    tiny("mat-compare --samples in/samples.tsv --by hours in/tiny.tsv"),
+    tiny(f"mat-compare {GROUPS} in/tiny.tsv"),
     tiny("set-collapse --sets in/tiny.gmt fits.tsv",
          f"{TINY_FITS} | bh-adjust | pattern-call > fits.tsv"),
     tiny("gsa-plot top fits.tsv", f"{TINY_FITS} | bh-adjust | pattern-call > fits.tsv"),

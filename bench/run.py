@@ -120,7 +120,8 @@ def run_all(cases: list[Case], inputs: Inputs, options: argparse.Namespace) -> b
                          if f"in/{name}" in case.ours + case.prepare and not vars(options)[name]]
             print(LAYOUT.format(*("" if cell == "NA" else cell for cell in row)).rstrip(),
                   flush=True)
-            print(*row, ",".join(stand_ins) or "NA", case.ours, sep="\t", file=table, flush=True)
+            print(*row, ",".join(stand_ins) or "NA", " ".join(case.ours.split()), sep="\t",
+                  file=table, flush=True)
             sound &= "FAILED" not in row
         print(f"The table is also in {table.name}")
     return sound

@@ -60,8 +60,8 @@ static void choose_rank(const ImputeJob *job, Gaps *gaps, Imputed *result)
 /* Back on the input's scale, with the constant rows' fills among them. */
 static double *collect_fills(const Gaps *gaps)
 {
-    double *fills = NULL;
-    size_t count = 0, capacity = 0;
+    size_t count = 0, capacity = gaps->columns;
+    double *fills = NEW(double, capacity);
     for (size_t row = 0, i = 0; row < gaps->rows; row++) {
         RESERVE(fills, capacity, count + gaps->columns);
         if (i < gaps->count && gaps->varying[i] == row) {
