@@ -96,6 +96,13 @@ five_scores() {
     [[ $output != *"Test of"* ]]
 }
 
+@test "groups joins times by a line, but not clusters" {
+    tsv "set a b c" "one 1 2 3" >activity.tsv
+    tsv "sample when which" "a 0h donor1" "b 6h donor2" "c 24h donor3" >sheet.tsv
+    assert_equal "$(gsa-plot groups activity.tsv --samples sheet.tsv --by when | grep -c dasharray)" 1
+    assert_equal "$(gsa-plot groups activity.tsv --samples sheet.tsv --by which | grep -c dasharray)" 0
+}
+
 @test "genes labels the outliers and the largest projections" {
     tsv "set gene weight pc1 pc2 z outlier" "s small 1 1 1 0 no" "s large 1 -9 2 0 no" \
         "s odd 1 2 -3 4 yes" "s middle 1 5 0 0 no" "t other 1 50 0 0 no" >genes.tsv

@@ -6,10 +6,10 @@
 
 Color color_of_group(size_t group)
 {
-    static const Color GROUPS[] = {COLOR_BLUE,   COLOR_VERMILION, COLOR_GREEN,  COLOR_PINK,
-                                   COLOR_ORANGE, COLOR_SKY,       COLOR_INDIGO, 0x999933,
-                                   COLOR_WINE,   0xDDCC77,        0x117733,     COLOR_INK};
-    return GROUPS[group % COUNT_OF(GROUPS)];
+    static const Color GROUPS[COLOR_GROUPS] = {
+        COLOR_BLUE,   COLOR_VERMILION, COLOR_GREEN, COLOR_PINK, COLOR_ORANGE, COLOR_SKY,
+        COLOR_INDIGO, 0x999933,        COLOR_WINE,  0xDDCC77,   0x117733,     COLOR_INK};
+    return GROUPS[group % COLOR_GROUPS];
 }
 
 static Color along(const Color *stops, size_t count, double fraction)

@@ -26,7 +26,8 @@ enum {
     COLOR_WINE = 0x882255,
 };
 
-/* The colours come round again after twelve groups. */
+/* The colours come round again after this many groups. */
+enum { COLOR_GROUPS = 12 };
 Color color_of_group(size_t group);
 
 /* Blue through white to red for -1 to 1, and dark blue to yellow for 0 to 1. NaN is grey. */

@@ -86,7 +86,7 @@ static void sort_samples(Arrangement *map, const Annotation *annotation)
     }
     for (size_t j = 0; j < samples; j++)
         map->samples[j] = ranked[j].index;
-    map->by_annotation = annotation != NULL;
+    map->sorted_by = annotation ? annotation->name : "activity";
     free(ranked);
     free(trend);
 }
@@ -99,7 +99,10 @@ Arrangement arrange_heatmap(Analysis *analysis, const Annotation *annotation, Re
     standardise(&map);
     map.row_tree = tree_build(map.scores, map.count, samples);
     map.samples = NEW(size_t, samples);
-    if (request.by_annotation || samples > TREE_MOST_LEAVES)
+    /* Groups that share a colour can be told apart only by their order. */
+    bool reuses_colors =
+        annotation && !annotation->numbers && annotation->groups.names.count > COLOR_GROUPS;
+    if (request.by_annotation || reuses_colors || samples > TREE_MOST_LEAVES)
         sort_samples(&map, annotation);
     else
         cluster_samples(&map);

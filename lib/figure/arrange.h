@@ -9,11 +9,11 @@ typedef struct {
     const Matrix *activity;
     size_t *rows; /* in the activity */
     size_t count;
-    double *scores;   /* count x samples: each row's z-scores, with 0 where missing */
-    Tree row_tree;    /* over `rows` */
-    Tree sample_tree; /* empty if the samples are sorted instead */
-    size_t *samples;  /* from left to right */
-    bool by_annotation;
+    double *scores;        /* count x samples: each row's z-scores, with 0 where missing */
+    Tree row_tree;         /* over `rows` */
+    Tree sample_tree;      /* empty if the samples are sorted instead */
+    size_t *samples;       /* from left to right */
+    const char *sorted_by; /* if they are */
 } Arrangement;
 
 Arrangement arrange_heatmap(Analysis *analysis, const Annotation *annotation, Request request);

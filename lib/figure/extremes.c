@@ -13,7 +13,8 @@ Ranked *extremes_of(Analysis *analysis, const GeneSet *set)
         double x = measures->values[0][set->genes[i]];
         double y = measures->count == 2 ? measures->values[1][set->genes[i]] : 0;
         double terms[PLANE_TERMS] = {x, y, x * y}, log_odds = 0;
-        for (size_t term = 0; is_fitted && term < findings->test_count; term++)
+        for (size_t term = 0; is_fitted && term < size_min(findings->test_count, PLANE_TERMS);
+             term++)
             log_odds += findings->tests[term].effect[row] * terms[term];
         keys[i] = is_fitted && !isnan(log_odds) ? -log_odds : -hypot(x, y);
     }

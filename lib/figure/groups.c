@@ -98,14 +98,27 @@ static void draw_box(const Plot *plot, const double *sorted, size_t count, doubl
              line);
 }
 
-/* As T0, T24 and T48 are: each holds a number, and the numbers rise. */
+/* As in T0, day_3 and 24h. */
+static bool is_unit_of_time(const char *label)
+{
+    static const char *const UNITS[] = {"t", "min", "h", "hr", "hours", "d", "day", "days", "week"};
+    const char *start = label + strcspn(label, "tTmMhHdDwW");
+    bool is_first = start == label + strspn(label, "0123456789._- ");
+    Text unit = {start, strcspn(start, "0123456789._- ")};
+    for (size_t i = 0; is_first && i < COUNT_OF(UNITS); i++)
+        if (text_is_any_case(unit, UNITS[i]))
+            return true;
+    return false;
+}
+
+/* Only times in rising order are joined by a line, which would mislead for clusters or donors. */
 static bool are_times(const Names *groups)
 {
-    double last = -1;
+    long last = -1;
     for (size_t i = 0; i < groups->count; i++) {
         const char *digits = strpbrk(names_at(groups, i), "0123456789");
-        double time = digits ? strtod(digits, NULL) : -1;
-        if (time <= last)
+        long time = digits ? strtol(digits, NULL, 10) : -1;
+        if (time <= last || !is_unit_of_time(names_at(groups, i)))
             return false;
         last = time;
     }

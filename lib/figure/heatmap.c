@@ -127,7 +127,7 @@ static void draw_heading(Heatmap *heatmap)
         buffer_add(&note, "Both are clustered by average linkage.");
     else
         buffer_printf(&note, "Sets are clustered by average linkage, and samples sorted by %s.",
-                      map->by_annotation ? annotation->name : "activity");
+                      map->sorted_by);
     if (heatmap->columns < samples)
         buffer_add(&note, " A column is the mean of neighbouring samples.");
     canvas_note(&heatmap->canvas, buffer_string(&note));

@@ -142,13 +142,15 @@ static const char ROMA_MEANING[] =
     "switched "
     "on, or that the finding would recur in other samples. Batch, cell type and sequencing depth "
     "make genes vary together too.</li>\n"
-    "<li>Random sets mix all genes. A set of unusually variable, or of barely expressed, genes can "
-    "beat them for that reason alone.</li>\n"
     "<li>p-values are estimated from random draws, so the smallest are rough and may tie. One "
     "marked &lt; is only an upper bound. Sets are ranked by z: how many standard deviations their "
     "L1, the share of variance on the first component, lies above that of random sets.</li>\n"
     "<li>Activity is relative: it compares samples within one set. It rises with the mean of the "
     "set's genes, or with their signs where the set gives them.</li>\n";
+
+static const char UNMATCHED_NULL[] =
+    "<li>Random sets mix all genes. A set of unusually variable, or of barely expressed, genes can "
+    "beat them for that reason alone.</li>\n";
 
 static const char MDGSA_MEANING[] =
     "<li>Each term asks whether a gene's measurement helps to tell <b>the set's genes from all "
@@ -175,6 +177,8 @@ void report_add_meaning(Buffer *out, Analysis *analysis)
     buffer_add(out, "<ul>\n");
     if (analysis_findings(analysis)->method == METHOD_ROMA) {
         buffer_add(out, ROMA_MEANING);
+        const char *match = run_option(&analysis->run, "null-grid", "--match");
+        buffer_add(out, match && strcmp(match, "none") != 0 ? "" : UNMATCHED_NULL);
     } else {
         buffer_add(out, MDGSA_MEANING);
         bool permuted = run_option(&analysis->run, "logit-gsa", "--permuted") != NULL;
