@@ -32,7 +32,9 @@ void axis_place(Axis *axis, double from, double to)
     axis->low = fmin(fmax(axis->low, -1e300), 1e300);
     axis->high = fmin(fmax(axis->high, -1e300), 1e300);
     double gap = 0.04 * (axis->high - axis->low), size = fabs(axis->high);
-    if (gap <= 1e-7 * size + 1e-300)
+    if (axis->is_log)
+        gap = fmax(gap, 0.02);
+    else if (gap <= 1e-7 * size + 1e-300)
         gap = size > 1e-290 ? size / 4 : 1;
     if (!axis->starts_at_zero || axis->low < 0)
         axis->low -= gap;
@@ -65,7 +67,7 @@ typedef struct {
 static void add_tick(Ticks *ticks, const Axis *axis, double value)
 {
     static const char MINUS[] = "\u2212";
-    if (ticks->count == MOST_TICKS)
+    if (ticks->count == MOST_TICKS || !isfinite(value))
         return;
     char *label = ticks->at[ticks->count].label;
     *number_format(value < 0 ? stpcpy(label, MINUS) : label, fabs(value), 7) = '\0';
@@ -79,7 +81,7 @@ static Ticks ticks_of(const Axis *axis, double apart)
     static const double ROUND[] = {1, 2, 5, 10};
     Ticks ticks = {0};
     double share = apart / fabs(axis->to - axis->from), low = axis->low, high = axis->high;
-    if (axis->is_log && high - low > 0.8) {
+    if (axis->is_log && (high - low > 0.8 || fabs(high) > 300)) {
         double decades = (high - low) * share;
         for (int power = (int)floor(low); power <= high; power += (int)ceil(decades))
             for (size_t i = 0; i < (decades < 0.3 ? 3 : 1); i++)
@@ -96,7 +98,8 @@ static Ticks ticks_of(const Axis *axis, double apart)
     double unit = pow(10, floor(log10(least))), step = unit;
     for (size_t i = 1; i < COUNT_OF(ROUND) && step < least; i++)
         step = ROUND[i] * unit;
-    for (long i = lrint(ceil(low / step)); (double)i * step <= high; i++)
+    for (long i = lrint(ceil(low / step)); (double)i * step <= high && ticks.count < MOST_TICKS;
+         i++)
         add_tick(&ticks, axis, (double)i * step);
     return ticks;
 }
