@@ -33,6 +33,16 @@ make_hostile_results() {
     md-gsa -q --ranks hostile-ranks.tsv --sets hostile.gmt --out hostile-md
 }
 
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    make_results
+    make_hostile_results
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" && ln -s "$BATS_FILE_TMPDIR"/* .
+}
+
 # The strings of an SVG's <text> elements, a line each.
 texts_of() {
     xmllint --xpath '//*[local-name()="text"]/text()' "$1"

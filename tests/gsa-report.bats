@@ -2,16 +2,6 @@
 load helpers
 load figures
 
-setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    make_results
-    make_hostile_results
-}
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" && ln -s "$BATS_FILE_TMPDIR"/* .
-}
-
 figures_in() {
     grep -c '^<svg' "$1"
 }
