@@ -1,0 +1,174 @@
+/* The reference refits everything with GSL's dense eigensolver. */
+#include "roma/score.h"
+#include "roma/trial.h"
+
+#include "check.h"
+
+#include <gsl/gsl_eigen.h>
+#include <gsl/gsl_statistics_double.h>
+#include <stdio.h>
+
+enum { GENES = 120, MOST_SAMPLES = 70 };
+
+static const double EXACT = 1e-9, SINGLE = 2e-3;
+
+typedef enum { NOISE, TWO_FACTORS, RANK_THREE, ONE_HUGE_ROW, SHAPES } Shape;
+
+static Pool make_pool(Shape shape, size_t samples, double huge, Random *random)
+{
+    Matrix matrix = {"test", .row_ids = NEW(Text, GENES), .values = NEW(double, GENES *samples),
+                     .rows = GENES, .columns = samples};
+    double factors[3][MOST_SAMPLES];
+    char name[32];
+    for (size_t j = 0; j < samples; j++) {
+        snprintf(name, sizeof name, "s%zu", j);
+        names_add(&matrix.samples, text_of(name));
+        for (size_t f = 0; f < 3; f++)
+            factors[f][j] = random_normal(random);
+    }
+    for (size_t i = 0; i < GENES; i++) {
+        snprintf(name, sizeof name, "g%zu", i);
+        size_t id = names_add(&matrix.ids, text_of(name));
+        matrix.row_ids[i] = matrix.ids.texts[id];
+        double *row = matrix_row(&matrix, i), scale = exp(random_normal(random) / 2);
+        for (size_t f = 0; f < (shape == NOISE ? 0 : shape == RANK_THREE ? 3 : 2); f++)
+            for (size_t j = 0, loading = random_below(random, 9); j < samples; j++)
+                row[j] += ((double)loading - 4.1) / 4 * factors[f][j];
+        for (size_t j = 0; shape != RANK_THREE && j < samples; j++)
+            row[j] += scale * random_normal(random);
+    }
+    /* Its mirror image, in no set, keeps it out of the global centre. */
+    for (size_t j = 0; shape == ONE_HUGE_ROW && j < samples; j++)
+        matrix_row(&matrix, GENES - 1)[j] = -(matrix.values[j] *= huge);
+    return pool_of(matrix, false);
+}
+
+/* The two largest eigenvalues' shares, for the first `count` rows with these weights. */
+static void refit(const Pool *pool, const double *weights, size_t count, CenterRule center,
+                  double shares[2])
+{
+    size_t samples = pool->samples.count;
+    double mean[MOST_SAMPLES] = {0}, total = 0, trace = 0;
+    for (size_t i = 0; i < count; i++)
+        total += weights[i];
+    for (size_t i = 0; center == CENTER_STANDARD && i < count; i++)
+        for (size_t j = 0; j < samples; j++)
+            mean[j] += weights[i] * pool->values[i * samples + j] / total;
+    gsl_matrix *scatter = gsl_matrix_calloc(samples, samples);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < samples; j++)
+            for (size_t k = 0; k <= j; k++)
+                scatter->data[j * samples + k] += weights[i] *
+                                                  (pool->values[i * samples + j] - mean[j]) *
+                                                  (pool->values[i * samples + k] - mean[k]);
+    gsl_vector *values = gsl_vector_alloc(samples);
+    gsl_eigen_symm_workspace *workspace = gsl_eigen_symm_alloc(samples);
+    gsl_eigen_symm(scatter, values, workspace);
+    for (size_t j = 0; j < samples; j++)
+        trace += values->data[j];
+    for (size_t which = 0; which < 2; which++) {
+        shares[which] = gsl_vector_max(values) / trace;
+        values->data[gsl_vector_max_index(values)] = 0;
+    }
+    gsl_eigen_symm_free(workspace);
+    gsl_vector_free(values);
+    gsl_matrix_free(scatter);
+}
+
+static void check_set(const Pool *pool, CenterRule center, size_t count, Random *random)
+{
+    uint32_t genes[GENES];
+    Weight written[GENES];
+    double weights[GENES], l1[GENES], shares[2];
+    for (size_t i = 0; i < count; i++) {
+        genes[i] = (uint32_t)i;
+        written[i] = (Weight){count % 2 ? random_normal(random) : 1, ""};
+        weights[i] = 1;
+    }
+    MemberScore members[GENES];
+    Scorer *scorer = scorer_new(pool, (FitRule){center, 3}, count);
+    Score score = scorer_score(scorer, &(GeneSet){.size = count, genes, written},
+                               (ScoreDetails){.members = members});
+    scorer_free(scorer);
+
+    for (size_t i = 0; i < count; i++) {
+        weights[i] = 0;
+        refit(pool, weights, count, center, shares);
+        l1[i] = shares[0];
+        weights[i] = 1;
+    }
+    double mean = gsl_stats_mean(l1, 1, count), sd = gsl_stats_sd(l1, 1, count);
+    for (size_t i = 0; i < count; i++) {
+        assert_near(members[i].z, (l1[i] - mean) / sd, 100 * EXACT);
+        weights[i] = fabs(l1[i] - mean) > 3 * sd ? 0 : fabs(written[i].value);
+        assert_int_equal(members[i].outlier, weights[i] == 0);
+    }
+    refit(pool, weights, count, center, shares);
+    assert_near(score.l1, shares[0], EXACT);
+    assert_near(score.l2, shares[1], EXACT);
+}
+
+TEST(scores_equal_refits)
+{
+    static const size_t SAMPLES[] = {5, 12, 36}, SIZES[] = {4, 12, 13, 35, 50};
+    Random random = random_stream(1, 0);
+    for (Shape shape = 0; shape < SHAPES; shape++)
+        for (size_t s = 0; s < COUNT_OF(SAMPLES); s++) {
+            Pool pool = make_pool(shape, SAMPLES[s], 1e6, &random);
+            for (size_t n = 0; n < COUNT_OF(SIZES); n++) {
+                check_set(&pool, CENTER_FIXED, SIZES[n], &random);
+                check_set(&pool, CENTER_STANDARD, SIZES[n], &random);
+            }
+            pool_free(&pool);
+        }
+}
+
+/* A gene whose z-score is very near the limit may fall on either side in single precision. */
+static void compare_precisions(const Pool *pool, FitRule rule, Random *random)
+{
+    enum { DRAWS = 25 };
+    static const size_t SIZES[] = {8, 13, 25, 61, 95};
+    TrialData data = trial_data_new(pool, rule);
+    Trial *trial = trial_new(&data, GENES);
+    Scorer *scorer = scorer_new(pool, rule, GENES);
+    size_t apart = 0;
+    for (int draw = 0; draw < DRAWS; draw++) {
+        uint32_t genes[GENES];
+        trial_pick(trial, random, genes, GENES);
+        trial_begin(trial);
+        for (size_t n = 0; n < COUNT_OF(SIZES); n++) {
+            double got[STATISTICS];
+            trial_climb(trial, genes, SIZES[n]);
+            trial_fit(trial, &(TrialWeights){0}, got);
+            Score wanted = scorer_score(scorer, &(GeneSet){.size = SIZES[n], genes}, (ScoreDetails){0});
+            bool near = fabs(got[STATISTIC_L1] / wanted.l1 - 1) < SINGLE &&
+                        fabs(1 / got[STATISTIC_GAP] - 1 / wanted.gap) < 5 * SINGLE &&
+                        fabs(got[STATISTIC_SHIFT] - fabs(wanted.shift)) < 50 * SINGLE;
+            apart += near ? 0 : 1;
+        }
+    }
+    assert_in_range(apart, 0, DRAWS * COUNT_OF(SIZES) / 12);
+    scorer_free(scorer);
+    trial_free(trial);
+    trial_data_free(&data);
+}
+
+TEST(random_sets_are_fitted_like_observed_ones)
+{
+    Random random = random_stream(2, 0);
+    for (Shape shape = 0; shape < SHAPES; shape++) {
+        Pool pool = make_pool(shape, MOST_SAMPLES, 100, &random);
+        compare_precisions(&pool, (FitRule){CENTER_FIXED, 3}, &random);
+        compare_precisions(&pool, (FitRule){CENTER_STANDARD, 3}, &random);
+        pool_free(&pool);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(scores_equal_refits),
+        cmocka_unit_test(random_sets_are_fitted_like_observed_ones),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

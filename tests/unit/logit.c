@@ -1,0 +1,113 @@
+#include "mdgsa/logit.h"
+
+#include "check.h"
+#include "numeric/blas.h"
+
+enum { GENES = 6000, SETS = 60 };
+
+static const double COEFFICIENT_TOLERANCE = 1e-6, STATISTIC_TOLERANCE = 1e-5;
+
+/* A 2 x 2 table has a log odds ratio, its error and the G statistic in closed form. */
+TEST(a_yes_or_no_column_gives_the_odds_ratio)
+{
+    const double cells[4] = {30, 10, 970, 4990}; /* members high and low, then other genes */
+    double *x = NEW(double, GENES), g = 0, variance = 0;
+    uint32_t genes[40];
+    for (uint32_t i = 0; i < GENES; i++)
+        x[i] = i < 1000;
+    for (uint32_t i = 0; i < COUNT_OF(genes); i++)
+        genes[i] = 970 + i;
+    for (int i = 0; i < 4; i++) {
+        double expected = (cells[i] + cells[i ^ 1]) * (cells[i] + cells[i ^ 2]) / GENES;
+        g += 2 * cells[i] * log(cells[i] / expected);
+        variance += 1 / cells[i];
+    }
+    Design design = design_new((Formula){1}, x, GENES);
+    SetResult *result = logit_results_new(&design, 1);
+    GeneSet *set = &(GeneSet){.size = COUNT_OF(genes), genes};
+    logit_fit_sets(&design, TEST_LR, (KeptSets){&set, 1}, result);
+    assert_near(result->intercept, log(cells[1] / cells[3]), COEFFICIENT_TOLERANCE);
+    assert_near(result->terms->coefficient, log(cells[0] * cells[3] / cells[1] / cells[2]),
+                COEFFICIENT_TOLERANCE);
+    assert_near(result->terms->error, sqrt(variance), COEFFICIENT_TOLERANCE);
+    assert_near(result->terms->z, sqrt(g), STATISTIC_TOLERANCE);
+    free(result);
+    design_free(&design);
+    free(x);
+}
+
+typedef enum { NORMAL, HEAVY_TAILED, SKEWED, FAR_FROM_ZERO, KINDS } Kind;
+
+static double distort(double z, Kind kind)
+{
+    return kind == NORMAL ? z : kind == HEAVY_TAILED ? sinh(1.5 * z) : kind == SKEWED ? exp(z) : 50 + z;
+}
+
+/* Members are drawn from a logistic model with effects from none to very strong. */
+static GeneSet *plant_set(const double *x, const double *y, Random *random, Arena *arena)
+{
+    GeneSet *set = arena_new(arena, sizeof *set);
+    *set = (GeneSet){.genes = arena_new(arena, GENES * sizeof(uint32_t))};
+    double strength = pow(random_uniform(random), 2), base = -6 + 3 * random_uniform(random);
+    double a = strength * random_normal(random), b = strength * random_normal(random);
+    double g = strength * random_normal(random) / 2;
+    for (uint32_t i = 0; i < GENES; i++)
+        if (i < 3 || random_uniform(random) < 1 / (1 + exp(-base - a * x[i] - (b + g * x[i]) * y[i])))
+            set->genes[set->size++] = i;
+    return set;
+}
+
+static void compare_with_every_gene(const Design *design, KeptSets kept)
+{
+    Design exact = *design;
+    exact.levels[0] = design->levels[design->level_count - 1];
+    exact.level_count = 1;
+    SetResult *got = logit_results_new(design, SETS), *wanted = logit_results_new(design, SETS);
+    logit_fit_sets(design, TEST_LR, kept, got);
+    logit_fit_sets(&exact, TEST_LR, kept, wanted);
+    assert_true(design->level_count > 2);
+    for (size_t s = 0; s < SETS; s++) {
+        assert_int_equal(got[s].status, FIT_OK);
+        for (size_t t = 0; t < design->tested; t++) {
+            const TermResult *a = &got[s].terms[t], *b = &wanted[s].terms[t];
+            assert_near(a->coefficient, b->coefficient, COEFFICIENT_TOLERANCE);
+            assert_near(a->error, b->error, COEFFICIENT_TOLERANCE);
+            assert_near(a->z, b->z, STATISTIC_TOLERANCE);
+        }
+    }
+    free(got);
+    free(wanted);
+}
+
+TEST(compressed_sums_give_the_fits_of_the_whole_sums)
+{
+    Random random = random_stream(3, 0);
+    double *normal = NEW(double, 2 * GENES), *values = NEW(double, 2 * GENES);
+    for (Kind kind = 0; kind < KINDS; kind++) {
+        for (size_t i = 0; i < GENES; i++) {
+            values[i] = distort(normal[i] = random_normal(&random), kind);
+            normal[GENES + i] = 0.6 * normal[i] + 0.8 * random_normal(&random);
+            values[GENES + i] = distort(normal[GENES + i], kind);
+        }
+        Arena arena = {0};
+        GeneSet *sets[SETS];
+        for (size_t s = 0; s < SETS; s++)
+            sets[s] = plant_set(normal, normal + GENES, &random, &arena);
+        Design design = design_new((Formula){2}, values, GENES);
+        compare_with_every_gene(&design, (KeptSets){sets, SETS});
+        design_free(&design);
+        arena_free(&arena);
+    }
+    free(normal);
+    free(values);
+}
+
+int main(void)
+{
+    blas_prepare();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_yes_or_no_column_gives_the_odds_ratio),
+        cmocka_unit_test(compressed_sums_give_the_fits_of_the_whole_sums),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
