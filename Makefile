@@ -58,7 +58,7 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 	$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
 deps:
-	packaging/install-packages packaging/deps/build.txt packaging/deps/test*.txt
+	packaging/install-packages packaging/deps/build*.txt packaging/deps/test*.txt
 
 demo: all
 	PATH="$(abspath $(BUILD))/bin:$$PATH" examples/demo $(BUILD)/demo

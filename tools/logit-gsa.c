@@ -133,7 +133,7 @@ int main(int argc, char **argv)
     Test test = (Test)settings.test;
     Fits fits = {&measurements, &design, collection_kept(&collection), .digits = invocation.digits};
     fits.results = logit_results_new(&design, fits.kept.count);
-    logit_fit_sets(&design, test, fits.kept, fits.results);
+    logit_fit_sets(&design, test, FIT_PRECISELY, fits.kept, fits.results);
     size_t shuffles = 0;
     if (settings.permuted.count)
         shuffles = permuted_p_values(&measurements, settings.permuted.items, test, fits.kept,

@@ -8,6 +8,8 @@
 
 enum { EXACT_POWERS = 22, EXACT_LONG_POWERS = 27, UINT64_DIGITS = 19, EXPONENT_CAP = 100000 };
 
+enum { GROUP_DIGITS = 8, GROUP_POWER = 100000000 };
+
 static const double POWERS[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
@@ -111,7 +113,7 @@ bool number_parse_cell(Text text, double *value)
 }
 
 /* Rounds size x 10^shift to a whole number. False when it lies too near a half to be sure. */
-static bool round_scaled(double size, int shift, int digits, uint64_t *rounded)
+static inline bool round_scaled(double size, int shift, int digits, uint64_t *rounded)
 {
     double fraction = 0, doubt = 0;
     if (digits <= 12) {
@@ -145,20 +147,23 @@ static uint64_t spread_digits(uint64_t number)
     return tens | (twos - 10 * tens) << 8;
 }
 
-/* Writes exactly `digits` digits, and returns how many stand before the trailing zeros. */
-static int write_digits(char *out, uint64_t number, int digits)
+/* Writes exactly `digits` digits, up to 8, and returns how many stand before the trailing zeros. */
+static inline int write_group(char *out, uint64_t number, int digits)
 {
-    enum { GROUP = 8, GROUP_POWER = 100000000 };
-    int leading = 0, significant = 0;
-    if (digits > GROUP) {
-        leading = digits - GROUP;
-        significant = write_digits(out, number / GROUP_POWER, leading);
-        number %= GROUP_POWER;
-    }
-    uint64_t spread = spread_digits(number) >> 8 * (GROUP - (digits - leading));
+    uint64_t spread = spread_digits(number) >> 8 * (GROUP_DIGITS - digits);
     uint64_t characters = htole64(spread | 0x3030303030303030);
-    memcpy(out + leading, &characters, GROUP);
-    return spread ? leading + GROUP - __builtin_clzll(spread) / 8 : significant;
+    memcpy(out, &characters, GROUP_DIGITS);
+    return spread ? GROUP_DIGITS - __builtin_clzll(spread) / 8 : 0;
+}
+
+/* The same for more digits. */
+static int write_groups(char *out, uint64_t number, int digits)
+{
+    int leading = digits - GROUP_DIGITS;
+    int before = leading > GROUP_DIGITS ? write_groups(out, number / GROUP_POWER, leading)
+                                        : write_group(out, number / GROUP_POWER, leading);
+    int last = write_group(out + leading, number % GROUP_POWER, GROUP_DIGITS);
+    return last ? leading + last : before;
 }
 
 static char *write_exponent(char *out, int exponent)
@@ -166,26 +171,25 @@ static char *write_exponent(char *out, int exponent)
     int size = abs(exponent), digits = size < 100 ? 2 : 3;
     out[0] = 'e';
     out[1] = exponent < 0 ? '-' : '+';
-    write_digits(out + 2, (uint64_t)size, digits);
+    write_group(out + 2, (uint64_t)size, digits);
     return out + 2 + digits;
 }
 
 /* Lays out the digits of `rounded`, the first of which is worth 10^exponent, as %g does. */
-static char *lay_out(char *out, uint64_t rounded, int digits, int exponent)
+static inline char *lay_out(char *out, uint64_t rounded, int digits, int exponent)
 {
     bool scientific = exponent < -4 || exponent >= digits;
-    if (exponent < 0 && !scientific) {
-        memset(out, '0', 8);
-        out[1] = '.';
-        out += 1 - exponent;
-        return out + write_digits(out, rounded, digits);
-    }
-    int whole = scientific ? 1 : exponent + 1;
-    int significant = write_digits(out + 1, rounded, digits);
-    for (int i = 0; i < whole; i++)
+    /* Without branches: 0.00123 and 12.3 come in no order that could be predicted. */
+    int zeros = scientific || exponent >= 0 ? 0 : -exponent;
+    int whole = scientific || exponent < 0 ? 1 : exponent + 1;
+    memset(out, '0', GROUP_DIGITS);
+    int length = zeros + (digits > GROUP_DIGITS ? write_groups(out + 1 + zeros, rounded, digits)
+                                                : write_group(out + 1 + zeros, rounded, digits));
+    out[0] = out[1];
+    for (int i = 1; i < whole; i++)
         out[i] = out[i + 1];
     out[whole] = '.';
-    out += significant > whole ? significant + 1 : whole;
+    out += length > whole ? length + 1 : whole;
     return scientific ? write_exponent(out, exponent) : out;
 }
 
@@ -203,9 +207,12 @@ char *number_format(char *out, double value, int digits)
     uint64_t bits = 0, rounded = 0, limit = (uint64_t)(int64_t)POWERS[digits];
     memcpy(&bits, &size, sizeof bits);
     int exponent = ((int)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 1)) * 78913 >> 18;
-    bool sure = size >= DBL_MIN && round_scaled(size, digits - 1 - exponent, digits, &rounded);
-    while (sure && rounded >= limit)
-        sure = round_scaled(size, digits - 1 - ++exponent, digits, &rounded);
+    if (exponent >= -1 && exponent < EXACT_POWERS)
+        exponent += size >= POWERS[exponent + 1];
+    bool sure = size >= DBL_MIN;
+    while (sure && (sure = round_scaled(size, digits - 1 - exponent, digits, &rounded)) &&
+           rounded >= limit)
+        exponent++;
     if (!sure)
         return out + snprintf(out, NUMBER_BYTES - 1, "%.*g", digits, size);
     return lay_out(out, rounded, digits, exponent);

@@ -12,6 +12,9 @@
 /* Rows that held more of the trace than this would leave too few digits if subtracted. */
 #define MOST_SUBTRACTED_SHARE ((Real)0.9)
 
+/* About what a BLAS call costs before it does any work. */
+enum { FEW_ROWS = 12 };
+
 Scatter scatter_new(Source source, size_t most_rows, bool own_center)
 {
     size_t side = size_min(most_rows, source.samples), longest = size_max(most_rows, side);
@@ -19,6 +22,7 @@ Scatter scatter_new(Source source, size_t most_rows, bool own_center)
     size_t stride = (real_padded(side) / LANES | 1) * LANES;
     return (Scatter){source,
                      own_center,
+                     .genes = NEW(uint32_t, most_rows),
                      .rows = real_new(most_rows, source.samples),
                      .gram = real_new(real_padded(side), stride),
                      .gram_stride = stride,
@@ -33,6 +37,7 @@ Scatter scatter_new(Source source, size_t most_rows, bool own_center)
 
 void scatter_free(Scatter *scatter)
 {
+    free(scatter->genes);
     free(scatter->rows);
     free(scatter->gram);
     free(scatter->norms);
@@ -57,13 +62,30 @@ INLINED Rows gram_of(const Scatter *scatter)
     return (Rows){scatter->gram, side, side, scatter->gram_stride};
 }
 
-VECTORISED static void copy_rows(Scatter *scatter, const uint32_t *genes, size_t from)
+/* Random rows are seldom in a near cache. The hardware takes over on a longer row. */
+INLINED void prefetch_row(const Source *source, uint32_t gene)
+{
+    enum { LINE = 64 / sizeof(Real), MOST_LINES = 20 };
+    for (size_t j = 0; j < size_min(source->samples, MOST_LINES * LINE); j += LINE)
+        __builtin_prefetch(source->values + gene * source->samples + j);
+}
+
+INLINED const Real *copy_row(Scatter *scatter, size_t i, uint32_t gene)
 {
     Rows rows = rows_of(scatter);
-    for (size_t i = from; i < rows.count; i++) {
-        Real *row = scatter->rows + i * rows.stride;
-        memcpy(row, scatter->source.values + genes[i] * rows.length, rows.length * sizeof *row);
-        scatter->norms[i] = kernel_dot(row, row, rows.length);
+    Real *row = scatter->rows + i * rows.stride;
+    scatter->genes[i] = gene;
+    memcpy(row, scatter->source.values + gene * rows.length, rows.length * sizeof *row);
+    scatter->norms[i] = kernel_dot(row, row, rows.length);
+    return row;
+}
+
+VECTORISED static void copy_rows(Scatter *scatter, const uint32_t *genes, size_t from)
+{
+    for (size_t i = from; i < scatter->count; i++) {
+        if (i + 1 < scatter->count)
+            prefetch_row(&scatter->source, genes[i + 1]);
+        copy_row(scatter, i, genes[i]);
     }
 }
 
@@ -93,6 +115,31 @@ void scatter_grow(Scatter *scatter, const uint32_t *genes, size_t count)
                    added, stride, rows.values, stride, 0, panel, gram_stride);
     cblas_syrk(CblasRowMajor, CblasLower, CblasNoTrans, added_count, samples, 1, added, stride, 0,
                panel + from, gram_stride);
+}
+
+VECTORISED static void replace_row(Scatter *scatter, size_t i, uint32_t gene)
+{
+    Real *dots = scatter->scratch[0];
+    kernel_dots(rows_of(scatter), copy_row(scatter, i, gene), dots);
+    memcpy(scatter->gram + i * scatter->gram_stride, dots, (i + 1) * sizeof *dots);
+    for (size_t j = i + 1; j < scatter->count; j++)
+        scatter->gram[j * scatter->gram_stride + i] = dots[j];
+}
+
+void scatter_change(Scatter *scatter, const uint32_t *genes, size_t count)
+{
+    size_t changed = 0;
+    for (size_t i = 0; i < count; i++)
+        if (scatter->genes[i] != genes[i] && changed++ < ROW_BLOCK)
+            prefetch_row(&scatter->source, genes[i]);
+    if (count != scatter->count || !scatter->by_gene || 2 * changed > count + FEW_ROWS) {
+        scatter->count = 0;
+        scatter_grow(scatter, genes, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (scatter->genes[i] != genes[i])
+            replace_row(scatter, i, genes[i]);
 }
 
 /* The combination of rows that `x` stands for: weighted, and less their weighted mean. */

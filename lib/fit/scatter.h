@@ -14,6 +14,7 @@
 #define scatter_new IN_PRECISION(scatter_new)
 #define scatter_free IN_PRECISION(scatter_free)
 #define scatter_grow IN_PRECISION(scatter_grow)
+#define scatter_change IN_PRECISION(scatter_change)
 #define scatter_weigh IN_PRECISION(scatter_weigh)
 #define scatter_coefficients IN_PRECISION(scatter_coefficients)
 #define scatter_project IN_PRECISION(scatter_project)
@@ -30,6 +31,7 @@ typedef struct {
     bool own_center;
     size_t count; /* of rows; set it to 0 to begin another set */
     bool by_gene;
+    uint32_t *genes;
     Real *rows, *gram, *norms;
     size_t gram_stride;
 
@@ -48,6 +50,9 @@ void scatter_free(Scatter *scatter);
 
 /* Adds genes[scatter->count] to genes[count - 1]. */
 void scatter_grow(Scatter *scatter, const uint32_t *genes, size_t count);
+
+/* Makes it the set `genes`, at the cost of the changed rows alone if there are few. */
+void scatter_change(Scatter *scatter, const uint32_t *genes, size_t count);
 
 /* `weights` are not negative and NULL stands for ones; rows marked in `left_out`, which may be
  * NULL, get none. The operator's trace is 0 if the rows do not vary. */

@@ -55,7 +55,8 @@ static double *rescale(Design *design, Points points)
 static Level level_of_terms(const Design *design, Points points)
 {
     size_t stride = real_padded(points.count);
-    Level level = {stride, real_new(design->size, stride), real_new(1 + CUBATURE_CHECKS, stride)};
+    Level level = {stride, real_new(size_round_up(design->size, ROW_BLOCK), stride),
+                   real_new(1 + CUBATURE_CHECKS, stride)};
     for (size_t t = 0; t < design->size; t++) {
         double *column = level.columns + t * stride;
         for (size_t i = 0; i < points.count; i++)

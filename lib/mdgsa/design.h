@@ -25,7 +25,7 @@ typedef struct {
 /* Nodes whose weighted sum stands in for a sum over all genes. */
 typedef struct {
     size_t count;    /* padded with nodes of no weight */
-    double *columns; /* a row of `count` for each basis vector */
+    double *columns; /* a row of `count` for each basis vector, and zeros to a multiple of 4 rows */
     double *weights; /* a row of weights, then the rows of checks: see cubature.h */
 } Level;
 

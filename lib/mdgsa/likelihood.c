@@ -50,43 +50,82 @@ INLINED void predict(Rows columns, const double *coefficients, double *logits)
     kernel_combine(columns, 1, coefficients, logits);
 }
 
+/* Sums of the columns, each weighted by the product of two arrays. */
+typedef struct {
+    const double *first, *second;
+    size_t columns;
+    double *sums;
+} Moments;
+
+/* Two at once and four columns at a time, which gives the adders eight separate chains. */
+INLINED void add_moments(Rows columns, Moments a, Moments b)
+{
+    for (size_t from = 0; from < a.columns; from += ROW_BLOCK) {
+        const double *block = columns.values + from * columns.stride;
+        Vector a_sums[ROW_BLOCK] = {{0}}, b_sums[ROW_BLOCK] = {{0}};
+        for (size_t i = 0; i < columns.length; i += LANES) {
+            Vector a_weight = VECTOR_AT(a.first + i) * VECTOR_AT(a.second + i);
+            Vector b_weight = VECTOR_AT(b.first + i) * VECTOR_AT(b.second + i);
+            for (size_t k = 0; k < ROW_BLOCK; k++) {
+                Vector column = VECTOR_AT(block + k * columns.stride + i);
+                a_sums[k] += a_weight * column;
+                b_sums[k] += b_weight * column;
+            }
+        }
+        for (size_t k = 0; k < ROW_BLOCK; k++) {
+            if (from + k < a.columns)
+                a.sums[from + k] += kernel_total(&a_sums[k]);
+            if (from + k < b.columns)
+                b.sums[from + k] += kernel_total(&b_sums[k]);
+        }
+    }
+}
+
+INLINED Moments hessian_row(Rows columns, const double *slopes, size_t t, Cumulant *cumulant)
+{
+    return (Moments){slopes, columns.values + t * columns.stride, t > 0 ? t + 1 : 0,
+                     cumulant->hessian + t * columns.count};
+}
+
 VECTORISED static void evaluate(const Level *level, size_t size, const double *coefficients,
                                 Cumulant *cumulant)
 {
-    Block logits, small, chances, slopes, scaled;
-    double checks[CUBATURE_CHECKS] = {0}, sums[MOST_TERMS], value = 0;
+    Block logits, small, chances, slopes;
+    Vector value = {0}, checks[CUBATURE_CHECKS] = {{0}}, curvature = {0};
     for (size_t from = 0; from < level->count; from += BLOCK) {
         Rows columns = columns_of(level, size, from);
         const double *weights = level->weights + from;
-        size_t count = columns.length;
         predict(columns, coefficients, logits.at);
 #pragma omp simd
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < columns.length; i++)
             small.at[i] = exponential(-fabs(logits.at[i]));
-#pragma omp simd reduction(+ : value)
-        for (size_t i = 0; i < count; i++) {
+#pragma omp simd
+        for (size_t i = 0; i < columns.length; i++) {
             /* One division serves both 1 / (1 + e) and e / (2 + e). */
             double e = small.at[i], both = 1 / ((1 + e) * (2 + e)), larger = both * (2 + e);
             chances.at[i] = logits.at[i] > 0 ? larger : e * larger;
             slopes.at[i] = weights[i] * e * larger * larger;
-            value += weights[i] * (real_max(logits.at[i], 0) + log_ratio(e * (1 + e) * both));
+            small.at[i] = e * (1 + e) * both;
         }
-        for (size_t c = 0; c < CUBATURE_CHECKS; c++)
-            checks[c] += kernel_dot(weights + (1 + c) * level->count, chances.at, count);
-        kernel_multiply(scaled.at, weights, chances.at, count);
-        kernel_dots(columns, scaled.at, sums);
-        for (size_t t = 0; t < size; t++)
-            cumulant->gradient[t] += sums[t];
-        for (size_t t = 0; t < size; t++) {
-            columns.count = t + 1;
-            kernel_multiply(scaled.at, slopes.at, columns.values + t * columns.stride, count);
-            kernel_dots(columns, scaled.at, sums);
-            for (size_t k = 0; k <= t; k++)
-                cumulant->hessian[t * size + k] += sums[k];
+#pragma omp simd
+        for (size_t i = 0; i < columns.length; i++)
+            logits.at[i] = real_max(logits.at[i], 0) + log_ratio(small.at[i]);
+        for (size_t i = 0; i < columns.length; i += LANES) {
+            value += VECTOR_AT(weights + i) * VECTOR_AT(logits.at + i);
+            curvature += VECTOR_AT(slopes.at + i);
+            for (size_t c = 0; c < CUBATURE_CHECKS; c++)
+                checks[c] +=
+                    VECTOR_AT(weights + (1 + c) * level->count + i) * VECTOR_AT(chances.at + i);
         }
+        add_moments(columns, (Moments){weights, chances.at, size, cumulant->gradient},
+                    hessian_row(columns, slopes.at, size - 1, cumulant));
+        for (size_t rows = size - 1; rows > 1; rows -= 2)
+            add_moments(columns, hessian_row(columns, slopes.at, rows - 1, cumulant),
+                        hessian_row(columns, slopes.at, rows - 2, cumulant));
     }
-    cumulant->value = value;
-    cumulant->doubt = fabs(checks[0]) + fabs(checks[1]);
+    cumulant->value = kernel_total(&value);
+    cumulant->hessian[0] = kernel_total(&curvature); /* the first column is all ones */
+    cumulant->doubt = fabs(kernel_total(&checks[0])) + fabs(kernel_total(&checks[1]));
 }
 
 void likelihood_evaluate(const Level *level, size_t size, const double *coefficients,

@@ -34,11 +34,13 @@ static double likelihood_ratio(const Problem *problem, const Estimate *full, Fit
     return sqrt(2 * fmax(full->log_likelihood - reduced.log_likelihood, 0));
 }
 
-static void fit_set(const Design *design, Test test, const GeneSet *set, SetResult *result)
+static void fit_set(const Design *design, Test test, Precision precision, const GeneSet *set,
+                    SetResult *result)
 {
     size_t size = design->size;
     Problem problem;
     newton_pose(&problem, design, set->genes, set->size);
+    problem.precision = precision;
     Estimate full;
     newton_start(&problem, &full);
     FitStatus status = result->status = newton_maximise(&problem, NULL, &full);
@@ -61,11 +63,12 @@ static void fit_set(const Design *design, Test test, const GeneSet *set, SetResu
     }
 }
 
-void logit_fit_sets(const Design *design, Test test, KeptSets kept, SetResult *results)
+void logit_fit_sets(const Design *design, Test test, Precision precision, KeptSets kept,
+                    SetResult *results)
 {
 #pragma omp parallel for schedule(dynamic, SETS_PER_TASK) if (kept.count > SETS_PER_TASK)
     for (size_t s = 0; s < kept.count; s++)
-        fit_set(design, test, kept.sets[s], &results[s]);
+        fit_set(design, test, precision, kept.sets[s], &results[s]);
 }
 
 void logit_p_values(const Design *design, Test test, SetResult *results, size_t count)

@@ -22,7 +22,8 @@ typedef struct {
 SetResult *logit_results_new(const Design *design, size_t count);
 
 /* Each set has some genes but not all. Leaves `p` to logit_p_values(). */
-void logit_fit_sets(const Design *design, Test test, KeptSets kept, SetResult *results);
+void logit_fit_sets(const Design *design, Test test, Precision precision, KeptSets kept,
+                    SetResult *results);
 void logit_p_values(const Design *design, Test test, SetResult *results, size_t count);
 
 const char *logit_status_name(FitStatus status);

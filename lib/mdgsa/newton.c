@@ -8,13 +8,17 @@ enum { MOST_STEPS = 200, MOST_HALVINGS = 40, MOST_COARSE_STEPS = 12, MOST_COARSE
 /* A step is measured by the largest change in a basis coefficient, and by twice its gain in
  * log-likelihood (Newton's decrement). Steps that stay long while their gain vanishes are heading
  * for infinity: the set is separated from the other genes. */
-static const double SETTLED_STEP = 2e-7, SETTLED_GAIN = 1e-5;
-static const double LONG_STEP = 1e-3, VANISHING_GAIN = 1e-9, NEARLY_THERE = 3e-2;
+static const double LONG_STEP = 1e-3, VANISHING_GAIN = 1e-9, SMALL_GAIN = 1e-5, NEARLY_THERE = 3e-2;
 
-/* The doubt that a level may leave in a coefficient, and in a log-likelihood. */
-static const double COEFFICIENT_DOUBT = 3e-6, LIKELIHOOD_DOUBT = 1e-3;
+/* When to stop, and the doubt that a level may leave in a coefficient and in a log-likelihood. The
+ * errors that remain are a small fraction of these. */
+static const struct {
+    double step, gain, coefficient_doubt, likelihood_doubt;
+} TOLERANCES[] = {
+    [FIT_PRECISELY] = {2e-7, 2e-4, 3e-6, 1e-3}, [FIT_ROUGHLY] = {2e-2, 2e-2, 1e-2, 2e-1}};
 
-static const double LEAST_PIVOT = 1e-14, LIKELIHOOD_ROUNDING = 1e-11;
+static const double PERFECT_FIT = 1e-7;
+static const double LEAST_PIVOT = 1e-14, LIKELIHOOD_ROUNDING = 1e-13, LARGEST_SUM = 1e8;
 
 /* Stores reciprocals on the diagonal. False if a pivot had to be raised to keep it positive. */
 static bool factorise(const double *matrix, size_t size, double *factor)
@@ -113,16 +117,18 @@ static void take_whole_step(Climb *climb)
     climb->estimate->log_likelihood += climb->gain / 2;
 }
 
+/* The log-likelihood is a difference of two sums, and loses its digits when they are huge. */
 static bool level_holds(const Climb *climb)
 {
-    return climb->cumulant.doubt < climb->problem->totals[0];
+    return climb->cumulant.doubt < climb->problem->totals[0] && climb->cumulant.value < LARGEST_SUM;
 }
 
 /* Halves the step until it does no harm. */
 static bool search_line(Climb *climb, int most_halvings)
 {
     Estimate *estimate = climb->estimate;
-    double least = estimate->log_likelihood - LIKELIHOOD_ROUNDING * (1 + climb->cumulant.value);
+    double least = estimate->log_likelihood -
+                   LIKELIHOOD_ROUNDING * (climb->cumulant.value - climb->problem->floor);
     double tried[MOST_TERMS], share = 1;
     for (int i = 0; i <= most_halvings; i++, share /= 2) {
         for (size_t t = 0; t < climb->size; t++)
@@ -141,12 +147,12 @@ static bool search_line(Climb *climb, int most_halvings)
 static bool level_is_enough(const Climb *climb)
 {
     if (climb->constraint)
-        return climb->cumulant.doubt < LIKELIHOOD_DOUBT;
+        return climb->cumulant.doubt < TOLERANCES[climb->problem->precision].likelihood_doubt;
     double spread = 0;
     for (size_t t = 0; t < climb->size; t++)
         spread += climb->estimate->factor[t * climb->size + t] *
                   climb->estimate->factor[t * climb->size + t];
-    return climb->cumulant.doubt * spread < COEFFICIENT_DOUBT;
+    return climb->cumulant.doubt * spread < TOLERANCES[climb->problem->precision].coefficient_doubt;
 }
 
 /* A start that is worse than no terms at all is given up. */
@@ -164,7 +170,11 @@ static void enter_level(Climb *climb)
 
 static bool has_settled(const Climb *climb)
 {
-    return climb->constraint ? climb->gain < SETTLED_GAIN : climb->length < SETTLED_STEP;
+    /* Towards a separation the gain falls slowly, and one more step would not make up the rest. */
+    if (climb->constraint)
+        return climb->gain <
+               (climb->length > 0.1 ? SMALL_GAIN : TOLERANCES[climb->problem->precision].gain);
+    return climb->length < TOLERANCES[climb->problem->precision].step;
 }
 
 /* False if a finer level is needed. */
@@ -190,12 +200,13 @@ static FitStatus climb_exact_level(Climb *climb)
             take_whole_step(climb);
             return FIT_OK;
         }
-        if (climb->gain < VANISHING_GAIN && climb->length > LONG_STEP)
+        if (climb->estimate->log_likelihood > -PERFECT_FIT ||
+            (climb->gain < VANISHING_GAIN && climb->length > LONG_STEP))
             return FIT_SEPARATED;
         if (!search_line(climb, MOST_HALVINGS))
             break;
     }
-    if (climb->gain < SETTLED_GAIN)
+    if (climb->gain < SMALL_GAIN)
         return climb->length > LONG_STEP ? FIT_SEPARATED : FIT_OK;
     return FIT_NOT_CONVERGED;
 }

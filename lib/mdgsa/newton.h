@@ -6,8 +6,12 @@
 
 typedef enum { FIT_OK, FIT_SEPARATED, FIT_NOT_CONVERGED } FitStatus;
 
+/* A rough fit gives test statistics to about two decimals, which is all that a shuffle needs. */
+typedef enum { FIT_PRECISELY, FIT_ROUGHLY } Precision;
+
 typedef struct {
     const Design *design;
+    Precision precision;
     double totals[MOST_TERMS]; /* the members' rows summed; the first is their number */
     double log_odds, floor;    /* the coefficient and log-likelihood of the intercept alone */
 } Problem;

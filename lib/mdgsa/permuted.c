@@ -8,7 +8,10 @@
 enum { ENOUGH_TO_COUNT = 10, TAIL_SHARE = 20, SHORTEST_TAIL = 25, LONGEST_TAIL = 100 };
 
 /* The statistics may have been printed to fewer digits on their way into the gene table. */
-static const double SAME_STATISTIC = 1e-3, TIE = 1e-6;
+static const double SAME_STATISTIC = 1e-3;
+
+/* A shuffle may repeat the observed labels, and must then count although its fit is rough. */
+static const double TIE = 1e-2;
 
 /* One measurement under every shuffle. Column 0 of the matrix is the observed one. */
 typedef struct {
@@ -61,7 +64,7 @@ typedef struct {
 static void add_to_tally(Tally *tally, size_t length, double z, double observed)
 {
     /* A fit that failed counts against the set. */
-    if (!(z < observed * (1 - TIE)))
+    if (!(z < observed - TIE))
         tally->as_extreme++;
     if (!(z > tally->top[0]))
         return;
@@ -93,7 +96,7 @@ static void tally_shuffle(const Design *design, Test test, KeptSets kept, const 
 {
     SetResult *results = logit_results_new(design, kept.count);
     if (!design->collinear)
-        logit_fit_sets(design, test, kept, results);
+        logit_fit_sets(design, test, FIT_ROUGHLY, kept, results);
     for (size_t s = 0; s < kept.count; s++)
         for (size_t t = 0; t < design->tested; t++)
             add_to_tally(&tallies[s * design->tested + t], length,

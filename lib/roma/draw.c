@@ -7,7 +7,7 @@ enum { DRAWS_PER_TASK = 4 };
 
 typedef struct {
     Null *null;
-    TrialWeights weights;
+    Recipe recipe;
 } Step;
 
 /* By size, and within a size equal magnitudes first, as they share a fit. */
@@ -19,16 +19,19 @@ static int compare_steps(const void *a, const void *b)
     return (first->weighting.hash != 0) - (second->weighting.hash != 0);
 }
 
-static void draw_once(Trial *trial, const Step *steps, size_t count, const uint32_t *genes,
+static void draw_once(Trial *trial, const Step *steps, size_t count, Random random, uint32_t *genes,
                       size_t slot)
 {
+    trial_pick(trial, &random, steps->recipe.strata, genes, steps[count - 1].null->size);
     trial_begin(trial);
     for (const Step *step = steps; step < steps + count; step++) {
-        double statistics[STATISTICS];
-        trial_climb(trial, genes, step->null->size);
-        trial_fit(trial, &step->weights, statistics);
-        for (size_t s = 0; s < STATISTICS; s++)
-            step->null->draws[s][slot] = statistics[s];
+        if (step->recipe.strata)
+            trial_take(trial, genes, step->null->size);
+        else
+            trial_climb(trial, genes, step->null->size);
+        trial_fit(trial, &step->recipe);
+        for (Statistic s = 0; s < STATISTICS; s++)
+            step->null->draws[s][slot] = trial_statistic(trial, &step->recipe, s);
     }
 }
 
@@ -39,19 +42,21 @@ void draw_nulls(const TrialData *data, Nulls *nulls, size_t seed, size_t first, 
     Step *steps = NEW(Step, nulls->count);
     for (size_t i = 0; i < nulls->count; i++) {
         null_resize(nulls->items[i], count);
-        steps[i] = (Step){nulls->items[i], trial_weights_new(nulls->items[i])};
+        steps[i] = (Step){nulls->items[i], recipe_new(nulls->items[i], data->strata)};
     }
     qsort(steps, nulls->count, sizeof *steps, compare_steps);
     size_t largest = steps[nulls->count - 1].null->size;
+    /* Matched sets differ in their strata, so each needs genes of its own. */
+    size_t sharing = data->strata ? 1 : nulls->count;
 #pragma omp parallel
     {
         Trial *trial = trial_new(data, largest);
         uint32_t *genes = NEW(uint32_t, largest);
 #pragma omp for schedule(dynamic, DRAWS_PER_TASK)
         for (size_t slot = 0; slot < count; slot++) {
-            Random random = random_stream(seed, first + slot);
-            trial_pick(trial, &random, genes, largest);
-            draw_once(trial, steps, nulls->count, genes, slot);
+            for (size_t i = 0; i < nulls->count; i += sharing)
+                draw_once(trial, steps + i, sharing, random_stream(seed, first + slot), genes,
+                          slot);
             if (threads_index() == 0)
                 message_progress("drawing random sets", slot, count);
         }
@@ -59,6 +64,6 @@ void draw_nulls(const TrialData *data, Nulls *nulls, size_t seed, size_t first, 
         trial_free(trial);
     }
     for (size_t i = 0; i < nulls->count; i++)
-        trial_weights_free(&steps[i].weights);
+        recipe_free(&steps[i].recipe);
     free(steps);
 }

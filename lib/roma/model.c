@@ -16,19 +16,25 @@ uint64_t model_shorten(uint64_t hash)
     return hash >> HASH_SHIFT | 1;
 }
 
-Weighting model_weighting(const GeneSet *set, const Names *genes)
+uint64_t model_hash_set(const GeneSet *set, const Names *genes)
 {
     uint64_t hash = 0;
+    for (size_t i = 0; i < set->size; i++)
+        hash += hash_number(hash_text(genes->texts[set->genes[i]]),
+                            set->weights ? set->weights[i].value : 1);
+    return model_shorten(hash);
+}
+
+Weighting model_weighting(const GeneSet *set, const Names *genes)
+{
     size_t negative = 0;
     bool same_magnitude = true;
     for (size_t i = 0; set->weights && i < set->size; i++) {
-        double weight = set->weights[i].value;
-        hash += hash_number(hash_text(genes->texts[set->genes[i]]), weight);
-        negative += weight < 0;
-        same_magnitude &= fabs(weight) == fabs(set->weights[0].value);
+        negative += set->weights[i].value < 0;
+        same_magnitude &= fabs(set->weights[i].value) == fabs(set->weights[0].value);
     }
     size_t opposed = same_magnitude ? size_min(negative, set->size - negative) : 0;
-    return (Weighting){opposed, same_magnitude && !opposed ? 0 : model_shorten(hash)};
+    return (Weighting){opposed, same_magnitude && !opposed ? 0 : model_hash_set(set, genes)};
 }
 
 void model_add_token(Buffer *out, const Model *model)
@@ -44,6 +50,14 @@ void model_add_token(Buffer *out, const Model *model)
         buffer_printf(out, ":w=%0*" PRIx64, HASH_DIGITS, model->weighting.hash);
     if (model->sizes != SIZES_LADDER)
         buffer_add(out, model->sizes == SIZES_EXACT ? ":exact" : ":grid");
+    if (model->match != MATCH_NONE)
+        buffer_add(out, model->match == MATCH_MEAN ? ":mean" : ":variance");
+    if (model->min_p > 0) {
+        buffer_add(out, ":min-p=");
+        buffer_add_number(out, model->min_p, DBL_DIG);
+    }
+    if (model->partial)
+        buffer_add(out, ":shard");
     if (model->draws)
         buffer_printf(out, ":seed=%zu:draws=%zu", model->seed, model->draws);
 }
@@ -70,6 +84,8 @@ static bool parse_field(Text value, Model *model)
     text_split(&value, '=', &key);
     if (value.start && text_is(key, "z"))
         return number_parse(value, &model->rule.z_max) && model->rule.z_max >= 0;
+    if (value.start && text_is(key, "min-p"))
+        return number_parse(value, &model->min_p) && model->min_p >= LEAST_MIN_P;
     if (value.start && (text_is(key, "d") || text_is(key, "w")))
         return parse_hash(value, *key.start == 'd' ? &model->data : &model->weighting.hash);
     size_t *count = text_is(key, "opposed") ? &model->weighting.opposed
@@ -82,10 +98,14 @@ static bool parse_field(Text value, Model *model)
         model->rule.center = CENTER_STANDARD;
     else if (text_is(key, "as-is"))
         model->as_is = true;
+    else if (text_is(key, "shard"))
+        model->partial = true;
     else if (text_is(key, "any-case"))
         model->ignore_case = true;
     else if (text_is(key, "exact") || text_is(key, "grid"))
         model->sizes = *key.start == 'e' ? SIZES_EXACT : SIZES_GRID;
+    else if (text_is(key, "mean") || text_is(key, "variance"))
+        model->match = *key.start == 'm' ? MATCH_MEAN : MATCH_VARIANCE;
     else
         return text_is(key, "fixed");
     return true;

@@ -13,6 +13,10 @@ typedef struct {
 
 typedef enum { SIZES_LADDER, SIZES_EXACT, SIZES_GRID } SizeRule;
 
+#define LEAST_MIN_P 1e-15
+
+typedef enum { MATCH_NONE, MATCH_MEAN, MATCH_VARIANCE } MatchRule;
+
 typedef struct {
     FitRule rule;
     bool as_is, ignore_case;
@@ -21,13 +25,19 @@ typedef struct {
 
     /* In a saved null only. */
     SizeRule sizes;
+    MatchRule match;
     size_t seed, draws;
+    bool partial; /* a shard */
+    double min_p; /* how far the tails are followed; 0 for plain draws alone */
 } Model;
 
 /* A hash as a token holds it: shorter, and never 0. */
 uint64_t model_shorten(uint64_t hash);
 
 Weighting model_weighting(const GeneSet *set, const Names *genes);
+
+/* Of a set's members and weights, whatever their order. */
+uint64_t model_hash_set(const GeneSet *set, const Names *genes);
 
 void model_add_token(Buffer *out, const Model *model);
 

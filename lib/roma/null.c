@@ -8,6 +8,17 @@
 /* Draws are made in single precision, so one that is this close to the observed value is a tie. */
 static const double TIE = 1e-6;
 
+const char *statistic_name(Statistic statistic)
+{
+    static const char *const NAMES[STATISTICS] = {"L1", "gap", "shift"};
+    return NAMES[statistic];
+}
+
+double tail_probability(size_t level)
+{
+    return pow(10, -1 - (double)level / 2);
+}
+
 Null *nulls_get(Nulls *nulls, size_t size, Weighting weighting)
 {
     const uint64_t key[] = {size, weighting.opposed, weighting.hash};
@@ -39,6 +50,15 @@ void null_resize(Null *null, size_t count)
     null->count = count;
 }
 
+/* In units of the mean, as a shift's square may overflow. */
+static double spread_of(const double *values, size_t count, double mean)
+{
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] / mean - 1) * (values[i] / mean - 1);
+    return mean * sqrt(squares / (double)(count - 1));
+}
+
 static void sort_null(Null *null)
 {
     for (size_t s = 0; s < STATISTICS; s++) {
@@ -46,16 +66,17 @@ static void sort_null(Null *null)
         for (size_t i = 0; i < null->count; i++)
             null->draws[s][i] = sorted[i].value;
         free(sorted);
+        null->means[s] = gsl_stats_mean(null->draws[s], 1, null->count);
+        null->sds[s] = spread_of(null->draws[s], null->count, null->means[s]);
     }
-    null->l1_mean = gsl_stats_mean(null->draws[STATISTIC_L1], 1, null->count);
-    null->l1_sd = gsl_stats_sd_m(null->draws[STATISTIC_L1], 1, null->count, null->l1_mean);
 }
 
 void nulls_sort(Nulls *nulls)
 {
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < nulls->count; i++)
-        sort_null(nulls->items[i]);
+        if (nulls->items[i]->count)
+            sort_null(nulls->items[i]);
 }
 
 double blend_between(Blend blend, double below, double above)
@@ -77,9 +98,18 @@ size_t blend_count_at_least(Blend blend, Statistic statistic, double observed)
     return blend.below->count - low;
 }
 
-double blend_z_of_l1(Blend blend, double l1)
+double blend_mean(Blend blend, Statistic statistic)
 {
-    double mean = blend_between(blend, blend.below->l1_mean, blend.above->l1_mean);
-    double sd = blend_between(blend, blend.below->l1_sd, blend.above->l1_sd);
-    return sd > TIE * mean ? (l1 - mean) / sd : NAN;
+    return blend_between(blend, blend.below->means[statistic], blend.above->means[statistic]);
+}
+
+double blend_sd(Blend blend, Statistic statistic)
+{
+    return blend_between(blend, blend.below->sds[statistic], blend.above->sds[statistic]);
+}
+
+double blend_z(Blend blend, Statistic statistic, double value)
+{
+    double mean = blend_mean(blend, statistic), sd = blend_sd(blend, statistic);
+    return sd > TIE * mean ? (value - mean) / sd : NAN;
 }

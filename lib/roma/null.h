@@ -6,15 +6,29 @@
 
 typedef enum { STATISTIC_L1, STATISTIC_GAP, STATISTIC_SHIFT, STATISTICS } Statistic;
 
+/* As the columns of pc1-score have it. */
+const char *statistic_name(Statistic statistic);
+
+enum { TAIL_LEVELS = 29 };
+
+/* Level j is the value that a random set exceeds with probability 10^-(1 + j / 2). */
+typedef struct {
+    double levels[TAIL_LEVELS];
+    size_t depth;
+} Tail;
+
+double tail_probability(size_t level);
+
 typedef struct {
     size_t size;
-    Weighting weighting; /* its hash is 0 unless the magnitudes differ */
-    const GeneSet *set;  /* whose weights these are, if so */
+    Weighting weighting; /* its hash is 0 unless the null is one set's own */
+    const GeneSet *set;  /* that set */
 
-    /* In the order drawn, until null_sort(). The shift is its absolute value. */
+    /* In the order drawn, until nulls_sort(). The shift is its absolute value. */
     double *draws[STATISTICS];
     size_t count;
-    double l1_mean, l1_sd;
+    double means[STATISTICS], sds[STATISTICS]; /* from nulls_sort() */
+    Tail tails[STATISTICS];
 } Null;
 
 /* Distinct nulls. Start from {0}. */
@@ -42,8 +56,12 @@ typedef struct {
 
 double blend_between(Blend blend, double below, double above);
 
-/* These two need sorted nulls of equal counts. */
+/* These need sorted nulls of equal counts. */
 size_t blend_count_at_least(Blend blend, Statistic statistic, double observed);
-double blend_z_of_l1(Blend blend, double l1);
+double blend_mean(Blend blend, Statistic statistic);
+double blend_sd(Blend blend, Statistic statistic);
+
+/* The distance from the mean in sds, or NaN if the draws do not vary. */
+double blend_z(Blend blend, Statistic statistic, double value);
 
 #endif

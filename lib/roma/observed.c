@@ -47,7 +47,6 @@ static void read_models(Observed *observed)
 
 Observed observed_read(const char *path)
 {
-    static const char *const NAMES[STATISTICS] = {"L1", "gap", "shift"};
     Observed observed = {table_read(path)};
     const Table *table = &observed.table;
     observed.count = table->count;
@@ -57,8 +56,8 @@ Observed observed_read(const char *path)
     observed.model_column = column_of(table, "model");
     read_sizes(&observed);
     read_models(&observed);
-    for (size_t s = 0; s < STATISTICS; s++) {
-        observed.values[s] = table_numbers(table, column_of(table, NAMES[s]));
+    for (Statistic s = 0; s < STATISTICS; s++) {
+        observed.values[s] = table_numbers(table, column_of(table, statistic_name(s)));
         for (size_t row = 0; row < table->count; row++)
             observed.values[s][row] = fabs(observed.values[s][row]);
     }

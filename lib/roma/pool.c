@@ -150,6 +150,19 @@ Collection pool_read_sets(const Pool *pool, const char *path, bool ignore_case, 
     return collection;
 }
 
+Ranked *pool_order(const Pool *pool, const double *by_row)
+{
+    enum { KEPT_BITS = 20 };
+    Ranked *rows = NEW(Ranked, 2 * pool->size);
+    for (size_t i = 0; i < pool->size; i++) {
+        int exponent = 0;
+        double kept = round(ldexp(frexp(by_row[pool->members[i]], &exponent), KEPT_BITS));
+        rows[i] = (Ranked){ldexp(kept, exponent - KEPT_BITS), pool->members[i]};
+    }
+    order_sort(rows, rows + pool->size, pool->size);
+    return rows;
+}
+
 void pool_project(const Pool *pool, const double *direction, double *projections)
 {
     int samples = (int)pool->samples.count;

@@ -5,6 +5,7 @@
 
 #include "format/collection.h"
 #include "format/matrix.h"
+#include "numeric/order.h"
 
 typedef struct {
     const char *file;
@@ -31,6 +32,10 @@ void pool_free(Pool *pool);
 /* The sets of a GMT file, cut down to the rows that vary. They point into the pool and into
  * `universe`, which is filled in here and which the caller ends with match_free(). */
 Collection pool_read_sets(const Pool *pool, const char *path, bool ignore_case, Universe *universe);
+
+/* The rows that vary, sorted by a value that each row has, for the caller to free. Rounding does
+ * not break ties: the ids do. */
+Ranked *pool_order(const Pool *pool, const double *by_row);
 
 /* Every row's projection on a unit vector over the samples, in the data's units. */
 void pool_project(const Pool *pool, const double *direction, double *projections);

@@ -10,6 +10,8 @@ enum { SIZE, DRAW, FIRST_STATISTIC, MODEL = FIRST_STATISTIC + STATISTICS, COLUMN
 
 static const char *const NAMES[COLUMNS] = {"size", "draw", "L1", "gap", "shift", "model"};
 
+static const char TAIL_MARK[] = "p=";
+
 typedef struct {
     const Null *null;
     const char *token;
@@ -27,7 +29,7 @@ static void add_draw(Buffer *out, size_t row, const void *context)
     buffer_add_char(out, '\n');
 }
 
-void saved_write(const Nulls *nulls, Model model, size_t first, Output *output)
+void saved_write_draws(const Nulls *nulls, Model model, size_t first, Output *output)
 {
     Buffer text = {0};
     for (size_t i = 0; i < COLUMNS; i++)
@@ -40,6 +42,29 @@ void saved_write(const Nulls *nulls, Model model, size_t first, Output *output)
         model_add_token(&text, &model);
         output_rows(output, null->count, add_draw, &(Printing){null, buffer_string(&text), first});
     }
+    buffer_free(&text);
+}
+
+void saved_write_tails(const Nulls *nulls, Model model, Output *output)
+{
+    Buffer text = {0};
+    for (size_t i = 0; i < nulls->count; i++) {
+        const Null *null = nulls->items[i];
+        size_t depth = 0;
+        for (size_t s = 0; s < STATISTICS; s++)
+            depth = size_max(depth, null->tails[s].depth);
+        model.weighting = null->weighting;
+        for (size_t level = 0; level < depth; level++) {
+            buffer_printf(&text, "%zu\t%s%.3g", null->size, TAIL_MARK, tail_probability(level));
+            for (const Tail *tail = null->tails; tail < null->tails + STATISTICS; tail++)
+                buffer_cell_number(&text, level < tail->depth ? tail->levels[level] : NAN,
+                                   NUMBER_MAX_DIGITS);
+            buffer_add_char(&text, '\t');
+            model_add_token(&text, &model);
+            buffer_add_char(&text, '\n');
+        }
+    }
+    output_write(output, &text);
     buffer_free(&text);
     output_close(output);
 }
@@ -75,7 +100,8 @@ static const Model *model_of(Loader *loader, Text token, Place place)
                 TEXT_SHOWN(token));
     if (at == 0)
         loader->model = *model;
-    if (!model_same_fit(model, &loader->model) || model->sizes != loader->model.sizes)
+    if (!model_same_fit(model, &loader->model) || model->sizes != loader->model.sizes ||
+        model->match != loader->model.match || model->min_p != loader->model.min_p)
         fail_at(place, "model '%s' does not go with '%s'; load draws of one matrix and options",
                 names_at(&loader->tokens, at), names_at(&loader->tokens, 0));
     return model;
@@ -110,11 +136,35 @@ static double read_value(const Layout *layout, Line row, size_t column, double w
     return value;
 }
 
+static void read_level(Null *null, const Layout *layout, const size_t *columns, Line row)
+{
+    Text cell = cells_at(row.text, columns[DRAW]);
+    double p = 0, value = 0;
+    number_parse(text_between(cell.start + strlen(TAIL_MARK), text_end(cell)), &p);
+    for (size_t s = 0; s < STATISTICS; s++) {
+        Tail *tail = &null->tails[s];
+        size_t column = columns[FIRST_STATISTIC + s];
+        if (number_parse_cell(cells_at(row.text, column), &value) && isnan(value))
+            continue;
+        if (tail->depth == TAIL_LEVELS || !(fabs(p / tail_probability(tail->depth) - 1) < 0.01))
+            fail_at(layout_place(layout, row.number, columns[DRAW]),
+                    "tail level '%.*s' is repeated or out of order; load each run once, as saved",
+                    TEXT_SHOWN(cell));
+        tail->levels[tail->depth++] = read_value(layout, row, column, 0);
+    }
+}
+
 static void read_row(Loader *loader, const Layout *layout, const size_t *columns, Line row)
 {
     Place place = layout_place(layout, row.number, columns[MODEL]);
     const Model *model = model_of(loader, cells_at(row.text, columns[MODEL]), place);
     size_t size = (size_t)read_value(layout, row, columns[SIZE], LIMIT_SET_SIZE);
+    if (text_starts_with(cells_at(row.text, columns[DRAW]), TAIL_MARK)) {
+        /* Of pooled runs, the first gives the tails. */
+        if (model->seed == loader->model.seed)
+            read_level(nulls_get(loader->nulls, size, model->weighting), layout, columns, row);
+        return;
+    }
     size_t draw = (size_t)read_value(layout, row, columns[DRAW], (double)model->draws) - 1;
     Run *run = run_of(loader, size, model, place);
     if (run->has_draw[draw])

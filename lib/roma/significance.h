@@ -3,28 +3,34 @@
 #define ROMA_SIGNIFICANCE_H
 
 #include "base/options.h"
+#include "base/shard.h"
 #include "roma/observed.h"
+#include "roma/tail.h"
 
 typedef struct {
-    const char *matrix, *sets; /* either may be NULL */
+    const char *sets; /* or NULL */
     StringList load;
     SizeRule sizes;
     size_t grid;
-    size_t draws; /* 0 for the default */
-    size_t seed;
+    MatchRule match;
+    size_t draws, seed;
+    double min_p; /* 0 for plain draws alone */
+    Shard shard;  /* of the draws, which are then only saved */
 } NullRequest;
 
 typedef struct {
-    double z_l1, p[STATISTICS];
+    double z_l1;
+    PValue p[STATISTICS];
 } Verdict;
 
 typedef struct {
     Verdict *verdicts; /* by row, for the caller to free */
     size_t nulls, draws;
+    double min_p;
 } Significance;
 
-/* Takes over the matrix, which is {0} if the request names none. `save` may be NULL. */
-Significance significance_test(const NullRequest *request, const Observed *observed, Matrix matrix,
-                               Output *save);
+/* `pool` may be NULL if the draws are loaded, and `save` if they are not to be written. */
+Significance significance_test(const NullRequest *request, const Observed *observed,
+                               const Pool *pool, Output *save);
 
 #endif

@@ -60,10 +60,19 @@ static size_t nearest_on_grid(const Sizes *sizes, size_t size)
 }
 
 /* Signs change only the shift, and that through their proportion, so signed sets share rungs. */
-static Null *null_at(size_t rung, size_t size, Weighting weighting, Nulls *nulls)
+static Null *null_at(size_t rung, double opposed, Nulls *nulls)
 {
-    size_t opposed = size_min((2 * weighting.opposed * rung + size) / (2 * size), rung / 2);
-    return nulls_get(nulls, rung, (Weighting){opposed});
+    size_t count = size_min((size_t)lround(opposed * (double)rung), rung / 2);
+    return nulls_get(nulls, rung, (Weighting){count});
+}
+
+Blend sizes_blend_of(size_t below, size_t above, size_t size, double opposed, Nulls *nulls)
+{
+    Blend blend = {null_at(below, opposed, nulls)};
+    blend.above = null_at(above, opposed, nulls);
+    if (above > below)
+        blend.share = log((double)size / (double)below) / log((double)above / (double)below);
+    return blend;
 }
 
 Blend sizes_blend(const Sizes *sizes, size_t size, Weighting weighting, Nulls *nulls)
@@ -79,9 +88,5 @@ Blend sizes_blend(const Sizes *sizes, size_t size, Weighting weighting, Nulls *n
         below = above == size ? size : below;
         above = size_min(above, sizes->pool_size);
     }
-    Blend blend = {null_at(below, size, weighting, nulls)};
-    blend.above = null_at(above, size, weighting, nulls);
-    if (above > below)
-        blend.share = log((double)size / (double)below) / log((double)above / (double)below);
-    return blend;
+    return sizes_blend_of(below, above, size, (double)weighting.opposed / (double)size, nulls);
 }

@@ -20,6 +20,9 @@ void sizes_make_grid(Sizes *sizes, size_t smallest, size_t largest, size_t count
 /* The sizes that saved nulls were drawn at. */
 Sizes sizes_of_nulls(SizeRule rule, const Nulls *nulls);
 
+/* The nulls of two sizes on either side of `size`, with this share of their signs opposed. */
+Blend sizes_blend_of(size_t below, size_t above, size_t size, double opposed, Nulls *nulls);
+
 /* The nulls for a set, added to `nulls` if they are new. */
 Blend sizes_blend(const Sizes *sizes, size_t size, Weighting weighting, Nulls *nulls);
 

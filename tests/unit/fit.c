@@ -128,19 +128,22 @@ static void compare_precisions(const Pool *pool, FitRule rule, Random *random)
 {
     enum { DRAWS = 25 };
     static const size_t SIZES[] = {8, 13, 25, 61, 95};
-    TrialData data = trial_data_new(pool, rule);
+    TrialData data = trial_data_new(pool, rule, MATCH_NONE);
     Trial *trial = trial_new(&data, GENES);
     Scorer *scorer = scorer_new(pool, rule, GENES);
     size_t apart = 0;
     for (int draw = 0; draw < DRAWS; draw++) {
         uint32_t genes[GENES];
-        trial_pick(trial, random, genes, GENES);
+        trial_pick(trial, random, NULL, genes, GENES);
         trial_begin(trial);
         for (size_t n = 0; n < COUNT_OF(SIZES); n++) {
             double got[STATISTICS];
             trial_climb(trial, genes, SIZES[n]);
-            trial_fit(trial, &(TrialWeights){0}, got);
-            Score wanted = scorer_score(scorer, &(GeneSet){.size = SIZES[n], genes}, (ScoreDetails){0});
+            trial_fit(trial, &(Recipe){0});
+            for (Statistic s = 0; s < STATISTICS; s++)
+                got[s] = trial_statistic(trial, &(Recipe){0}, s);
+            Score wanted =
+                scorer_score(scorer, &(GeneSet){.size = SIZES[n], genes}, (ScoreDetails){0});
             bool near = fabs(got[STATISTIC_L1] / wanted.l1 - 1) < SINGLE &&
                         fabs(1 / got[STATISTIC_GAP] - 1 / wanted.gap) < 5 * SINGLE &&
                         fabs(got[STATISTIC_SHIFT] - fabs(wanted.shift)) < 50 * SINGLE;

@@ -5,7 +5,8 @@
 
 enum { GENES = 6000, SETS = 60 };
 
-static const double COEFFICIENT_TOLERANCE = 1e-6, STATISTIC_TOLERANCE = 1e-5;
+static const double COEFFICIENT_TOLERANCE = 1e-6, STATISTIC_TOLERANCE = 1e-5,
+                    ROUGH_TOLERANCE = 1e-2;
 
 /* A 2 x 2 table has a log odds ratio, its error and the G statistic in closed form. */
 TEST(a_yes_or_no_column_gives_the_odds_ratio)
@@ -25,7 +26,7 @@ TEST(a_yes_or_no_column_gives_the_odds_ratio)
     Design design = design_new((Formula){1}, x, GENES);
     SetResult *result = logit_results_new(&design, 1);
     GeneSet *set = &(GeneSet){.size = COUNT_OF(genes), genes};
-    logit_fit_sets(&design, TEST_LR, (KeptSets){&set, 1}, result);
+    logit_fit_sets(&design, TEST_LR, FIT_PRECISELY, (KeptSets){&set, 1}, result);
     assert_near(result->intercept, log(cells[1] / cells[3]), COEFFICIENT_TOLERANCE);
     assert_near(result->terms->coefficient, log(cells[0] * cells[3] / cells[1] / cells[2]),
                 COEFFICIENT_TOLERANCE);
@@ -40,7 +41,10 @@ typedef enum { NORMAL, HEAVY_TAILED, SKEWED, FAR_FROM_ZERO, KINDS } Kind;
 
 static double distort(double z, Kind kind)
 {
-    return kind == NORMAL ? z : kind == HEAVY_TAILED ? sinh(1.5 * z) : kind == SKEWED ? exp(z) : 50 + z;
+    return kind == NORMAL         ? z
+           : kind == HEAVY_TAILED ? sinh(1.5 * z)
+           : kind == SKEWED       ? exp(z)
+                                  : 50 + z;
 }
 
 /* Members are drawn from a logistic model with effects from none to very strong. */
@@ -52,7 +56,8 @@ static GeneSet *plant_set(const double *x, const double *y, Random *random, Aren
     double a = strength * random_normal(random), b = strength * random_normal(random);
     double g = strength * random_normal(random) / 2;
     for (uint32_t i = 0; i < GENES; i++)
-        if (i < 3 || random_uniform(random) < 1 / (1 + exp(-base - a * x[i] - (b + g * x[i]) * y[i])))
+        if (i < 3 ||
+            random_uniform(random) < 1 / (1 + exp(-base - a * x[i] - (b + g * x[i]) * y[i])))
             set->genes[set->size++] = i;
     return set;
 }
@@ -63,8 +68,10 @@ static void compare_with_every_gene(const Design *design, KeptSets kept)
     exact.levels[0] = design->levels[design->level_count - 1];
     exact.level_count = 1;
     SetResult *got = logit_results_new(design, SETS), *wanted = logit_results_new(design, SETS);
-    logit_fit_sets(design, TEST_LR, kept, got);
-    logit_fit_sets(&exact, TEST_LR, kept, wanted);
+    logit_fit_sets(design, TEST_LR, FIT_PRECISELY, kept, got);
+    logit_fit_sets(&exact, TEST_LR, FIT_PRECISELY, kept, wanted);
+    SetResult *rough = logit_results_new(design, SETS);
+    logit_fit_sets(design, TEST_LR, FIT_ROUGHLY, kept, rough);
     assert_true(design->level_count > 2);
     for (size_t s = 0; s < SETS; s++) {
         assert_int_equal(got[s].status, FIT_OK);
@@ -73,8 +80,10 @@ static void compare_with_every_gene(const Design *design, KeptSets kept)
             assert_near(a->coefficient, b->coefficient, COEFFICIENT_TOLERANCE);
             assert_near(a->error, b->error, COEFFICIENT_TOLERANCE);
             assert_near(a->z, b->z, STATISTIC_TOLERANCE);
+            assert_near(pow(rough[s].terms[t].z, 2), b->z * b->z, ROUGH_TOLERANCE);
         }
     }
+    free(rough);
     free(got);
     free(wanted);
 }

@@ -27,7 +27,8 @@ TEST(sorting_ranks_and_medians_agree_with_counting)
             assert_near(ranks[i], (double)below + (double)(equal + 1) / 2, 0);
             sorted[below + equal_before] = values[i];
         }
-        assert_near(order_median(values, count), (sorted[(count - 1) / 2] + sorted[count / 2]) / 2, 0);
+        assert_near(order_median(values, count), (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
+                    0);
         free(order);
     }
 }

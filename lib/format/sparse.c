@@ -1,0 +1,206 @@
+#include "format/sparse.h"
+
+#include "base/number.h"
+#include "base/size_limits.h"
+#include "format/table.h"
+
+#include <math.h>
+
+enum { COLUMN_DIGITS = 8 };
+
+static const char MARK[] = "sparse:", CENTER_MARK[] = "sparse:center\t";
+
+bool sparse_is_next(Input *input)
+{
+    Lines lines = input_peek(input);
+    return lines.count && text_starts_with(lines.lines[0].text, MARK);
+}
+
+static void read_header(Sparse *sparse, Line line)
+{
+    Text rest = line.text, cell = {0};
+    text_split(&rest, '\t', &cell);
+    sparse->corner = text_copy(text_between(cell.start + strlen(MARK), text_end(cell)));
+    Place place = {sparse->file, line.number};
+    if (!rest.start || text_count(rest, '\t') >= LIMIT_COLUMNS)
+        fail_at(place, "a sparse matrix names from 1 to %d columns after tabs; import it again",
+                LIMIT_COLUMNS);
+    for (; text_split(&rest, '\t', &cell); sparse->columns++) {
+        place.column = sparse->columns + 2;
+        if (cell.length == 0 || names_add(&sparse->samples, cell) != sparse->columns)
+            fail_at(place, "sample '%.*s' is empty or repeated; give each its own name",
+                    TEXT_SHOWN(cell));
+    }
+}
+
+static void read_batches(Sparse *sparse, Line line)
+{
+    if (text_count(line.text, '\t') != sparse->columns)
+        fail_at((Place){sparse->file, line.number},
+                "this line needs a label for each of the %zu columns; run mat-center again",
+                sparse->columns);
+    sparse->batches = NEW(uint32_t, sparse->columns);
+    Text rest = text_between(line.text.start + strlen(CENTER_MARK), text_end(line.text)), cell;
+    for (size_t j = 0; text_split(&rest, '\t', &cell); j++)
+        sparse->batches[j] = (uint32_t)names_add(&sparse->batch_names, cell);
+}
+
+typedef struct {
+    Sparse *sparse;
+    Lines block;
+    size_t *bad_entries; /* by line: the number, from 1, of the first bad one; or 0 */
+} Parsing;
+
+static void parse_row(void *context, size_t i)
+{
+    const Parsing *parsing = context;
+    const Sparse *sparse = parsing->sparse;
+    Text line = parsing->block.lines[i].text;
+    const char *end = text_end(line), *c = memchr(line.start, '\t', line.length);
+    size_t first = sparse->starts[sparse->rows + i], previous = 0;
+    parsing->bad_entries[i] = 0;
+    for (size_t at = first; at < sparse->starts[sparse->rows + i + 1]; at++) {
+        size_t column = 0;
+        for (c++; c < end && (unsigned)(*c - '0') < 10 && column <= sparse->columns; c++)
+            column = 10 * column + (size_t)(*c - '0');
+        c = c < end && *c == ':' ? number_scan(c + 1, end, &sparse->values[at]) : NULL;
+        if (!c || (c < end && *c != '\t') || column <= previous || column > sparse->columns ||
+            isinf(sparse->values[at])) {
+            parsing->bad_entries[i] = at - first + 1;
+            return;
+        }
+        sparse->indexes[at] = (uint32_t)((previous = column) - 1);
+    }
+}
+
+static void register_row(Sparse *sparse, Line line, size_t bad_entry, unsigned allowed)
+{
+    Place place = {sparse->file, line.number, bad_entry + 1};
+    if (bad_entry)
+        fail_at(place,
+                "'%.*s' is not column:value, with columns rising from 1 to %zu; import it again",
+                TEXT_SHOWN(cells_at(line.text, bad_entry)), sparse->columns);
+    Text id = cells_at(line.text, 0);
+    if (!(allowed & MATRIX_MAY_REPEAT) || names_find(&sparse->ids, id) == NOT_FOUND)
+        table_add_id(&sparse->ids, id, place);
+    sparse->row_ids[sparse->rows++] = sparse->ids.texts[names_find(&sparse->ids, id)];
+}
+
+static void read_rows(Sparse *sparse, Input *input, unsigned allowed)
+{
+    Parsing parsing = {sparse};
+    size_t row_capacity = 0, entry_capacity = 0;
+    while ((parsing.block = input_block(input)).count) {
+        size_t count = parsing.block.count;
+        RESERVE(sparse->row_ids, row_capacity, sparse->rows + count);
+        RESIZE(sparse->starts, row_capacity + 1);
+        RESIZE(parsing.bad_entries, count);
+        size_t *starts = sparse->starts + sparse->rows;
+        for (size_t i = 0; i < count; i++)
+            starts[i + 1] = starts[i] + text_count(parsing.block.lines[i].text, '\t');
+        /* By an eighth, not twice: these arrays are most of a job's memory, and grow in place. */
+        if (starts[count] > entry_capacity) {
+            RESIZE(sparse->indexes, entry_capacity = starts[count] + starts[count] / 8);
+            RESIZE(sparse->values, entry_capacity);
+        }
+        input_work(input, count, parse_row, &parsing);
+        for (size_t i = 0; i < count; i++)
+            register_row(sparse, parsing.block.lines[i], parsing.bad_entries[i], allowed);
+    }
+    free(parsing.bad_entries);
+}
+
+Sparse sparse_read(Input *input, unsigned allowed)
+{
+    Sparse sparse = {input_name(input), .starts = NEW(size_t, 1)};
+    Line line;
+    if (!sparse_is_next(input) || !input_line(input, &line))
+        fail("%s: this is not a sparse matrix; make one with mat-import", sparse.file);
+    read_header(&sparse, line);
+    Lines next = input_peek(input);
+    if (next.count && text_starts_with(next.lines[0].text, CENTER_MARK) && input_line(input, &line))
+        read_batches(&sparse, line);
+    read_rows(&sparse, input, allowed);
+    input_close(input);
+    return sparse;
+}
+
+void sparse_free(Sparse *sparse)
+{
+    free(sparse->corner);
+    names_free(&sparse->samples);
+    names_free(&sparse->ids);
+    names_free(&sparse->batch_names);
+    free(sparse->row_ids);
+    free(sparse->starts);
+    free(sparse->indexes);
+    free(sparse->values);
+    free(sparse->batches);
+    *sparse = (Sparse){0};
+}
+
+size_t sparse_batch_count(const Sparse *sparse)
+{
+    return sparse->batches ? sparse->batch_names.count : 1;
+}
+
+double *sparse_batch_sizes(const Sparse *sparse)
+{
+    double *sizes = NEW(double, sparse_batch_count(sparse));
+    for (size_t j = 0; j < sparse->columns; j++)
+        sizes[sparse->batches ? sparse->batches[j] : 0]++;
+    return sizes;
+}
+
+void sparse_batch_means(const Sparse *sparse, const double *sizes, size_t row, double *means)
+{
+    memset(means, 0, sparse_batch_count(sparse) * sizeof *means);
+    for (size_t at = sparse->starts[row]; at < sparse->starts[row + 1]; at++)
+        means[sparse->batches ? sparse->batches[sparse->indexes[at]] : 0] += sparse->values[at];
+    for (size_t b = 0; b < sparse_batch_count(sparse); b++)
+        means[b] /= sizes[b];
+}
+
+void sparse_write_header(const Sparse *sparse, Output *output)
+{
+    output_string(output, MARK);
+    matrix_write_header(sparse->corner, &sparse->samples, output);
+    Buffer line = {0};
+    for (size_t j = 0; sparse->batches && j < sparse->columns; j++)
+        buffer_printf(&line, "%s%s%c", j ? "" : CENTER_MARK,
+                      names_at(&sparse->batch_names, sparse->batches[j]),
+                      j + 1 < sparse->columns ? '\t' : '\n');
+    output_write(output, &line);
+    buffer_free(&line);
+}
+
+void sparse_add_entry(Buffer *out, size_t column, double value, int digits)
+{
+    char *end = buffer_reserve(out, 2 * (NUMBER_BYTES + 1));
+    *end = '\t';
+    end = number_format(end + 1, (double)(column + 1), COLUMN_DIGITS);
+    *end = ':';
+    out->length = (size_t)(number_format(end + 1, value, digits) - out->bytes);
+}
+
+typedef struct {
+    const Sparse *sparse;
+    int digits;
+} Printing;
+
+static void add_row(Buffer *out, size_t row, const void *context)
+{
+    const Printing *printing = context;
+    const Sparse *sparse = printing->sparse;
+    buffer_add_text(out, sparse->row_ids[row]);
+    for (size_t at = sparse->starts[row]; at < sparse->starts[row + 1]; at++)
+        if (sparse->values[at] != 0)
+            sparse_add_entry(out, sparse->indexes[at], sparse->values[at], printing->digits);
+    buffer_add_char(out, '\n');
+}
+
+void sparse_write(const Sparse *sparse, int digits, Output *output)
+{
+    sparse_write_header(sparse, output);
+    output_rows(output, sparse->rows, add_row, &(Printing){sparse, digits});
+}
