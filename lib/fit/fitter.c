@@ -22,7 +22,7 @@ enum { FEWEST_KEPT = 3 };
 
 Fitter *fitter_new(Source source, size_t most_rows, bool own_center, double z_max)
 {
-    size_t side = size_min(most_rows, source.samples);
+    size_t side = scatter_side(source, most_rows);
     Fitter *fitter = memory_new_aligned(1, sizeof *fitter);
     *fitter = (Fitter){
         scatter_new(source, most_rows, own_center),

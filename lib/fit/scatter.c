@@ -17,7 +17,7 @@ enum { FEW_ROWS = 12 };
 
 Scatter scatter_new(Source source, size_t most_rows, bool own_center)
 {
-    size_t side = size_min(most_rows, source.samples), longest = size_max(most_rows, side);
+    size_t side = scatter_side(source, most_rows);
     /* An odd number of vectors in a row spreads the rows over the cache's sets. */
     size_t stride = (real_padded(side) / LANES | 1) * LANES;
     return (Scatter){source,
@@ -32,7 +32,7 @@ Scatter scatter_new(Source source, size_t most_rows, bool own_center)
                      .mean = real_new(1, side),
                      .along_mean = real_new(1, most_rows),
                      .absent = NEW(uint32_t, most_rows),
-                     .scratch = {real_new(1, longest), real_new(1, longest)}};
+                     .scratch = {real_new(1, most_rows), real_new(1, most_rows)}};
 }
 
 void scatter_free(Scatter *scatter)
@@ -89,12 +89,27 @@ VECTORISED static void copy_rows(Scatter *scatter, const uint32_t *genes, size_t
     }
 }
 
+/* Row i's products with the first `count` rows, to wherever the lower triangle has them. */
+static void look_up_row(Scatter *scatter, size_t i, uint32_t gene, size_t count)
+{
+    scatter->genes[i] = gene;
+    for (size_t j = 0; j < count; j++)
+        scatter->gram[size_max(i, j) * scatter->gram_stride + size_min(i, j)] =
+            products_at(scatter->source.products, gene, scatter->genes[j]);
+    scatter->norms[i] = scatter->gram[i * scatter->gram_stride + i];
+}
+
 void scatter_grow(Scatter *scatter, const uint32_t *genes, size_t count)
 {
     size_t from = scatter->count;
     bool was_by_gene = from == 0 || scatter->by_gene;
     scatter->count = count;
-    scatter->by_gene = count <= scatter->source.samples;
+    scatter->by_gene = scatter->source.products || count <= scatter->source.samples;
+    if (scatter->source.products) {
+        for (size_t i = from; i < count; i++)
+            look_up_row(scatter, i, genes[i], i + 1);
+        return;
+    }
     copy_rows(scatter, genes, from);
 
     Rows rows = rows_of(scatter);
@@ -138,7 +153,9 @@ void scatter_change(Scatter *scatter, const uint32_t *genes, size_t count)
         return;
     }
     for (size_t i = 0; i < count; i++)
-        if (scatter->genes[i] != genes[i])
+        if (scatter->genes[i] != genes[i] && scatter->source.products)
+            look_up_row(scatter, i, genes[i], count);
+        else if (scatter->genes[i] != genes[i])
             replace_row(scatter, i, genes[i]);
 }
 

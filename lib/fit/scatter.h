@@ -7,6 +7,7 @@
 #define FIT_SCATTER_H
 
 #include "fit/lanczos.h"
+#include "fit/products.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,12 +20,19 @@
 #define scatter_coefficients IN_PRECISION(scatter_coefficients)
 #define scatter_project IN_PRECISION(scatter_project)
 
-/* The rows that sets are taken from. */
+/* The rows that sets are taken from, or else (with 0 samples) only their products. */
 typedef struct {
     const Real *values; /* row by row, unpadded */
     size_t samples;
     Real noise; /* a row whose squared length is below this is only rounding error */
+    const Products *products;
 } Source;
+
+/* The side of the largest Gram matrix that a set may need. */
+static inline size_t scatter_side(Source source, size_t most_rows)
+{
+    return source.products ? most_rows : size_min(most_rows, source.samples);
+}
 
 typedef struct {
     Source source;

@@ -17,7 +17,6 @@ static const struct {
 } TOLERANCES[] = {
     [FIT_PRECISELY] = {2e-7, 2e-4, 3e-6, 1e-3}, [FIT_ROUGHLY] = {2e-2, 2e-2, 1e-2, 2e-1}};
 
-static const double PERFECT_FIT = 1e-7;
 static const double LEAST_PIVOT = 1e-14, LIKELIHOOD_ROUNDING = 1e-13, LARGEST_SUM = 1e8;
 
 /* Stores reciprocals on the diagonal. False if a pivot had to be raised to keep it positive. */
@@ -173,7 +172,7 @@ static bool has_settled(const Climb *climb)
     /* Towards a separation the gain falls slowly, and one more step would not make up the rest. */
     if (climb->constraint)
         return climb->gain <
-               (climb->length > 0.1 ? SMALL_GAIN : TOLERANCES[climb->problem->precision].gain);
+               (climb->length > 0.1 ? VANISHING_GAIN : TOLERANCES[climb->problem->precision].gain);
     return climb->length < TOLERANCES[climb->problem->precision].step;
 }
 
@@ -196,12 +195,17 @@ static FitStatus climb_exact_level(Climb *climb)
 {
     for (int i = 0; i < MOST_STEPS; i++) {
         choose_step(climb);
+        /* Above -log 2 every gene lies on its own side, so scaling up would make the fit perfect.
+         */
+        if (climb->estimate->log_likelihood > -M_LN2) {
+            climb->estimate->log_likelihood = 0;
+            return FIT_SEPARATED;
+        }
         if (has_settled(climb)) {
             take_whole_step(climb);
             return FIT_OK;
         }
-        if (climb->estimate->log_likelihood > -PERFECT_FIT ||
-            (climb->gain < VANISHING_GAIN && climb->length > LONG_STEP))
+        if (climb->gain < VANISHING_GAIN && climb->length > LONG_STEP)
             return FIT_SEPARATED;
         if (!search_line(climb, MOST_HALVINGS))
             break;
@@ -225,7 +229,5 @@ FitStatus newton_maximise(const Problem *problem, const double *constraint, Esti
             return FIT_OK;
     }
     enter_level(&climb);
-    FitStatus status = climb_exact_level(&climb);
-    /* Above -log 2, every gene lies on its own side of the boundary. */
-    return !constraint && estimate->log_likelihood > -M_LN2 ? FIT_SEPARATED : status;
+    return climb_exact_level(&climb);
 }

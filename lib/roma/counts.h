@@ -9,4 +9,7 @@
 /* Judges by the listed rows of a matrix, which may have been centred by rows, columns or both. */
 bool counts_suspected(const double *values, size_t columns, const uint32_t *rows, size_t count);
 
+/* The same for the values of a sparse matrix, whose centring is only implicit. */
+bool counts_suspected_in_entries(const double *values, size_t count, size_t rows);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "format/collection.h"
 #include "format/matrix.h"
+#include "numeric/implicit.h"
 #include "numeric/order.h"
 
 typedef struct {
@@ -20,8 +21,9 @@ typedef struct {
     /* In multiples of `unit`, a power of two that brings the values near 1. */
     double unit;
     double *center;
-    double noise; /* the squared length of a row that is only rounding error */
-    double *values;
+    double noise;    /* the squared length of a row that is only rounding error */
+    double *values;  /* row by row; or NULL, and then */
+    Implicit sparse; /* stands for them */
 } Pool;
 
 /* Fails on missing values, repeated ids, fewer than 3 samples, or no row that varies. */

@@ -11,16 +11,19 @@ static const double LEAST_CENTER = 1e-6;
 struct Scorer {
     const Pool *pool;
     Fitter *fitter;
+    Products products; /* of the current set, if the pool is sparse */
     double *magnitudes, *signs, *activity;
 };
 
 Scorer *scorer_new(const Pool *pool, FitRule rule, size_t largest_set)
 {
-    Source source = {pool->values, pool->samples.count, pool->noise};
     Scorer *scorer = NEW(Scorer, 1);
+    Source source = pool->values ? (Source){pool->values, pool->samples.count, pool->noise}
+                                 : (Source){.noise = pool->noise, &scorer->products};
     *scorer =
         (Scorer){pool, fitter_new(source, largest_set, rule.center == CENTER_STANDARD, rule.z_max),
-                 NEW(double, largest_set), NEW(double, largest_set), NEW(double, source.samples)};
+                 .magnitudes = NEW(double, largest_set), NEW(double, largest_set),
+                 NEW(double, pool->samples.count)};
     return scorer;
 }
 
@@ -114,7 +117,10 @@ Score scorer_score(Scorer *scorer, const GeneSet *set, ScoreDetails details)
     Fitter *fitter = scorer->fitter;
     double unit = scorer->pool->unit;
     fitter->scatter.count = 0;
+    if (!scorer->pool->values)
+        scorer->products = products_new(&scorer->pool->sparse, set->genes, set->size);
     scatter_grow(&fitter->scatter, set->genes, set->size);
+    products_free(&scorer->products);
     fitter_trim(fitter);
     Shares shares = fitter_fit(fitter, split_weights(scorer, set) ? scorer->magnitudes : NULL);
     if (shares.l1 == 0)

@@ -125,10 +125,12 @@ static void run_chain(const Swapper *swapper, const Ascent *ascent, SwapSizes *s
     size_t size = ascent->size;
     const uint32_t *current = ascent->starts + chain * size;
     double value = ascent->start_values[chain];
+    /* What this chain learns serves only later ones, or it would no longer be a Markov chain. */
+    const SwapSizes fixed = *sizes;
     for (size_t i = chain * CHAIN_LENGTH; i < (chain + 1) * CHAIN_LENGTH; i++) {
         uint32_t *next = sample->sets + i * size;
         SwapKind kind =
-            swapper_propose(swapper, sizes, random, ascent->recipe.strata, current, next, size);
+            swapper_propose(swapper, &fixed, random, ascent->recipe.strata, current, next, size);
         double proposed = kind == SWAP_NONE ? 0 : evaluate(ascent, trial, next);
         bool accepted = kind != SWAP_NONE && proposed > ascent->threshold;
         swapper_learn(sizes, kind, accepted, size);

@@ -6,11 +6,21 @@
 
 enum { FIRST_PANEL = 8 };
 
+struct TrialProducts {
+    Products table;
+};
+
 TrialData trial_data_new(const Pool *pool, FitRule rule, MatchRule match)
 {
+    TrialData data = {pool, rule, recipe_strata(pool, match)};
+    if (!pool->values) {
+        memory_require(products_bytes(pool->size), "the table of products between genes");
+        data.products = NEW(struct TrialProducts, 1);
+        data.products->table = products_new(&pool->sparse, pool->members, pool->size);
+        return data;
+    }
     size_t cells = pool->ids.count * pool->samples.count;
-    TrialData data = {pool, rule, recipe_strata(pool, match),
-                      memory_resize(NULL, cells, sizeof(float))};
+    RESIZE(data.values, cells);
 #pragma omp parallel for
     for (size_t i = 0; i < cells; i++)
         data.values[i] = (float)pool->values[i];
@@ -19,6 +29,9 @@ TrialData trial_data_new(const Pool *pool, FitRule rule, MatchRule match)
 
 void trial_data_free(TrialData *data)
 {
+    if (data->products)
+        products_free(&data->products->table);
+    free(data->products);
     free(data->strata);
     free(data->values);
 }
@@ -34,7 +47,8 @@ struct Trial {
 Trial *trial_new(const TrialData *data, size_t largest_set)
 {
     const Pool *pool = data->pool;
-    Source source = {data->values, pool->samples.count, (float)pool->noise};
+    Source source = data->values ? (Source){data->values, pool->samples.count, (float)pool->noise}
+                                 : (Source){.noise = (float)pool->noise, &data->products->table};
     Trial *trial = memory_new_aligned(1, sizeof *trial);
     *trial = (Trial){
         data,

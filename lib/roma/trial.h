@@ -10,7 +10,8 @@ typedef struct {
     const Pool *pool;
     FitRule rule;
     uint8_t *strata; /* by row, when random genes must match a set's own; else NULL */
-    float *values;
+    float *values;   /* the pool's; or NULL if it is sparse, and then */
+    struct TrialProducts *products;
 } TrialData;
 
 TrialData trial_data_new(const Pool *pool, FitRule rule, MatchRule match);
