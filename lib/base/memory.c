@@ -5,7 +5,12 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64, ARENA_CHUNK_BYTES = 1 << 18 };
+/* The fuzzer's build sets 1, so that ASan guards each allocation. */
+#ifndef ARENA_CHUNK_BYTES
+#define ARENA_CHUNK_BYTES (1 << 18)
+#endif
+
+enum { CACHE_LINE = 64 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;

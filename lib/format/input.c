@@ -8,7 +8,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { READ_BYTES = 1 << 19, FEWEST_LINES = 8, TASKS_PER_THREAD = 16 };
+/* The fuzzer's build sets a small one, so that short inputs cross blocks. */
+#ifndef READ_BYTES
+#define READ_BYTES (1 << 19)
+#endif
+
+enum { FEWEST_LINES = 8, TASKS_PER_THREAD = 16 };
 
 typedef struct {
     Buffer bytes;

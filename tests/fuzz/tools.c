@@ -1,0 +1,149 @@
+/* Runs the tools on the fuzzer's bytes, within one process. See tests/fuzz/run.
+ *
+ * A refusal ends in _exit() and frees nothing, so the linker's --wrap sends that call here, along
+ * with those that take memory or open a file. After a success, whatever is still held is a leak. */
+#include "base/output.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <setjmp.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { MOST_WORDS = 32, MOST_HELD = 1 << 16 };
+
+typedef struct {
+    void *items[MOST_HELD];
+    size_t count;
+} Held;
+
+static Held blocks, files;
+static jmp_buf way_back;
+static bool in_tool;
+
+static void *hold(Held *held, void *item)
+{
+    if (in_tool && item)
+        held->items[held->count++] = item;
+    return item;
+}
+
+__attribute__((no_sanitize("coverage", "address"))) static void *let_go(Held *held, void *item)
+{
+    for (size_t i = held->count; in_tool && item && i-- > 0;)
+        if (held->items[i] == item) {
+            held->items[i] = held->items[--held->count];
+            break;
+        }
+    return item;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define WRAP(type, name, parameters)                                                               \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
+    type __wrap_##name parameters
+
+WRAP(void *, malloc, (size_t size))
+{
+    return hold(&blocks, __real_malloc(size));
+}
+
+WRAP(void *, calloc, (size_t count, size_t size))
+{
+    return hold(&blocks, __real_calloc(count, size));
+}
+
+WRAP(void *, aligned_alloc, (size_t alignment, size_t size))
+{
+    return hold(&blocks, __real_aligned_alloc(alignment, size));
+}
+
+WRAP(void *, realloc, (void *old, size_t size))
+{
+    return hold(&blocks, __real_realloc(let_go(&blocks, old), size));
+}
+
+WRAP(void, free, (void *block))
+{
+    __real_free(let_go(&blocks, block));
+}
+
+WRAP(gzFile, gzopen, (const char *path, const char *mode))
+{
+    return hold(&files, __real_gzopen(path, mode));
+}
+
+WRAP(int, gzclose, (gzFile file))
+{
+    return __real_gzclose(let_go(&files, file));
+}
+
+WRAP(void, _exit, (int status))
+{
+    if (in_tool)
+        longjmp(way_back, 1);
+    __real__exit(status);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+/* Cuts `line` into words, which NULL ends. */
+static int split_words(char *line, const char *separators, char **words)
+{
+    int count = 0;
+    while (count + 1 < MOST_WORDS && (words[count] = strsep(&line, separators)))
+        count += *words[count] != '\0';
+    return count;
+}
+
+/* Form feeds divide the bytes among the files of FUZZ_FILES. */
+static void write_files(Text bytes)
+{
+    char *list = strdup(getenv("FUZZ_FILES")), *names[MOST_WORDS];
+    int count = split_words(list, " ", names);
+    for (int i = 0; i < count; i++) {
+        Text part = bytes;
+        if (i + 1 < count)
+            text_split(&bytes, '\f', &part);
+        int file = open(names[i], O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+        if (file < 0 || (part.length && write(file, part.start, part.length) < 0))
+            abort();
+        close(file);
+    }
+    free(list);
+}
+
+static void run(char *command)
+{
+    char *words[MOST_WORDS];
+    int count = split_words(command, " ", words), (*tool)(int, char **) = NULL;
+    *(void **)&tool = dlsym(RTLD_DEFAULT, words[0]);
+    optind = 0;
+    in_tool = true;
+    if (setjmp(way_back) == 0) {
+        if (tool(count, words) != EXIT_SUCCESS || blocks.count || files.count)
+            abort();
+    } else {
+        output_finish(output_open("/dev/null"));
+    }
+    in_tool = false;
+    while (files.count)
+        gzclose(files.items[--files.count]);
+    while (blocks.count)
+        free(blocks.items[--blocks.count]);
+}
+
+/* The input's length chooses among the lines of FUZZ_COMMANDS. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *list = strdup(getenv("FUZZ_COMMANDS")), *commands[MOST_WORDS];
+    size_t count = (size_t)split_words(list, "\n", commands);
+    write_files((Text){(const char *)data, size});
+    run(commands[size % size_max(count, 1)]);
+    free(list);
+    return 0;
+}
