@@ -60,6 +60,17 @@ refuses() {
     assert_fails 1 "line 1" "#DIV/0!"
 }
 
+@test "a ranking whose first value is bad is not taken for a header" {
+    for row in "MYC about~4.3" "MYC >10" "TP53 high" "7157 4.3.1"; do
+        try rank-join x=<(tsv "$row" "EGFR 1" "KRAS 2")
+        assert_fails 1 "line 1, column 2" "is not a number" "'${row% *}'"
+    done
+    for header in "hgnc log2FC" "V1 V2" "Column1 Column2" "locus day~3" "gene 0.5~uM"; do
+        try id-map <(tsv "$header" "EGFR 1")
+        assert_prints "$header" "EGFR 1"
+    done
+}
+
 @test "what is not a text table is named, with its cure" {
     refuses '\xFF\xFEg\0e\0' "UTF-16" "iconv"
     refuses 'PK\x03\x04rest' "xlsx" "CSV"
@@ -94,6 +105,15 @@ refuses() {
         'enrichr\t\tA,1.0\tB,1.0\t\rfuzzy\t\tA,0.5\tB,1.0\r' >in.gmt
     try gmt-filter in.gmt
     assert_prints "my~set  A B" "signed na A[-1] B[+1] C" "enrichr  A B" "fuzzy  A[0.5] B[1.0]"
+}
+
+@test "a quoted GMT description may hold a tab, but not a line break" {
+    try gmt-filter <(tsv 's "one two~""2""" A B' 't "5~end C' 'u "a"~or~"b" D')
+    assert_prints 's one~two~"2" A B' 't "5~end C' 'u "a"~or~"b" D'
+    try gmt-filter <(tsv "r d A" 's "one' 'two" A B')
+    assert_fails 1 "line 2" "quote" "one line"
+    try gmt-filter <(tsv "r d A" 's "one two' 'three" A B')
+    assert_fails 1 "line 2" "quote" "one line"
 }
 
 @test "GMT that is ambiguous is refused" {

@@ -14,6 +14,7 @@ typedef struct {
     LineKind kind;
     GeneSet set;
     MemberReport members;
+    bool opens_quote, closes_quote; /* between tabs, where a lone quote may be ordinary text */
 } ParsedLine;
 
 typedef struct {
@@ -29,12 +30,27 @@ typedef struct {
     ParsedLine *parsed;
     Scratch *scratch; /* by thread */
     size_t described_by_gene;
+    size_t open_quote_line; /* the last one whose description left a quote open, or 0 */
 } Reader;
 
 static bool needs_rewriting(Text cells)
 {
     return memchr(cells.start, ' ', cells.length) || memchr(cells.start, '"', cells.length) ||
            memchr(cells.start, '\xA0', cells.length);
+}
+
+static bool has_quoted_head(Text line)
+{
+    Text cell;
+    for (int i = 0; i < 2 && text_split(&line, '\t', &cell); i++)
+        if (text_starts_with(text_trim(cell), "\""))
+            return true;
+    return false;
+}
+
+static bool ends_with_lone_quote(Text cell)
+{
+    return text_count(cell, '"') % 2 && text_end(cell)[-1] == '"';
 }
 
 static void parse_line(void *context, size_t i)
@@ -46,18 +62,21 @@ static void parse_line(void *context, size_t i)
     *parsed = (ParsedLine){cells_is_remark(rest) ? LINE_BLANK : LINE_SET, {"", ""}};
     if (parsed->kind == LINE_BLANK)
         return;
-    if (reader->separator != '\t') {
+    bool rewritten = reader->separator != '\t' || has_quoted_head(rest);
+    if (rewritten) {
         bool open_quote = cells_rewrite(rest, reader->separator, &scratch->cells).open_quote;
         parsed->kind = open_quote ? LINE_OPEN_QUOTE : LINE_SET;
         rest = buffer_text(&scratch->cells);
     }
     text_split(&rest, '\t', &name);
     bool has_description = text_split(&rest, '\t', &description);
-    name = cells_bare(name);
-    description = cells_bare(description);
+    name = text_trim(name);
+    description = text_trim(description);
+    parsed->opens_quote = text_starts_with(description, "\"") && text_count(description, '"') % 2;
+    parsed->closes_quote = ends_with_lone_quote(name) || ends_with_lone_quote(description);
     parsed->set.name = text_keep(name, &scratch->members.arena);
     parsed->set.description = text_keep(description, &scratch->members.arena);
-    if (reader->separator == '\t' && rest.start && needs_rewriting(rest)) {
+    if (!rewritten && rest.start && needs_rewriting(rest)) {
         cells_rewrite(rest, '\t', &scratch->cells);
         rest = buffer_text(&scratch->cells);
     }
@@ -70,12 +89,16 @@ static void parse_line(void *context, size_t i)
         parsed->kind = LINE_NAME_ONLY;
 }
 
+static _Noreturn void fail_open_quote(Place place)
+{
+    fail_at(place, "a quote is not closed within its cell; close it, and keep a set on one line");
+}
+
 static void check_line(const ParsedLine *parsed, Place place)
 {
     const MemberReport *members = &parsed->members;
-    if (parsed->kind == LINE_OPEN_QUOTE)
-        fail_at(place,
-                "a quote is not closed within its cell; close it, and keep a set on one line");
+    if (parsed->kind == LINE_OPEN_QUOTE || (parsed->opens_quote && !members->listed))
+        fail_open_quote(place);
     if (parsed->kind == LINE_NAME_ONLY)
         fail_at(place, "'%.60s' is not a set; write a name, a description and members, with tabs",
                 parsed->set.name);
@@ -99,6 +122,9 @@ static void add_set(Reader *reader, const ParsedLine *parsed, size_t line)
     if (parsed->kind == LINE_BLANK || is_title)
         return;
     Place place = {.file = collection->file, .line = line};
+    if (parsed->closes_quote && reader->open_quote_line)
+        fail_open_quote((Place){collection->file, reader->open_quote_line});
+    reader->open_quote_line = parsed->opens_quote ? line : reader->open_quote_line;
     check_line(parsed, place);
     if (names_add(&collection->names, text_of(set->name)) != collection->count)
         fail_at(place, "set name '%.60s' is repeated; rename or remove one of the two", set->name);

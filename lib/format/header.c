@@ -80,7 +80,7 @@ static size_t usual_width(const TableStart *start)
     for (size_t i = 0; i < start->count; i++)
         voters += !is_comment(&start->lines[i]) && start->lines[i].counts.width > 1;
     for (size_t i = 0; i < start->count; i++) {
-        size_t width = start->lines[i].counts.width, votes = 0;
+        size_t width = is_comment(&start->lines[i]) ? 0 : start->lines[i].counts.width, votes = 0;
         for (size_t j = 0; width > best && j < start->count; j++)
             votes += !is_comment(&start->lines[j]) && start->lines[j].counts.width >= width;
         best = 3 * votes > voters ? width : best;
@@ -174,6 +174,49 @@ static bool lacks_header(const TableStart *start)
            !start->is_short && !counts_upwards(line);
 }
 
+static bool has_digit(Text text)
+{
+    for (const char *c = text.start; c < text_end(text); c++)
+        if (isdigit((unsigned char)*c))
+            return true;
+    return false;
+}
+
+/* "about 4.3", "-2.1*" or ">10", but not "log2FC", "day 3" or "dose0.5". */
+static bool is_spoilt_number(Text cell)
+{
+    for (Text word; text_split(&cell, ' ', &word);) {
+        double value = 0;
+        const char *c = word.start, *end = text_end(word);
+        while (c < end && !isalnum((unsigned char)*c))
+            c++;
+        const char *stop = number_scan(c, end, &value);
+        if (stop && (c > word.start || memchr(c, '.', (size_t)(stop - c))))
+            return true;
+    }
+    return false;
+}
+
+/* Whether what would pass for a ranking's header is more like a gene with a mistyped value. */
+static bool is_spoilt_first_row(const TableStart *start)
+{
+    const SampleLine *line = &start->lines[start->header];
+    if (line->counts.count != 2 || start->is_short || start->first_row == start->count ||
+        is_comment(line) || !holds_numbers(line + 1, true))
+        return false;
+    Text first = header_cell(start, start->header, 0), value = header_cell(start, start->header, 1);
+    Text below = header_cell(start, start->first_row, 0);
+    if (first.length == 0 || header_names_ids(first) ||
+        (header_numeral(first) == NOT_NUMERAL && header_numeral(below) != NOT_NUMERAL))
+        return false;
+    /* V1 and V2, or Column1 and Column2 */
+    bool numbered = value.length == first.length && text_end(first)[-1] == '1' &&
+                    memcmp(first.start, value.start, first.length - 1) == 0;
+    return is_spoilt_number(value) ||
+           (has_digit(first) && !numbered && !memchr(first.start, ' ', first.length) &&
+            isalnum((unsigned char)*first.start) && !text_is(first, "V1"));
+}
+
 static bool is_one_short(const TableStart *start)
 {
     size_t width = start->lines[start->header].counts.width, longer = 0, used = 0;
@@ -210,6 +253,12 @@ TableStart header_find(const char *file, Lines lines, char separator)
                     "or call its first column 'gene' if this is one",
                     TEXT_SHOWN(first));
         start.first_row = start.header;
+    } else if (is_spoilt_first_row(&start)) {
+        place.column = 2;
+        fail_at(place,
+                "'%.*s' is not a number; correct the value of '%.*s', or call the first column "
+                "'gene' if this line is the header",
+                TEXT_SHOWN(header_cell(&start, start.header, 1)), TEXT_SHOWN(first));
     } else if (start.is_short && (text_is_any_case(first, "gene") || text_is(first, "set")) &&
                header_numeral(header_cell(&start, start.first_row, 0)) == NOT_NUMERAL &&
                header_numeral(header_cell(&start, start.first_row, 1)) != NOT_NUMERAL) {
