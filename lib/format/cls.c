@@ -1,6 +1,7 @@
 #include "format/cls.h"
 
 #include "base/number.h"
+#include "base/size_limits.h"
 #include "format/cells.h"
 
 #include <math.h>
@@ -27,6 +28,8 @@ static Text after_hash(Text line)
 
 static void check_count(Place place, size_t labels, size_t samples)
 {
+    if (labels > LIMIT_COLUMNS)
+        fail_at(place, "more labels than the limit of %d; check the file", LIMIT_COLUMNS);
     if (labels != samples)
         fail_at(place, "%zu label%s, but the matrix has %zu sample%s; use the CLS file made for it",
                 labels, plural(labels), samples, plural(samples));
@@ -37,7 +40,7 @@ static void read_profiles(Input *input, size_t samples, Labels *labels)
     Place place = {.file = input_name(input)};
     char *name = NULL;
     size_t count = 0;
-    for (Line line; input_line(input, &line);) {
+    for (Line line; count <= LIMIT_COLUMNS && input_line(input, &line);) {
         place.line = line.number;
         if (text_starts_with(line.text, "#")) {
             if (name)
@@ -102,7 +105,7 @@ static void read_classes(Input *input, size_t samples, ClsOrder order, Labels *l
         names_add(&classes, word);
 
     size_t *label_of = NEW(size_t, samples), count = 0;
-    while (input_line(input, &line))
+    while (count <= LIMIT_COLUMNS && input_line(input, &line))
         for (Text word; next_word(&line.text, &word); count++)
             if (count < samples)
                 label_of[count] = names_add(&used, word);

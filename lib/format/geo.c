@@ -1,5 +1,6 @@
 #include "format/geo.h"
 
+#include "base/size_limits.h"
 #include "format/cells.h"
 #include "format/dialect.h"
 
@@ -41,7 +42,7 @@ void geo_read_labels(Input *input, Labels *labels, Names *accessions)
 {
     char separator = cells_guess_separator(input_peek(input));
     Buffer cells = {0};
-    for (Line line; input_line(input, &line);) {
+    for (Line line; input_line(input, &line) && line.number <= LIMIT_IDLE_LINES;) {
         Text field = dialect_first_word(line.text);
         if (text_is(field, "!series_matrix_table_begin")) {
             buffer_free(&cells);

@@ -28,6 +28,7 @@ struct Input {
     Block current, ahead;
     size_t taken; /* lines of `current` */
     size_t line_number;
+    size_t idle_lines, idle_bytes; /* since the last line of data */
     bool started, ended, has_ahead;
 };
 
@@ -113,6 +114,21 @@ static const char *find_or_end(const char *from, const char *end, char wanted)
     return found ? found : end;
 }
 
+/* Every reader skips blank lines and comments, and would do so for ever. */
+static void limit_idle_lines(Input *input, Text line)
+{
+    const char *c = line.start, *end = text_end(line);
+    while (c < end && (*c == '\t' || *c == ' ' || *c == ',' || *c == ';' || *c == '"'))
+        c++;
+    if (c < end && *c != '#' && *c != '!' && *c != '%')
+        input->idle_lines = input->idle_bytes = 0;
+    else if (++input->idle_lines > LIMIT_IDLE_LINES ||
+             (input->idle_bytes += line.length) >> 20 >= LIMIT_LINE_MIB)
+        fail_at((Place){input->name, input->line_number},
+                "blank lines or comments run past the limit of %d lines or %d MiB; remove them",
+                LIMIT_IDLE_LINES, LIMIT_LINE_MIB);
+}
+
 /* Only counts the lines unless `keep` is set. */
 static size_t split_lines(Input *input, Block *block, bool keep)
 {
@@ -128,6 +144,8 @@ static size_t split_lines(Input *input, Block *block, bool keep)
         if (!input->ended && (stop == end || (stop == cr && cr + 1 == end)))
             break;
         input->line_number += keep;
+        if (keep)
+            limit_idle_lines(input, text_between(start, stop));
         if (stop > start && keep) {
             RESERVE(block->lines, block->capacity, count + 1);
             block->lines[count] = (Line){text_between(start, stop), input->line_number};
@@ -138,6 +156,14 @@ static size_t split_lines(Input *input, Block *block, bool keep)
     if (keep)
         block->split = (size_t)(start - block->bytes.bytes);
     return count;
+}
+
+static bool is_only_line_ends(Text text)
+{
+    for (const char *c = text.start; c < text_end(text); c++)
+        if (*c != '\n' && *c != '\r')
+            return false;
+    return true;
 }
 
 static void read_ahead(Input *input)
@@ -153,8 +179,8 @@ static void read_ahead(Input *input)
         Text added = read_more(input, block);
         if (memchr(added.start, '\n', added.length) || memchr(added.start, '\r', added.length)) {
             unbroken = 0;
-            size_t lines = split_lines(input, block, false);
-            if (lines >= FEWEST_LINES || block->bytes.length >> 20 >= LIMIT_LINE_MIB)
+            if (is_only_line_ends(added) || split_lines(input, block, false) >= FEWEST_LINES ||
+                block->bytes.length >> 20 >= LIMIT_LINE_MIB)
                 break;
         } else if ((unbroken += added.length) >> 20 >= LIMIT_LINE_MIB) {
             fail("%s: a line after line %zu is longer than the limit of %d MiB; check that this is "
@@ -206,7 +232,7 @@ bool input_line(Input *input, Line *line)
 void input_work(Input *input, size_t count, void (*work)(void *context, size_t i), void *context)
 {
     size_t task = count / (TASKS_PER_THREAD * threads_count()) + 1;
-#pragma omp parallel if (input->current.bytes.length > READ_BYTES / 8)
+#pragma omp parallel if (count > 1 && input->current.bytes.length > READ_BYTES / 8)
     {
         if (threads_index() == 0 && !input->has_ahead && !input->ended)
             read_ahead(input);

@@ -1,6 +1,7 @@
 #include "format/members.h"
 
 #include "base/number.h"
+#include "base/size_limits.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -92,7 +93,7 @@ static MemberReport fault(MemberParser *parser, Text cell, size_t index, const c
 
 MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
 {
-    size_t most = text_count(cells, '\t') + 1, size = 0;
+    size_t most = size_min(text_count(cells, '\t'), LIMIT_SET_SIZE) + 1, size = 0;
     if (most > parser->capacity) {
         RESERVE(parser->genes, parser->capacity, most);
         RESIZE(parser->weights, parser->capacity);
@@ -100,7 +101,8 @@ MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
     MemberReport report = {0};
     Text cell, missed = {0};
     bool check_weights = cells.start && may_hold_weights(cells), weighted = false;
-    for (size_t index = 0; text_split(&cells, '\t', &cell); index++) {
+    for (size_t index = 0; report.listed <= LIMIT_SET_SIZE && text_split(&cells, '\t', &cell);
+         index++) {
         if (cell.length == 0)
             continue;
         Member member = check_weights ? split_member(cell) : (Member){cell};

@@ -1,5 +1,6 @@
 #include "format/obo.h"
 
+#include "base/size_limits.h"
 #include "format/input.h"
 
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
     Link *links;
     size_t link_count, link_capacity;
     bool in_term;
-    size_t term; /* of this stanza, once its id has been read */
+    size_t term_line; /* where the last new term began */
+    size_t term;      /* of this stanza, once its id has been read */
 } Reader;
 
 /* Takes the first word off `rest`. An id is followed by nothing, {modifiers} or ! a comment. */
@@ -66,7 +68,7 @@ static char aspect_of(Text namespace)
     return text_is(namespace, "cellular_component") ? 'C' : '\0';
 }
 
-static void start_term(Reader *reader, Text id)
+static void start_term(Reader *reader, Text id, size_t line)
 {
     Ontology *ontology = &reader->ontology;
     reader->term = term_of(reader, id);
@@ -74,6 +76,7 @@ static void start_term(Reader *reader, Text id)
     if (ontology->terms[reader->term].name)
         return;
     ontology->terms[reader->term].name = "";
+    reader->term_line = line;
     RESERVE(ontology->order, reader->order_capacity, ontology->defined + 1);
     ontology->order[ontology->defined++] = (uint32_t)reader->term;
 }
@@ -101,6 +104,12 @@ static void read_tag(Reader *reader, Text tag, Text value)
 static void read_line(Reader *reader, Line line)
 {
     Text rest = text_trim(line.text), tag = {0};
+    Place place = {.file = reader->ontology.file, .line = line.number};
+    if (line.number - reader->term_line > LIMIT_IDLE_LINES)
+        fail_at(
+            place,
+            "no new [Term] within the limit of %d lines; give an OBO file, such as go-basic.obo",
+            LIMIT_IDLE_LINES);
     if (text_starts_with(rest, "[")) {
         reader->in_term = text_starts_with(rest, "[Term]");
         reader->term = NOT_FOUND;
@@ -108,14 +117,13 @@ static void read_line(Reader *reader, Line line)
     }
     if (!reader->in_term || rest.length == 0 || *rest.start == '!')
         return;
-    Place place = {.file = reader->ontology.file, .line = line.number};
     text_split(&rest, ':', &tag);
     if (!rest.start)
         fail_at(place, "'%.*s' is not 'tag: value'; check that the OBO file is whole",
                 TEXT_SHOWN(tag));
     rest = text_trim(rest);
     if (text_is(tag, "id"))
-        start_term(reader, take_word(&rest));
+        start_term(reader, take_word(&rest), line.number);
     else if (reader->term == NOT_FOUND)
         fail_at(place, "'%.*s' comes before the term's id; put the id first", TEXT_SHOWN(tag));
     else
