@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@
 
 enum { CHUNK_BYTES = 1 << 17, HELD_IN_MEMORY = 1 << 20 };
 
-static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
 
 struct Output {
     const char *name;
@@ -18,7 +19,7 @@ struct Output {
     gzFile compressed;
     char *temporary, *final; /* set for a regular file that is renamed when whole */
     off_t size_at_start;     /* of a regular file that the shell opened; else -1 */
-    volatile off_t written;
+    _Atomic off_t offered;   /* bytes written or being written; -1 once they are withdrawn */
     bool holding, reader_gone, closed;
     Buffer held;
     int spool; /* what outgrew `held`, or -1 */
@@ -33,11 +34,13 @@ static void withdraw_all(void)
 {
     for (Output *output = open_outputs; output; output = output->next) {
         struct stat status;
+        off_t offered = atomic_exchange(&output->offered, -1);
         if (output->temporary)
             unlink(output->temporary);
-        /* Any other size means that another process writes there too. */
+        /* A greater size means that another process writes there too. */
         else if (output->size_at_start >= 0 && fstat(output->descriptor, &status) == 0 &&
-                 status.st_size == output->size_at_start + output->written &&
+                 status.st_size <= output->size_at_start + offered &&
+                 status.st_size > output->size_at_start &&
                  ftruncate(output->descriptor, output->size_at_start) == 0)
             lseek(output->descriptor, output->size_at_start, SEEK_SET);
     }
@@ -151,13 +154,12 @@ static void name_closed_files(void)
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
-static bool write_all(int descriptor, Text text, volatile off_t *written)
+static bool write_all(int descriptor, Text text)
 {
     while (text.length) {
         ssize_t count = write(descriptor, text.start, text.length);
         if (count < 0)
             return false;
-        *written += count;
         text = text_between(text.start + count, text_end(text));
     }
     return true;
@@ -165,10 +167,15 @@ static bool write_all(int descriptor, Text text, volatile off_t *written)
 
 static void deliver(Output *output, Text text)
 {
-    if (output->reader_gone ||
-        (output->compressed
-             ? gzfwrite(text.start, 1, text.length, output->compressed) == text.length
-             : write_all(output->descriptor, text, &output->written)))
+    if (text.length == 0 || output->reader_gone)
+        return;
+    /* Counted first, since a signal is most often taken as write() returns. If another thread has
+     * withdrawn the file, it is about to end the process. */
+    if (atomic_fetch_add(&output->offered, (off_t)text.length) < 0)
+        for (;;)
+            pause();
+    if (output->compressed ? gzfwrite(text.start, 1, text.length, output->compressed) == text.length
+                           : write_all(output->descriptor, text))
         return;
     if (errno != EPIPE)
         fail_writing(output->name);
@@ -191,8 +198,7 @@ static void spool_held(Output *output)
         unlink(pattern.bytes);
         buffer_free(&pattern);
     }
-    off_t written = 0;
-    if (output->spool < 0 || !write_all(output->spool, buffer_text(&output->held), &written))
+    if (output->spool < 0 || !write_all(output->spool, buffer_text(&output->held)))
         fail("%s: cannot keep a temporary file: %s; set TMPDIR to a folder with room, or use "
              "--output",
              folder, strerror(errno));

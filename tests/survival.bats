@@ -1,0 +1,175 @@
+#!/usr/bin/env bats
+# What can go wrong around a run, for every command. The runs are listed in commands.bash.
+load helpers
+load commands
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" && mkdir inputs && cd inputs && make_inputs 150 12 24
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" && cp -R "$BATS_FILE_TMPDIR/inputs" work && cd work || return
+    export TMPDIR=$PWD
+}
+
+# Calls the check for each run. Afterwards the inputs must be as they were, with nothing beside them.
+for_each_run() {
+    local line
+    while read -r -u 7 line; do
+        echo "$line"
+        choose_run "$line"
+        reading "$input"
+        "$@"
+        diff -r . "$BATS_FILE_TMPDIR/inputs"
+    done 7<<<"$RUNS"
+}
+
+# refused STATUS PART COMMAND... wants one line of error and no output.
+refused() {
+    local status=0 said
+    said=$("${@:3}" 2>&1) || status=$?
+    [[ $status == "$1" && $said == *"$2"* && $said != *$'\n'* ]] || { echo "$status: $said" && false; }
+}
+
+# keep FOLDER moves a run's results there, less the record of its command line.
+keep() {
+    rm -rf "$1" result/run.tsv
+    mkdir "$1"
+    mv result "$1"
+    [[ ! -e side.tsv ]] || mv side.tsv "$1"
+}
+
+@test "every command has a run" {
+    assert_equal "$(cut -d ' ' -f 1 <<<"$RUNS" | sort -u)" "$(cd "$BIN" && printf '%s\n' * | sort)"
+}
+
+@test "a full disk is an error, and leaves an earlier result as it was" {
+    small_disk() { ulimit -f 1 && "$@"; }
+    full_device() { "$@" >/dev/full; }
+    check() {
+        local earlier=result
+        [[ $to == --output ]] || { mkdir result && earlier=result/dropped.tsv; }
+        echo earlier >$earlier
+        refused 1 "cannot write" small_disk "${words[@]}" "$to" result
+        assert_equal "$(find result -type f -exec cat {} +)" earlier
+        rm -r result
+        [[ $to == --out ]] || refused 1 "No space" full_device "${words[@]}"
+    }
+    for_each_run check
+}
+
+@test "a closed pipe ends a command quietly, with its side file whole" {
+    exec 5> >(:)
+    wait $!
+    check() {
+        if [[ $to == --out ]]; then
+            assert_equal "$("${words[@]}" --out result --dry-run 2>&1 >&5)" ""
+            return
+        fi
+        "${words[@]}" -q >&5 2>../said
+        [[ ! -s ../said ]]
+        [[ $run_line == *side.tsv* ]] || return 0
+        mv side.tsv ..
+        "${words[@]}" -q >/dev/null
+        cmp side.tsv ../side.tsv
+        rm side.tsv
+    }
+    for_each_run check
+}
+
+@test "SIGINT and SIGTERM midway leave nothing behind" {
+    mkfifo ../pipe
+    check() {
+        reading ../pipe
+        for signal in INT TERM; do
+            env --default-signal "${words[@]}" "$to" result 3>&- &
+            # Opening returns once the command has begun to read.
+            exec 5>../pipe
+            head -n 5 "$input" >&5
+            kill -$signal $!
+            status=0 && wait $! || status=$?
+            exec 5>&-
+            assert_equal "$(kill -l $status)" $signal
+        done
+    }
+    for_each_run check
+}
+
+@test "a signal takes back what was written to a file of the shell's, and only that" {
+    echo earlier >result
+    awk 'BEGIN { print "gene\ta\tb"; for (;;) print "g" ++i "\t1\t2" }' | mat-center >>result 3>&- &
+    until (($(wc -c <result) > 1000)); do sleep 0.01; done
+    kill $!
+    wait $! || true
+    assert_equal "$(head -n 2 result)" earlier
+}
+
+@test "an output that is also an input is refused, under any name" {
+    check() {
+        if [[ $to == --out ]]; then
+            mkdir result && ln "$input" result/dropped.tsv
+        else
+            ln -s "$input" result
+        fi
+        refused 2 " an input and " "${words[@]}" "$to" result
+        rm -r result
+    }
+    for_each_run check
+}
+
+@test "a missing folder is named; the scripts make theirs, unless a file is in the way" {
+    check() {
+        local result=none/result
+        [[ $to == --output ]] || result=$input/result
+        refused 1 "$result: cannot write" "${words[@]}" "$to" "$result"
+        reading none/input
+        refused 1 "none/input: cannot open" "${words[@]}" "$to" result
+    }
+    for_each_run check
+}
+
+@test "a gzip file that is cut off is an error" {
+    check() {
+        gzip <"$input" | head -c -20 >../cut.gz
+        reading ../cut.gz
+        refused 1 "cut off" "${words[@]}" "$to" result
+    }
+    for_each_run check
+}
+
+@test "spaces and dashes in paths, and a locale with decimal commas, change no byte" {
+    mkdir ../locales
+    localedef -i de_DE -f ISO-8859-1 ../locales/de_DE
+    german=(env LOCPATH="$PWD/../locales" LC_ALL=de_DE)
+    assert_equal "$("${german[@]}" locale decimal_point)" ,
+    check() {
+        "${words[@]}" -q "$to" result
+        keep ../plain
+        ln "$input" './-my input'
+        reading '-my input'
+        # An operand that starts with a dash needs -- before it, as with any command.
+        [[ ${words[-1]} != -* || ${words[-2]} == --* ]] || words=("${words[@]::${#words[@]}-1}" -- '-my input')
+        "${german[@]}" "$name" -q "$to" '-my result' "${words[@]:1}"
+        rm './-my input' && mv './-my result' result
+        keep ../odd
+        # The report names its inputs.
+        [[ $name != gsa-report ]] || sed -i "s/-my input/$input/g" ../odd/result
+        diff -r ../plain ../odd
+    }
+    for_each_run check
+}
+
+@test "one thread and two give the same bytes" {
+    skip_under_sanitizer
+    mkdir ../large && cd ../large && make_inputs 2500 48 120
+    while read -r line; do
+        echo "$line"
+        choose_run "$line"
+        reading "$input"
+        for threads in 1 2; do
+            OMP_NUM_THREADS=$threads "${words[@]}" -q "$to" result </dev/null
+            keep $threads
+        done
+        diff -r 1 2
+    done <<<"$RUNS"
+}
