@@ -67,9 +67,13 @@ unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit; done
 
 # TESTS narrows a run: make test TESTS=tests/bh-adjust.bats
-TESTS ?= tests
-test: all unit
-	GSATOOLS_BUILD="$(abspath $(BUILD))" bats --print-output-on-failure $(TESTS)
+TESTS ?= $(wildcard tests/*.bats)
+test: unit $(TESTS:%=run/%)
+
+# Files run side by side, so each prints its results when it has ended.
+run/%.bats: all
+	@results=$$(GSATOOLS_BUILD="$(abspath $(BUILD))" bats --print-output-on-failure $*.bats 2>&1); \
+	    status=$$?; printf '# %s\n%s\n' $*.bats "$$results"; exit $$status
 
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize \
