@@ -12,10 +12,13 @@
 /* Chains are run in a fixed number of groups, each with its own random numbers. */
 enum { GROUPS = 8, CHAIN_LENGTH = 16 };
 
-/* Small sets have the roughest tails, and cost least. */
-static size_t chains_for(size_t size)
+enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100 };
+
+/* Small sets have the roughest tails, and cost least. More draws ask for more precision. */
+static size_t chains_for(size_t size, size_t draws)
 {
-    return GROUPS * (size_t)(size <= 16 ? 30 : size <= 31 ? 20 : size <= 61 ? 10 : 6);
+    size_t per_group = size <= 16 ? 30 : size <= 31 ? 20 : size <= 61 ? 10 : 6;
+    return GROUPS * per_group * size_min(size_max(draws / USUAL_DRAWS, 1), MOST_EFFORT);
 }
 
 typedef struct {
@@ -84,7 +87,7 @@ void splitter_free(Splitter *splitter)
 static Ascent *ascent_of(Splitter *splitter, const Null *null, Statistic statistic)
 {
     const uint64_t key[] = {null->size, null->weighting.opposed, null->weighting.hash, statistic};
-    size_t known = splitter->keys.count, chains = chains_for(null->size);
+    size_t known = splitter->keys.count, chains = chains_for(null->size, null->count);
     size_t at = names_add(&splitter->keys, (Text){(const char *)key, sizeof key});
     if (at == known) {
         RESERVE(splitter->ascents, splitter->capacity, at + 1);
