@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { COLUMN_DIGITS = 8 };
+enum { ENTRIES_WORTH_CHECKING = 1000000, ENTRY_BYTES = sizeof(uint32_t) + sizeof(double) };
 
 static const char MARK[] = "sparse:", CENTER_MARK[] = "sparse:center\t";
 
@@ -16,10 +16,21 @@ bool sparse_is_next(Input *input)
     return lines.count && text_starts_with(lines.lines[0].text, MARK);
 }
 
+void sparse_require(const char *file, double entries, const char *job)
+{
+    Buffer text = {0};
+    buffer_printf(&text, "%s: %s", file, job);
+    memory_require(ENTRY_BYTES * entries, buffer_string(&text));
+    buffer_free(&text);
+}
+
 static void read_header(Sparse *sparse, Line line)
 {
     Text rest = line.text, cell = {0};
     text_split(&rest, '\t', &cell);
+    if (text_starts_with(line.text, CENTER_MARK))
+        fail_at((Place){sparse->file, line.number},
+                "the line of sample names is missing before this one; keep both header lines");
     sparse->corner = text_copy(text_between(cell.start + strlen(MARK), text_end(cell)));
     Place place = {sparse->file, line.number};
     if (!rest.start || text_count(rest, '\t') >= LIMIT_COLUMNS)
@@ -76,6 +87,11 @@ static void parse_row(void *context, size_t i)
 static void register_row(Sparse *sparse, Line line, size_t bad_entry, unsigned allowed)
 {
     Place place = {sparse->file, line.number, bad_entry + 1};
+    if (text_starts_with(line.text, MARK))
+        fail_at((Place){sparse->file, line.number},
+                "'%.*s' is a header among the rows; keep the header lines first, and give one "
+                "matrix at a time",
+                TEXT_SHOWN(cells_at(line.text, 0)));
     if (bad_entry)
         fail_at(place,
                 "'%.*s' is not column:value, with columns rising from 1 to %zu; import it again",
@@ -86,31 +102,35 @@ static void register_row(Sparse *sparse, Line line, size_t bad_entry, unsigned a
     sparse->row_ids[sparse->rows++] = sparse->ids.texts[names_find(&sparse->ids, id)];
 }
 
-static void read_rows(Sparse *sparse, Input *input, unsigned allowed)
+typedef struct {
+    size_t rows, entries;
+} Capacity;
+
+static Lines append_block(Sparse *sparse, Input *input, unsigned allowed, Capacity *capacity)
 {
-    Parsing parsing = {sparse};
-    size_t row_capacity = 0, entry_capacity = 0;
-    while ((parsing.block = input_block(input)).count) {
-        size_t count = parsing.block.count;
-        RESERVE(sparse->row_ids, row_capacity, sparse->rows + count);
-        RESIZE(sparse->starts, row_capacity + 1);
-        RESIZE(parsing.bad_entries, count);
-        size_t *starts = sparse->starts + sparse->rows;
-        for (size_t i = 0; i < count; i++)
-            starts[i + 1] = starts[i] + text_count(parsing.block.lines[i].text, '\t');
-        /* By an eighth, not twice: these arrays are most of a job's memory, and grow in place. */
-        if (starts[count] > entry_capacity) {
-            RESIZE(sparse->indexes, entry_capacity = starts[count] + starts[count] / 8);
-            RESIZE(sparse->values, entry_capacity);
-        }
-        input_work(input, count, parse_row, &parsing);
-        for (size_t i = 0; i < count; i++)
-            register_row(sparse, parsing.block.lines[i], parsing.bad_entries[i], allowed);
+    Lines block = input_block(input);
+    Parsing parsing = {sparse, block, NEW(size_t, block.count)};
+    RESERVE(sparse->row_ids, capacity->rows, sparse->rows + block.count);
+    RESIZE(sparse->starts, capacity->rows + 1);
+    size_t *starts = sparse->starts + sparse->rows;
+    for (size_t i = 0; i < block.count; i++)
+        starts[i + 1] = starts[i] + text_count(block.lines[i].text, '\t');
+    /* By an eighth, not twice: these arrays are most of a job's memory, and grow in place. */
+    if (starts[block.count] >= capacity->entries) {
+        size_t more = starts[block.count] + starts[block.count] / 8 + 1 - capacity->entries;
+        if (more > ENTRIES_WORTH_CHECKING)
+            sparse_require(sparse->file, (double)more, "reading more of it");
+        RESIZE(sparse->indexes, capacity->entries += more);
+        RESIZE(sparse->values, capacity->entries);
     }
+    input_work(input, block.count, parse_row, &parsing);
+    for (size_t i = 0; i < block.count; i++)
+        register_row(sparse, block.lines[i], parsing.bad_entries[i], allowed);
     free(parsing.bad_entries);
+    return block;
 }
 
-Sparse sparse_read(Input *input, unsigned allowed)
+Sparse sparse_read_header(Input *input)
 {
     Sparse sparse = {input_name(input), .starts = NEW(size_t, 1)};
     Line line;
@@ -120,7 +140,21 @@ Sparse sparse_read(Input *input, unsigned allowed)
     Lines next = input_peek(input);
     if (next.count && text_starts_with(next.lines[0].text, CENTER_MARK) && input_line(input, &line))
         read_batches(&sparse, line);
-    read_rows(&sparse, input, allowed);
+    return sparse;
+}
+
+Lines sparse_read_block(Sparse *sparse, Input *input, unsigned allowed)
+{
+    sparse->rows = 0;
+    return append_block(sparse, input, allowed, &(Capacity){0});
+}
+
+Sparse sparse_read(Input *input, unsigned allowed)
+{
+    Sparse sparse = sparse_read_header(input);
+    Capacity capacity = {0};
+    while (append_block(&sparse, input, allowed, &capacity).count)
+        continue;
     input_close(input);
     return sparse;
 }
@@ -174,13 +208,25 @@ void sparse_write_header(const Sparse *sparse, Output *output)
     buffer_free(&line);
 }
 
+static inline char *write_whole(char *out, uint64_t number)
+{
+    char *end = out + 1;
+    for (uint64_t power = 10; power <= number; power *= 10)
+        end++;
+    for (char *c = end; c > out; number /= 10)
+        *--c = (char)('0' + number % 10);
+    return end;
+}
+
 void sparse_add_entry(Buffer *out, size_t column, double value, int digits)
 {
-    char *end = buffer_reserve(out, 2 * (NUMBER_BYTES + 1));
+    char *end = buffer_reserve(out, 2 * ((size_t)NUMBER_BYTES + 1));
     *end = '\t';
-    end = number_format(end + 1, (double)(column + 1), COLUMN_DIGITS);
+    end = write_whole(end + 1, column + 1);
     *end = ':';
-    out->length = (size_t)(number_format(end + 1, value, digits) - out->bytes);
+    end = sparse_is_count(value) ? write_whole(end + 1, (uint64_t)(int64_t)value)
+                                 : number_format(end + 1, value, digits);
+    out->length = (size_t)(end - out->bytes);
 }
 
 typedef struct {

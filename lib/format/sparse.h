@@ -37,6 +37,19 @@ bool sparse_is_next(Input *input);
 Sparse sparse_read(Input *input, unsigned allowed);
 void sparse_free(Sparse *sparse);
 
+/* Reading in steps: each block replaces the rows, and comes with its lines; none at the end. */
+Sparse sparse_read_header(Input *input);
+Lines sparse_read_block(Sparse *sparse, Input *input, unsigned allowed);
+
+/* Fails unless so many more entries fit in memory, saying that `job` on `file` needs them. */
+void sparse_require(const char *file, double entries, const char *job);
+
+/* Such a value is written with all its digits. */
+static inline bool sparse_is_count(double value)
+{
+    return value >= 0 && value < 1e15 && value == (double)(int64_t)value;
+}
+
 /* A row's mean in each batch. `sizes` is from sparse_batch_sizes(), which the caller frees; without
  * centring, all columns are one batch. */
 size_t sparse_batch_count(const Sparse *sparse);
@@ -47,5 +60,22 @@ void sparse_batch_means(const Sparse *sparse, const double *sizes, size_t row, d
 void sparse_write_header(const Sparse *sparse, Output *output);
 void sparse_add_entry(Buffer *out, size_t column, double value, int digits);
 void sparse_write(const Sparse *sparse, int digits, Output *output);
+
+/* The rest is in reshape.c. */
+
+/* The sum of a row's entries, before any centring. */
+double sparse_row_total(const Sparse *sparse, size_t row);
+
+/* Keeps the marked rows and columns of a matrix that is not centred. NULL keeps all. */
+void sparse_keep(Sparse *sparse, const bool *rows, const bool *columns);
+
+/* Writes a row out in full, centred if the matrix is. Threads may call it at once. */
+void sparse_expand(const Sparse *sparse, size_t row, double *values);
+
+/* As an ordinary matrix, one row at a time. */
+void sparse_write_dense(const Sparse *sparse, int digits, Output *output);
+
+/* How many digits keep every value as it was read: from short text, as a float, or as a double. */
+int sparse_exact_digits(const Sparse *sparse);
 
 #endif
