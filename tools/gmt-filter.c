@@ -1,7 +1,7 @@
 #include "base/options.h"
 #include "base/size_limits.h"
 #include "format/gmt.h"
-#include "format/table.h"
+#include "format/ids.h"
 
 #include <regex.h>
 
@@ -67,21 +67,6 @@ static void apply_rule(NameRule *rule, bool drop_matches, Collection *collection
     regfree(&rule->compiled);
 }
 
-static void read_universe(const char *path, Names *ids, Names *columns)
-{
-    Input *input = input_open(path);
-    Layout layout = layout_read(input);
-    Buffer scratch = {0};
-    /* A plain list of genes need not have a header. */
-    for (size_t i = 0; i < layout.width; i++)
-        names_add(layout.width == 1 ? ids : columns, text_of(layout.names[i]));
-    for (Line row; table_next_row(input, &layout, &scratch, &row);)
-        names_add(ids, cells_at(row.text, 0));
-    buffer_free(&scratch);
-    layout_free(&layout);
-    input_close(input);
-}
-
 int main(int argc, char **argv)
 {
     Settings settings;
@@ -95,7 +80,7 @@ int main(int argc, char **argv)
     Universe universe = {.ids = &ids, .samples = &columns};
     if (settings.universe) {
         universe.file = input_name_of(settings.universe);
-        read_universe(settings.universe, &ids, &columns);
+        ids_read(settings.universe, &ids, &columns);
     }
     if (settings.ignore_case)
         match_ignore_case(&universe);

@@ -51,15 +51,36 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     return invocation;
 }
 
-/* `layout` is NULL for GMT. */
-static Renaming rename_ids(const Names *ids, const char *file, const Layout *layout,
-                           const Settings *settings)
+/* `usual` is what --several auto stands for. `layout` is NULL unless the input is a table. */
+static Renaming rename_ids(const Names *ids, const char *file, SeveralRule usual,
+                           const Layout *layout, const Settings *settings)
 {
     RenamingRules rules = settings->rules;
-    SeveralRule usual = layout ? SEVERAL_DROP : SEVERAL_ALL;
     rules.several = settings->several == SEVERAL_AUTO ? usual : (SeveralRule)settings->several;
     rules.layout = layout;
     return renaming_make(ids, file, rules);
+}
+
+static void summarise_rows(size_t rows, MergeCounts counts, Renaming *renaming)
+{
+    message_summary("%zu row%s in, %zu out; %s; %zu merged into others", rows, plural(rows),
+                    counts.count, buffer_string(&renaming->summary), counts.merged);
+}
+
+static void map_sparse(Input *input, const Settings *settings, int digits, Output *output,
+                       Output *dropped)
+{
+    if (settings->id)
+        fail_usage("--id does not apply to a sparse matrix, whose ids come first; leave it out");
+    Sparse sparse = sparse_read(input, MATRIX_MAY_REPEAT);
+    Renaming renaming = rename_ids(&sparse.ids, sparse.file, SEVERAL_DROP, NULL, settings);
+    renaming_write_dropped(&renaming, dropped);
+    MergeCounts counts =
+        merge_write_sparse(&sparse, &renaming, (MergeRule)settings->duplicates, digits, output);
+    output_finish(output);
+    summarise_rows(sparse.rows, counts, &renaming);
+    renaming_free(&renaming);
+    sparse_free(&sparse);
 }
 
 static void map_table(Input *input, const Settings *settings, int digits, Output *output,
@@ -78,7 +99,7 @@ static void map_table(Input *input, const Settings *settings, int digits, Output
     }
     if (unnamed && unnamed == table.count)
         fail_at(table_place(&table, 0, column), "every id is empty; name their column with --id");
-    Renaming renaming = rename_ids(&ids, table.layout.file, &table.layout, settings);
+    Renaming renaming = rename_ids(&ids, table.layout.file, SEVERAL_DROP, &table.layout, settings);
     MergedRows merged =
         merge_rows(&table, column, id_of, &renaming, (MergeRule)settings->duplicates, digits);
 
@@ -87,9 +108,7 @@ static void map_table(Input *input, const Settings *settings, int digits, Output
     output_finish(output);
     if (unnamed)
         buffer_printf(&renaming.summary, "; %zu without an id dropped", unnamed);
-    message_summary("%zu row%s in, %zu out; %s; %zu merged into others", table.count,
-                    plural(table.count), merged.count, buffer_string(&renaming.summary),
-                    merged.merged);
+    summarise_rows(table.count, (MergeCounts){merged.count, merged.merged}, &renaming);
     merge_free(&merged);
     renaming_free(&renaming);
     free(id_of);
@@ -102,7 +121,7 @@ static void map_sets(Input *input, const Settings *settings, Output *output, Out
     static const WeightRule RULES[] = {WEIGHTS_REFUSE, WEIGHTS_SUM, WEIGHTS_MEAN, WEIGHTS_REFUSE,
                                        WEIGHTS_FIRST};
     Collection old = gmt_read_from(input, NULL);
-    Renaming renaming = rename_ids(old.genes, old.file, NULL, settings);
+    Renaming renaming = rename_ids(old.genes, old.file, SEVERAL_ALL, NULL, settings);
     SetBuilder builder = sets_start(old.file);
     for (size_t i = 0; i < renaming.names.count; i++)
         sets_gene(&builder, renaming.names.texts[i]);
@@ -138,8 +157,10 @@ int main(int argc, char **argv)
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
     Input *input = input_open(invocation.input);
-    if (settings.format == FORMAT_GMT ||
-        (settings.format == FORMAT_AUTO && !settings.id && gmt_is_likely(input)))
+    if (sparse_is_next(input))
+        map_sparse(input, &settings, invocation.digits, output, dropped);
+    else if (settings.format == FORMAT_GMT ||
+             (settings.format == FORMAT_AUTO && !settings.id && gmt_is_likely(input)))
         map_sets(input, &settings, output, dropped);
     else
         map_table(input, &settings, invocation.digits, output, dropped);

@@ -1,42 +1,99 @@
 #include "base/options.h"
-#include "format/matrix.h"
+#include "format/samples.h"
+#include "format/sparse.h"
 #include "numeric/center.h"
+#include "numeric/within.h"
 
 enum { BY_ROWS, BY_COLUMNS, BY_BOTH };
 enum { SCALE_NONE, SCALE_ROWS, SCALE_COLUMNS };
 
-static Invocation read_options(Centering *how, int argc, char **argv)
+typedef struct {
+    Centering how;
+    const char *samples, *within;
+} Settings;
+
+static Invocation read_options(Settings *settings, int argc, char **argv)
 {
+    *settings = (Settings){0};
     int by = BY_ROWS, scale = SCALE_NONE;
     const Option options[] = {
         {"by", "rows|columns|both", "what to centre on its mean", .choice = &by},
         {"scale", "none|rows|columns", "what to scale to unit standard deviation afterwards",
          .choice = &scale},
+        {"samples", "FILE", "a sample sheet, for --within", .input = &settings->samples},
+        {"within", "COLUMN", "centre each row within each batch that this column names",
+         .text = &settings->within},
         {0},
     };
     const Command command = {
         .name = "mat-center",
         .purpose = "Centre a matrix by rows, by columns or by both, and optionally scale it.",
-        .example = "mat-center --by both expr.tsv > centered.tsv",
+        .example = "mat-center --by both expr.tsv > centered.tsv\n"
+                   "mat-center --samples samples.tsv --within batch expr.tsv > centered.tsv",
         .options = options,
         .uses = USES_DIGITS | USES_THREADS,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    *how =
-        (Centering){by != BY_COLUMNS, by != BY_ROWS, scale == SCALE_ROWS, scale == SCALE_COLUMNS};
+    if (!settings->samples != !settings->within)
+        fail_usage("--samples and --within go together; give both or neither");
+    if (settings->within && by == BY_COLUMNS)
+        fail_usage("--within centres rows; use it with --by rows or --by both");
+    settings->how = (Centering){by != BY_COLUMNS && !settings->within, by != BY_ROWS,
+                                scale == SCALE_ROWS, scale == SCALE_COLUMNS};
     return invocation;
 }
 
-int main(int argc, char **argv)
+/* Without --within, there are none. */
+static Groups read_batches(const Settings *settings, const Names *samples, const char *file)
 {
-    Centering how;
-    Invocation invocation = read_options(&how, argc, argv);
-    Output *output = output_open(invocation.output);
-    Matrix matrix;
-    MatrixReader *reader = matrix_open(input_open(invocation.input), MATRIX_MAY_MISS, &matrix);
-    matrix_require_samples(&matrix, 2, "centring");
+    if (!settings->within)
+        return (Groups){0};
+    SampleSheet sheet = samples_read(settings->samples, samples, file);
+    Groups batches = samples_groups(&sheet, samples_column(&sheet, settings->within, "--within"));
+    const char *sheet_file = sheet.table.layout.file;
+    size_t *sizes = NEW(size_t, batches.names.count), alone = 0;
+    for (size_t j = 0; j < samples->count; j++) {
+        if (batches.of[j] == NOT_FOUND)
+            fail("%s: sample '%.60s' has no '%.60s'; give every sample a batch, or remove it from "
+                 "the matrix",
+                 sheet_file, names_at(samples, j), settings->within);
+        sizes[batches.of[j]]++;
+    }
+    for (size_t b = 0; b < batches.names.count; b++)
+        alone += sizes[b] == 1;
+    if (alone == samples->count)
+        fail("%s: every sample has its own '%.60s', so only zeros would be left; name a column of "
+             "batches with --within",
+             sheet_file, settings->within);
+    if (alone)
+        message_warning(
+            "%s: %zu sample%s alone in a batch, and so all zeros; check the spelling of "
+            "'%.60s'",
+            sheet_file, alone, alone == 1 ? " is" : "s are", settings->within);
+    free(sizes);
+    samples_free(&sheet);
+    return batches;
+}
 
-    bool streaming = !how.center_columns && !how.scale_columns;
+static void summarise(size_t rows, size_t columns, const Groups *batches, const char *ending)
+{
+    Buffer within = {0};
+    if (batches->of)
+        buffer_printf(&within, ", centred within %zu batch%s", batches->names.count,
+                      batches->names.count == 1 ? "" : "es");
+    message_summary("%zu row%s x %zu samples in and out%s; %s", rows, plural(rows), columns,
+                    buffer_string(&within), ending);
+    buffer_free(&within);
+}
+
+static void center_dense(Input *input, const Settings *settings, int digits, Output *output)
+{
+    Matrix matrix;
+    MatrixReader *reader = matrix_open(input, MATRIX_MAY_MISS, &matrix);
+    matrix_require_samples(&matrix, 2, "centring");
+    Groups batches = read_batches(settings, &matrix.samples, matrix.file);
+
+    bool streaming = !settings->how.center_columns && !settings->how.scale_columns;
     if (streaming)
         output_hold_back(output);
     else
@@ -44,15 +101,80 @@ int main(int argc, char **argv)
     matrix_write_header(matrix.corner, &matrix.samples, output);
     size_t rows = 0, constant = 0;
     do {
-        constant += center_matrix(matrix.values, matrix.rows, matrix.columns, how);
-        matrix_write_rows(&matrix, invocation.digits, output);
+        if (batches.of)
+            within_center(matrix.values, matrix.rows, matrix.columns, batches.of,
+                          batches.names.count);
+        constant += center_matrix(matrix.values, matrix.rows, matrix.columns, settings->how);
+        matrix_write_rows(&matrix, digits, output);
         rows += matrix.rows;
     } while (matrix_read_block(reader));
 
     output_finish(output);
-    message_summary("%zu row%s x %zu samples in and out; %zu constant row%s written as zeros", rows,
-                    plural(rows), matrix.columns, constant, plural(constant));
+    Buffer ending = {0};
+    buffer_printf(&ending, "%zu constant row%s written as zeros", constant, plural(constant));
+    summarise(rows, matrix.columns, &batches, buffer_string(&ending));
+    buffer_free(&ending);
+    samples_free_groups(&batches);
     matrix_close(reader);
     matrix_free(&matrix);
+}
+
+/* Rows that are centred within batches are centred as a whole too, so no batches change nothing. */
+static void mark_batches(Sparse *sparse, const Groups *batches)
+{
+    if (sparse->batches && !batches->of)
+        return;
+    if (sparse->batch_names.count > 1)
+        fail("%s: this is centred within batches already, and the sparse form holds one centring; "
+             "centre once, by a column that combines both",
+             sparse->file);
+    names_free(&sparse->batch_names);
+    RESIZE(sparse->batches, sparse->columns);
+    for (size_t j = 0; j < sparse->columns; j++)
+        sparse->batches[j] = (uint32_t)names_add(&sparse->batch_names,
+                                                 batches->of ? batches->names.texts[batches->of[j]]
+                                                             : text_of("all"));
+}
+
+static void center_sparse(Input *input, const Settings *settings, Output *output)
+{
+    Centering how = settings->how;
+    if (how.center_columns || how.scale_columns || how.scale_rows)
+        fail("%s: the sparse form can record only a centring of rows; leave out --by and --scale, "
+             "or use mat-import --to dense first",
+             input_name(input));
+    Sparse sparse = sparse_read_header(input);
+    matrix_require_samples(&(Matrix){sparse.file, .columns = sparse.columns}, 2, "centring");
+    Groups batches = read_batches(settings, &sparse.samples, sparse.file);
+    mark_batches(&sparse, &batches);
+
+    output_hold_back(output);
+    sparse_write_header(&sparse, output);
+    Buffer text = {0};
+    for (Lines block; (block = sparse_read_block(&sparse, input, MATRIX_COMPLETE)).count;) {
+        for (size_t i = 0; i < block.count; i++) {
+            buffer_add_text(&text, block.lines[i].text);
+            buffer_add_char(&text, '\n');
+        }
+        output_write(output, &text);
+    }
+    output_finish(output);
+    summarise(sparse.ids.count, sparse.columns, &batches, "sparse, so the centring is implicit");
+    buffer_free(&text);
+    samples_free_groups(&batches);
+    sparse_free(&sparse);
+    input_close(input);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    Output *output = output_open(invocation.output);
+    Input *input = input_open(invocation.input);
+    if (sparse_is_next(input))
+        center_sparse(input, &settings, output);
+    else
+        center_dense(input, &settings, invocation.digits, output);
     return EXIT_SUCCESS;
 }

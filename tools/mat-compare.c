@@ -3,7 +3,7 @@
 #include "compare/experiment.h"
 #include "compare/permute.h"
 #include "compare/shuffle.h"
-#include "format/matrix.h"
+#include "format/rows.h"
 
 #include <math.h>
 
@@ -55,9 +55,9 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     return invocation;
 }
 
-static void fetch_dense(const void *source, size_t row, const Design *design, double *values)
+static void fetch_row(const void *source, size_t row, const Design *design, double *values)
 {
-    const double *all = matrix_row(source, row);
+    const double *all = rows_at(source, row);
     for (size_t i = 0; i < design->count; i++)
         values[i] = all[design->samples[i]];
 }
@@ -145,36 +145,37 @@ int main(int argc, char **argv)
     Settings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
-    Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS);
-    SampleSheet sheet = samples_read(settings.samples, &matrix.samples, matrix.file);
+    Rows input = rows_read(invocation.input, MATRIX_MAY_MISS);
+    const Matrix *matrix = &input.matrix;
+    SampleSheet sheet = samples_read(settings.samples, &matrix->samples, matrix->file);
     Experiment experiment = experiment_plan(&sheet, &settings.question);
     const Design *design = &experiment.design;
     if (settings.shuffles)
-        check_shuffles(design, matrix.rows, settings.shuffles);
+        check_shuffles(design, matrix->rows, settings.shuffles);
 
-    RowSource rows = {matrix.rows, fetch_dense, &matrix};
-    Results results = {matrix.row_ids, compare_rows(design, &rows), design->groups,
+    RowSource rows = {matrix->rows, fetch_row, &input};
+    Results results = {matrix->row_ids, compare_rows(design, &rows), design->groups,
                        .shuffles = settings.shuffles, .digits = invocation.digits};
     if (results.comparison.unsafe_row != NOT_FOUND)
         fail("%s: row '%.*s' is beyond 1e100 or below 1e-100 in size; rescale it, or take logs",
-             matrix.file, TEXT_SHOWN(matrix.row_ids[results.comparison.unsafe_row]));
+             matrix->file, TEXT_SHOWN(matrix->row_ids[results.comparison.unsafe_row]));
     if (results.comparison.prior.mostly_zero)
         message_warning("%s: over half of the rows have no variance within groups, which makes "
                         "the moderation unreliable; remove the constant rows",
-                        matrix.file);
+                        matrix->file);
     if (settings.shuffles)
         results.shuffled = permute_rows(
             design, &rows, (Shuffles){settings.shuffles, invocation.seed, message_progress});
 
-    write_header(matrix.corner, &experiment.groups, settings.shuffles, output);
-    output_rows(output, matrix.rows, add_row, &results);
+    write_header(matrix->corner, &experiment.groups, settings.shuffles, output);
+    output_rows(output, matrix->rows, add_row, &results);
     output_finish(output);
-    summarise(&experiment, &results, matrix.rows);
+    summarise(&experiment, &results, matrix->rows);
 
     free(results.shuffled);
     compare_free(&results.comparison);
     experiment_free(&experiment);
     samples_free(&sheet);
-    matrix_free(&matrix);
+    rows_free(&input);
     return EXIT_SUCCESS;
 }

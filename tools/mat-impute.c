@@ -1,7 +1,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/options.h"
-#include "format/matrix.h"
+#include "format/sparse.h"
 #include "impute/impute.h"
 #include "numeric/blas.h"
 #include "numeric/center.h"
@@ -153,7 +153,12 @@ int main(int argc, char **argv)
     size_t rank = 0;
     Invocation invocation = read_options(&rank, argc, argv);
     Output *output = output_open(invocation.output);
-    Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS);
+    Input *input = input_open(invocation.input);
+    if (sparse_is_next(input))
+        fail("%s: a sparse matrix has no missing values, since its zeros are measurements; skip "
+             "mat-impute",
+             input_name(input));
+    Matrix matrix = matrix_read_from(input, MATRIX_MAY_MISS);
     size_t *missing_before = count_missing(&matrix), missing = missing_before[matrix.rows];
 
     Imputed imputed =

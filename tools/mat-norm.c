@@ -1,12 +1,14 @@
 #include "base/options.h"
 #include "base/size_limits.h"
-#include "format/matrix.h"
+#include "format/entries.h"
 #include "format/samples.h"
 #include "numeric/depth.h"
+#include "prepare/lognorm.h"
 
 #include <math.h>
 
-enum { BY_TMM, BY_RATIO, BY_CPM };
+enum { BY_TMM, BY_RATIO, BY_CPM, BY_LOG1P, BY_AUTO };
+enum { USUAL_COUNT = 10, USUAL_GENES = 200, USUAL_CELLS = 3, USUAL_TOTAL = 10000 };
 enum { USUAL_GROUP = 3, MANY_SAMPLES = 1000, EXACT_DIGITS = 15 };
 
 /* No log2 of an expression value is this large, and no sequencer gives the second. */
@@ -17,13 +19,18 @@ typedef struct {
     double min_count, prior;
     size_t group_size;
     const char *samples, *by, *factors;
+    CellRules cells;
+    double total;
 } Settings;
 
 static Invocation read_options(Settings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.method = BY_TMM, .min_count = 10};
+    *settings = (Settings){BY_AUTO, USUAL_COUNT, .cells = {SIZE_MAX, USUAL_CELLS, 100},
+                           .total = USUAL_TOTAL};
     const Option options[] = {
-        {"method", "tmm|ratio|cpm", "edgeR's TMM, DESeq2's median of ratios, or totals alone",
+        {"method", "tmm|ratio|cpm|log1p|auto",
+         "edgeR's TMM, DESeq2's median of ratios, totals alone, or log1p for single cells; auto is "
+         "log1p for a sparse matrix, else tmm",
          .choice = &settings->method},
         {"min-count", "N", "keep genes with this count throughout a group; 0 keeps all",
          .real = &settings->min_count},
@@ -34,13 +41,24 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"by", "COLUMN", "the sheet's column of groups", .text = &settings->by},
         {"prior", "N", "the count added before logs are taken (default: 2, or 1 with ratio)",
          .real = &settings->prior, .min = 1e-6, .max = 1e6},
+        {"min-genes", "N",
+         "log1p: keep cells with counts of this many genes (default: 200, or 1% of under 20,000)",
+         .count = &settings->cells.min_genes, .max = LIMIT_ROWS},
+        {"min-cells", "N", "log1p: keep genes with counts in this many cells",
+         .count = &settings->cells.min_cells},
+        {"max-mito", "PERCENT",
+         "log1p: keep cells with at most this much of their counts in MT- genes",
+         .real = &settings->cells.max_mito, .max = 100},
+        {"total", "N", "log1p: scale every cell's counts to this total", .real = &settings->total,
+         .min = 1, .max = 1e12},
         {"factors", "FILE", "write each sample's total and factor", .output = &settings->factors},
         {0},
     };
     const Command command = {
         .name = "mat-norm",
-        .purpose = "Drop the genes with low counts, normalise for sequencing depth, and take log2.",
-        .example = "mat-norm --samples samples.tsv --by group counts.tsv > expr.tsv",
+        .purpose = "Drop the genes with low counts, normalise for sequencing depth, and take logs.",
+        .example = "mat-norm --samples samples.tsv --by group counts.tsv > expr.tsv\n"
+                   "mat-import filtered_feature_bc_matrix | mat-norm --max-mito 10 > expr.sparse",
         .options = options,
         .uses = USES_DIGITS | USES_THREADS,
     };
@@ -49,14 +67,61 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         fail_usage("--samples and --by go together; give both or neither");
     if (settings->samples && settings->group_size)
         fail_usage("--samples and --group-size both set the smallest group; give one");
+    return invocation;
+}
+
+static void choose_method(Settings *settings, bool is_sparse, const char *file)
+{
+    if (settings->method == BY_AUTO)
+        settings->method = is_sparse ? BY_LOG1P : BY_TMM;
+    if (is_sparse && settings->method != BY_LOG1P)
+        fail("%s: only log1p keeps a sparse matrix's zeros; use it, or first make a table with "
+             "mat-import --sum-by or --to dense",
+             file);
+    bool for_bulk = settings->min_count != USUAL_COUNT || settings->prior != 0 ||
+                    settings->group_size || settings->samples;
+    bool for_cells = settings->cells.min_genes != SIZE_MAX || settings->total != USUAL_TOTAL ||
+                     settings->cells.min_cells != USUAL_CELLS || settings->cells.max_mito < 100;
+    if (settings->method == BY_LOG1P && for_bulk)
+        fail_usage("--min-count, --group-size, --samples and --prior do not apply to log1p; filter "
+                   "with --min-genes and --min-cells");
+    if (settings->method != BY_LOG1P && for_cells)
+        fail_usage("--min-genes, --min-cells, --max-mito and --total are for single cells; add "
+                   "--method log1p");
     if (settings->prior == 0)
         settings->prior = settings->method == BY_RATIO ? 1 : 2;
-    return invocation;
 }
 
 static Counts counts_of(const Matrix *matrix)
 {
     return (Counts){matrix->values, matrix->rows, matrix->columns};
+}
+
+/* Returns the place of the first value that is no count, or NOT_FOUND. Fails if they are logs. */
+static size_t find_non_count(const double *values, size_t count, const char *file)
+{
+    size_t fractions = 0, positive = 0;
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        if (value < 0 || value > LARGEST_COUNT)
+            return i;
+        largest = value > largest ? value : largest;
+        positive += value > 0;
+        fractions += value != (double)(int64_t)value;
+    }
+    if (largest < LARGEST_LOG && 2 * fractions > positive)
+        fail("%s: these are fractions no larger than %g, so they look like logs; give raw counts, "
+             "or skip mat-norm",
+             file, largest);
+    return NOT_FOUND;
+}
+
+static _Noreturn void fail_non_count(const char *file, Text gene, const char *sample, double value)
+{
+    fail("%s: gene '%.*s' has %g in sample '%.60s', which is no count; give raw counts, or skip "
+         "mat-norm if these are normalised",
+         file, TEXT_SHOWN(gene), value, sample);
 }
 
 static void require_counts(const Matrix *matrix)
@@ -65,23 +130,22 @@ static void require_counts(const Matrix *matrix)
         message_warning("%s: %zu rows but %zu columns; if the samples are in rows, turn it with "
                         "mat-import --transpose",
                         matrix->file, matrix->rows, matrix->columns);
-    size_t cells = matrix->rows * matrix->columns, fractions = 0, positive = 0;
-    double largest = 0;
-    for (size_t i = 0; i < cells; i++) {
-        double value = matrix->values[i];
-        if (value < 0 || value > LARGEST_COUNT)
-            fail("%s: gene '%.60s' has %g in sample '%.60s', which is no count; give raw counts, "
-                 "or skip mat-norm if these are normalised",
-                 matrix->file, matrix->row_ids[i / matrix->columns].start, value,
-                 names_at(&matrix->samples, i % matrix->columns));
-        largest = value > largest ? value : largest;
-        positive += value > 0;
-        fractions += value != (double)(int64_t)value;
-    }
-    if (largest < LARGEST_LOG && 2 * fractions > positive)
-        fail("%s: these are fractions no larger than %g, so they look like logs; give raw counts, "
-             "or skip mat-norm",
-             matrix->file, largest);
+    size_t bad = find_non_count(matrix->values, matrix->rows * matrix->columns, matrix->file);
+    if (bad != NOT_FOUND)
+        fail_non_count(matrix->file, matrix->row_ids[bad / matrix->columns],
+                       names_at(&matrix->samples, bad % matrix->columns), matrix->values[bad]);
+}
+
+static void require_sparse_counts(const Sparse *sparse)
+{
+    if (sparse->batches)
+        fail("%s: this matrix is centred, so it holds no counts; run mat-norm before mat-center",
+             sparse->file);
+    size_t bad = find_non_count(sparse->values, sparse->starts[sparse->rows], sparse->file);
+    for (size_t row = 0; bad != NOT_FOUND; row++)
+        if (bad < sparse->starts[row + 1])
+            fail_non_count(sparse->file, sparse->row_ids[row],
+                           names_at(&sparse->samples, sparse->indexes[bad]), sparse->values[bad]);
 }
 
 /* Frees `keep`, and returns the number of rows that went. */
@@ -100,19 +164,20 @@ static size_t keep_rows(Matrix *matrix, bool *keep)
     return before - matrix->rows;
 }
 
-/* htseq-count and STAR list the reads that belong to no gene as if they were genes. */
-static size_t drop_tallies(Matrix *matrix)
+/* htseq-count and STAR list the reads that belong to no gene as if they were genes. Returns which
+ * rows are genes, for the caller to free. */
+static bool *find_genes(const Names *ids)
 {
     static const char *const TALLIES[] = {"__no_feature",  "__ambiguous", "__too_low_aQual",
                                           "__not_aligned", "N_unmapped",  "N_multimapping",
                                           "N_noFeature",   "N_ambiguous", "__alignment_not_unique"};
-    bool *keep = memset(NEW(bool, matrix->rows), true, matrix->rows);
+    bool *keep = memset(NEW(bool, ids->count), true, ids->count);
     for (size_t i = 0; i < COUNT_OF(TALLIES); i++) {
-        size_t row = names_find(&matrix->ids, text_of(TALLIES[i]));
+        size_t row = names_find(ids, text_of(TALLIES[i]));
         if (row != NOT_FOUND)
             keep[row] = false;
     }
-    return keep_rows(matrix, keep);
+    return keep;
 }
 
 static size_t smallest_group(const Matrix *matrix, const Settings *settings)
@@ -200,27 +265,25 @@ static void write_factors(const Names *samples, const double *totals, const doub
     buffer_free(&text);
 }
 
-int main(int argc, char **argv)
+/* Takes the matrix over, as does the next. */
+static void normalise_bulk(Matrix matrix, const Settings *settings, int digits, Output *output,
+                           Output *side)
 {
     static const char *const RESULTS[] = {"log2 CPM after TMM", "log2 counts by median of ratios",
                                           "log2 CPM"};
-    Settings settings;
-    Invocation invocation = read_options(&settings, argc, argv);
-    Output *output = output_open(invocation.output), *side = output_open(settings.factors);
-    Matrix matrix = matrix_read(invocation.input, MATRIX_COMPLETE);
     require_counts(&matrix);
-    size_t rows_in = matrix.rows, group = smallest_group(&matrix, &settings);
+    size_t rows_in = matrix.rows, group = smallest_group(&matrix, settings);
 
-    size_t tallies = drop_tallies(&matrix);
+    size_t tallies = keep_rows(&matrix, find_genes(&matrix.ids));
     double *totals = totals_of(&matrix, "");
     size_t low =
-        keep_rows(&matrix, depth_filter(counts_of(&matrix), totals, settings.min_count, group));
+        keep_rows(&matrix, depth_filter(counts_of(&matrix), totals, settings->min_count, group));
     free(totals);
     totals = totals_of(&matrix, " in the genes that are kept");
-    double *factors = normalise(&matrix, totals, &settings);
+    double *factors = normalise(&matrix, totals, settings);
 
-    write_factors(&matrix.samples, totals, factors, invocation.digits, side);
-    matrix_write(&matrix, invocation.digits, output);
+    write_factors(&matrix.samples, totals, factors, digits, side);
+    matrix_write(&matrix, digits, output);
     output_finish(output);
     Buffer more = {0};
     if (tallies)
@@ -228,10 +291,84 @@ int main(int argc, char **argv)
     message_summary("%zu row%s x %zu sample%s in, %zu out as %s; dropped %zu without a count of %g "
                     "in a group of %zu%s",
                     rows_in, plural(rows_in), matrix.columns, plural(matrix.columns), matrix.rows,
-                    RESULTS[settings.method], low, settings.min_count, group, buffer_string(&more));
+                    RESULTS[settings->method], low, settings->min_count, group,
+                    buffer_string(&more));
     buffer_free(&more);
     free(totals);
     free(factors);
     matrix_free(&matrix);
+}
+
+static CellsDropped filter_cells(Sparse *counts, CellRules rules)
+{
+    size_t cells = counts->columns, mitochondrial = 0;
+    for (size_t row = 0; row < counts->rows; row++)
+        mitochondrial += lognorm_is_mitochondrial(counts->row_ids[row]);
+    if (rules.max_mito < 100 && mitochondrial == 0)
+        fail("%s: no gene is named MT-...; name the genes by symbol, or leave out --max-mito",
+             counts->file);
+    bool *genes = find_genes(&counts->ids);
+    CellsDropped dropped = lognorm_filter(counts, genes, rules);
+    free(genes);
+    if (counts->columns == 0)
+        fail(
+            "%s: no cell or no gene is left; lower --min-genes or --min-cells, or raise --max-mito",
+            counts->file);
+    if (2 * counts->columns < cells)
+        message_warning("%s: only %zu of %zu cells are kept; unless the rest are empty droplets, "
+                        "lower --min-genes or raise --max-mito",
+                        counts->file, counts->columns, cells);
+    return dropped;
+}
+
+static void normalise_cells(Sparse counts, bool is_sparse, const Settings *settings, int digits,
+                            Output *output, Output *side)
+{
+    require_sparse_counts(&counts);
+    size_t rows_in = counts.rows, cells_in = counts.columns;
+    CellRules rules = settings->cells;
+    if (rules.min_genes == SIZE_MAX)
+        rules.min_genes = size_min(USUAL_GENES, counts.rows / 100);
+    CellsDropped dropped = filter_cells(&counts, rules);
+    double *totals = lognorm_apply(&counts, settings->total),
+           *factors = NEW(double, counts.columns);
+    for (size_t j = 0; j < counts.columns; j++)
+        factors[j] = totals[j] / settings->total;
+
+    write_factors(&counts.samples, totals, factors, digits, side);
+    (is_sparse ? sparse_write : sparse_write_dense)(&counts, digits, output);
+    output_finish(output);
+    Buffer more = {0};
+    if (rules.max_mito < 100)
+        buffer_printf(&more, ", %zu over %g%% mitochondrial", dropped.much_mito, rules.max_mito);
+    if (dropped.empty)
+        buffer_printf(&more, ", %zu left without counts", dropped.empty);
+    message_summary(
+        "%zu row%s x %zu cell%s in, %zu x %zu out as ln(1 + counts per %g); dropped %zu "
+        "gene%s found in under %zu cells, and %zu cell%s with under %zu genes%s",
+        rows_in, plural(rows_in), cells_in, plural(cells_in), counts.rows, counts.columns,
+        settings->total, dropped.genes, plural(dropped.genes), rules.min_cells, dropped.few_genes,
+        plural(dropped.few_genes), rules.min_genes, buffer_string(&more));
+    buffer_free(&more);
+    free(totals);
+    free(factors);
+    sparse_free(&counts);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    Invocation invocation = read_options(&settings, argc, argv);
+    Output *output = output_open(invocation.output), *side = output_open(settings.factors);
+    Input *input = input_open(invocation.input);
+    bool is_sparse = sparse_is_next(input);
+    choose_method(&settings, is_sparse, input_name(input));
+    if (settings.method == BY_LOG1P)
+        normalise_cells(is_sparse ? sparse_read(input, MATRIX_COMPLETE)
+                                  : entries_of_dense(matrix_read_from(input, MATRIX_COMPLETE)),
+                        is_sparse, &settings, invocation.digits, output, side);
+    else
+        normalise_bulk(matrix_read_from(input, MATRIX_COMPLETE), &settings, invocation.digits,
+                       output, side);
     return EXIT_SUCCESS;
 }

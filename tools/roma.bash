@@ -8,11 +8,12 @@ Run ROMA from a matrix of log-scale values to set scores, p-values, activities,
 group tests and a report.
 
 Options:
-      --matrix FILE         genes by samples (required)
+      --matrix FILE         genes by samples, dense or sparse (required)
       --sets GMT            the gene sets (required)
   -o, --out DIR             the folder for the results (required)
-      --samples FILE        a sample sheet, to test the activities against
-      --by COLUMN           its column of groups, or of numbers for a trend
+      --samples FILE        a sample sheet, for --by and --within
+      --by COLUMN           test the activities against its column of groups,
+                            or of numbers for a trend
       --contrast B,A        test group B minus group A
       --adjust COLUMNS      allow for these columns: batches, pairs or
                             covariates
@@ -21,6 +22,7 @@ Options:
       --impute              fill missing cells first, with mat-impute
       --center-by rows|columns|both
                             centre the matrix first, with mat-center
+      --within COLUMN       centre each gene within each batch or donor first
       --center fixed|standard
                             fit through the centre of all genes, or of the set's
                             own (default: fixed)
@@ -30,6 +32,11 @@ Options:
       --max N               drop sets with more genes (default: 1000)
       --draws N             use exactly this many random sets (default: as
                             null-grid decides)
+      --min-p P             estimate small p-values down to P (default: 1e-6,
+                            unless --draws is given)
+      --match none|mean|variance
+                            draw random genes that are like the set's own in
+                            this (default: none)
       --allow-counts        go on although the values look like raw counts
 $SHARED_OPTIONS
 
@@ -42,20 +49,23 @@ read_options "$@"
 
 require matrix sets out
 only_once matrix sets out samples
-only_with samples by contrast adjust test
-only_with by samples
+only_with samples by within contrast adjust test
+only_with by contrast adjust test
+given within || only_with by samples
+centring=${option[center-by]-}${option[within]-}
 
-tools=(${option[impute]:+mat-impute} ${option[center-by]:+mat-center} pc1-score null-grid bh-adjust
+tools=(${option[impute]:+mat-impute} ${centring:+mat-center} pc1-score null-grid bh-adjust
     set-collapse ${option[by]:+mat-compare})
 given no-report || tools+=(gsa-report)
 start "${tools[@]}"
 spool matrix sets samples
 matrix=${option[matrix]}
 
-if given impute || given center-by; then
+if given impute || [[ $centring ]]; then
     source=("$matrix") matrix=$tmp/prepared.tsv
     given impute && stage mat-impute seed "${source[@]}" && source=()
-    given center-by && stage mat-center '' --by "${option[center-by]}" "${source[@]}"
+    given center-by && source=(--by "${option[center-by]}" "${source[@]}")
+    [[ $centring ]] && stage mat-center "${option[within]:+samples within}" "${source[@]}"
     into "$matrix"
 fi
 
@@ -63,7 +73,7 @@ stage pc1-score 'sets center z-max min max ignore-case allow-counts' --activity 
     --genes "$work/genes.tsv" --dropped "$work/dropped.tsv" "$matrix"
 saving=(--save "$work/null.tsv")
 [[ ${extra[null-grid]-} != *" --load"* ]] || saving=()
-stage null-grid 'sets draws seed' --matrix "$matrix" "${saving[@]}"
+stage null-grid 'sets draws min-p match seed' --matrix "$matrix" "${saving[@]}"
 stage bh-adjust ''
 stage set-collapse '' --genes "$work/genes.tsv"
 into "$work/scores.tsv"
@@ -75,7 +85,7 @@ if given by; then
 fi
 
 if ! given no-report; then
-    stage gsa-report 'sets samples by ignore-case' --matrix "$matrix" "$work"
+    stage gsa-report "sets ${option[by]:+samples by} ignore-case" --matrix "$matrix" "$work"
     into "$work/report.html"
 fi
 finish

@@ -3,8 +3,9 @@
 #include "compare/hits.h"
 #include "format/extend.h"
 #include "format/gmt.h"
-#include "format/matrix.h"
+#include "format/ids.h"
 #include "format/membership.h"
+#include "format/rows.h"
 
 static const double MEMBERS_THRESHOLD = 0.5, ACTIVITY_THRESHOLD = 0.8;
 
@@ -86,16 +87,11 @@ static size_t *collapse_collection(const Table *table, Hits hits, const Collecti
 
 static size_t *collapse_sets(const Table *table, Hits hits, const Settings *settings)
 {
-    Names ids = {0};
-    Universe universe = {.ids = &ids};
+    Names ids = {0}, columns = {0};
+    Universe universe = {.ids = &ids, .samples = &columns};
     if (settings->universe) {
         universe.file = input_name_of(settings->universe);
-        Table measured = table_read(settings->universe);
-        for (size_t row = 0; row < measured.count; row++)
-            names_add(&ids, table_cell(&measured, row, 0));
-        if (measured.layout.width == 1) /* a plain list need not have a header */
-            names_add(&ids, text_of(measured.layout.names[0]));
-        table_free(&measured);
+        ids_read(settings->universe, &ids, &columns);
     }
     if (settings->ignore_case)
         match_ignore_case(&universe);
@@ -108,6 +104,7 @@ static size_t *collapse_sets(const Table *table, Hits hits, const Settings *sett
     collection_free(&collection);
     match_free(&universe);
     names_free(&ids);
+    names_free(&columns);
     return representatives;
 }
 
@@ -123,17 +120,18 @@ static size_t *collapse_genes(const Table *table, Hits hits, const Settings *set
 
 static size_t *collapse_activity(const Table *table, Hits hits, const Settings *settings)
 {
-    Matrix matrix = matrix_read(settings->activity, MATRIX_COMPLETE);
-    matrix_require_samples(&matrix, 3, "a correlation");
-    double *rows = memory_new_aligned(hits.count * matrix.columns, sizeof *rows);
+    Rows activity = rows_read(settings->activity, MATRIX_COMPLETE);
+    const Matrix *matrix = &activity.matrix;
+    matrix_require_samples(matrix, 3, "a correlation");
+    double *rows = memory_new_aligned(hits.count * matrix->columns, sizeof *rows);
     for (size_t i = 0; i < hits.count; i++)
-        memcpy(rows + i * matrix.columns,
-               matrix_row(&matrix, find_hit(table, &hits.hits[i], &matrix.ids, matrix.file)),
-               matrix.columns * sizeof *rows);
+        memcpy(rows + i * matrix->columns,
+               rows_at(&activity, find_hit(table, &hits.hits[i], &matrix->ids, matrix->file)),
+               matrix->columns * sizeof *rows);
     size_t *representatives =
-        collapse_by_activity(rows, hits.count, matrix.columns, settings->similarity);
+        collapse_by_activity(rows, hits.count, matrix->columns, settings->similarity);
     free(rows);
-    matrix_free(&matrix);
+    rows_free(&activity);
     return representatives;
 }
 

@@ -102,8 +102,9 @@ void assay_finish(Assay *assay)
     name_rows(assay);
     match_warn_of_dates(matrix->file, &matrix->ids);
     if (assay->repeated_cells)
-        message_warning("%s: %zu cell%s had an earlier cell's name, and got its own number after it",
-                        matrix->file, assay->repeated_cells, plural(assay->repeated_cells));
+        message_warning(
+            "%s: %zu cell%s had an earlier cell's name, and got its own number after it",
+            matrix->file, assay->repeated_cells, plural(assay->repeated_cells));
 }
 
 void assay_free(Assay *assay)

@@ -189,8 +189,13 @@ bool matrix_read_block(MatrixReader *reader)
 
 Matrix matrix_read(const char *path, unsigned allowed)
 {
+    return matrix_read_from(input_open(path), allowed);
+}
+
+Matrix matrix_read_from(Input *input, unsigned allowed)
+{
     Matrix matrix;
-    MatrixReader *reader = matrix_open(input_open(path), allowed, &matrix);
+    MatrixReader *reader = matrix_open(input, allowed, &matrix);
     matrix_read_rest(reader);
     matrix_close(reader);
     return matrix;

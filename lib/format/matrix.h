@@ -19,7 +19,9 @@ typedef struct {
 /* Infinities are always refused. */
 enum { MATRIX_COMPLETE = 0, MATRIX_MAY_MISS = 1, MATRIX_MAY_REPEAT = 2 };
 
+/* The second reads an input from its start, and closes it. Both refuse the sparse form. */
 Matrix matrix_read(const char *path, unsigned allowed);
+Matrix matrix_read_from(Input *input, unsigned allowed);
 void matrix_free(Matrix *matrix);
 
 static inline double *matrix_row(const Matrix *matrix, size_t row)

@@ -63,7 +63,7 @@ SampleSheet samples_read(const char *path, const Names *samples, const char *mat
 {
     SampleSheet sheet = {table_read(path), samples, NEW(size_t, samples->count)};
     const Table *table = &sheet.table;
-    size_t column = find_names(table, samples, matrix_file);
+    size_t column = sheet.name_column = find_names(table, samples, matrix_file);
     for (size_t i = 0; i < samples->count; i++)
         sheet.rows[i] = NOT_FOUND;
 
@@ -110,10 +110,10 @@ static Text cell_of(const SampleSheet *sheet, size_t sample, size_t column)
     return row == NOT_FOUND ? text_of("") : table_cell(&sheet->table, row, column);
 }
 
-static bool is_missing(Text cell)
+bool samples_has_value(const SampleSheet *sheet, size_t sample, size_t column)
 {
     double value = 0;
-    return number_parse_cell(cell, &value) && isnan(value);
+    return !number_parse_cell(cell_of(sheet, sample, column), &value) || !isnan(value);
 }
 
 bool samples_are_numbers(const SampleSheet *sheet, size_t column)
@@ -166,7 +166,7 @@ Groups samples_groups(const SampleSheet *sheet, size_t column)
     for (size_t i = 0; i < count; i++) {
         Text label = cell_of(sheet, i, column);
         groups.of[i] = NOT_FOUND;
-        if (!is_missing(label))
+        if (samples_has_value(sheet, i, column))
             labelled[found++] = (Labelled){values[i], names_find(&labels, label), i};
     }
     qsort(labelled, found, sizeof *labelled, compare_labelled);

@@ -8,6 +8,7 @@ typedef struct {
     Table table;
     const Names *samples; /* the matrix's */
     size_t *rows;         /* each sample's row in the table, or NOT_FOUND */
+    size_t name_column;
 } SampleSheet;
 
 /* The names are taken from the column that holds most of them. Warns of samples that either side
@@ -17,6 +18,9 @@ void samples_free(SampleSheet *sheet);
 
 /* The column that was named with `option`, such as "--by". */
 size_t samples_column(const SampleSheet *sheet, const char *name, const char *option);
+
+/* False if the sample has no row, or its cell is empty or NA. */
+bool samples_has_value(const SampleSheet *sheet, size_t sample, size_t column);
 
 /* Whether the samples have numbers in this column, and no text. */
 bool samples_are_numbers(const SampleSheet *sheet, size_t column);

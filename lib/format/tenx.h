@@ -1,5 +1,5 @@
-/* The three files of a 10x Genomics folder: matrix.mtx, features.tsv or genes.tsv, and barcodes.tsv,
- * each gzipped or not. */
+/* The three files of a 10x Genomics folder: matrix.mtx, features.tsv or genes.tsv, and
+ * barcodes.tsv, each gzipped or not. */
 #ifndef FORMAT_TENX_H
 #define FORMAT_TENX_H
 

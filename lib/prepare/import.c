@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/threads.h"
+#include "format/entries.h"
 #include "format/gct.h"
 #include "format/geo.h"
 #include "format/matrix.h"
@@ -272,4 +273,35 @@ void import_write_transposed(const Imported *imported, Output *output)
     }
     buffer_free(&out);
     free(next);
+}
+
+Sparse import_sparse(const Imported *imported, bool transposed)
+{
+    const Names *samples = transposed ? &imported->ids : &imported->columns;
+    Sparse sparse = {imported->file, text_copy(text_of("gene")),
+                     .rows = transposed ? imported->columns.count : imported->count,
+                     .columns = samples->count};
+    for (size_t j = 0; j < samples->count; j++)
+        names_add(&sparse.samples, samples->texts[j]);
+    sparse.row_ids = NEW(Text, sparse.rows);
+    for (size_t i = 0; i < sparse.rows; i++) {
+        size_t id = names_add(&sparse.ids, transposed ? imported->columns.texts[i]
+                                                      : cells_at(imported->rows[i], 0));
+        sparse.row_ids[i] = sparse.ids.texts[id];
+    }
+    Entries entries = entries_start(&sparse);
+    for (size_t i = 0; i < imported->count; i++) {
+        const char *c = strchr(imported->rows[i].start, '\t'), *end = text_end(imported->rows[i]);
+        for (size_t j = 0; j < imported->columns.count; j++) {
+            double value = 0;
+            if (!(c = number_scan(c + 1, end, &value)) || isinf(value))
+                fail("%s: row '%.*s' is missing or infinite in column '%.60s', which the sparse "
+                     "form cannot hold; keep the table dense, or fill it with mat-impute",
+                     imported->file, TEXT_SHOWN(cells_at(imported->rows[i], 0)),
+                     names_at(&imported->columns, j));
+            entries_add(&entries, transposed ? j : i, transposed ? i : j, value);
+        }
+    }
+    entries_finish(&entries);
+    return sparse;
 }

@@ -5,6 +5,7 @@
 
 #include "format/dialect.h"
 #include "format/labels.h"
+#include "format/sparse.h"
 
 typedef struct {
     const char *id;   /* the column of ids, or NULL for the first */
@@ -30,5 +31,8 @@ void import_free(Imported *imported);
 
 void import_write(const Imported *imported, Output *output);
 void import_write_transposed(const Imported *imported, Output *output);
+
+/* A copy in the sparse form. Fails on a value that is missing or infinite. */
+Sparse import_sparse(const Imported *imported, bool transposed);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PREPARE_MERGE_H
 #define PREPARE_MERGE_H
 
+#include "format/sparse.h"
 #include "format/table.h"
 #include "prepare/renaming.h"
 
@@ -22,5 +23,13 @@ MergedRows merge_rows(const Table *table, size_t id_column, const size_t *id_of,
                       const Renaming *renaming, MergeRule rule, int digits);
 void merge_write(const MergedRows *merged, Output *output);
 void merge_free(MergedRows *merged);
+
+typedef struct {
+    size_t count, merged;
+} MergeCounts;
+
+/* Merges and writes at once. The renaming is of the matrix's `ids`. */
+MergeCounts merge_write_sparse(const Sparse *sparse, const Renaming *renaming, MergeRule rule,
+                               int digits, Output *output);
 
 #endif
