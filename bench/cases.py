@@ -69,6 +69,15 @@ def tiny(command: str, prepare: str = "") -> Case:
     return Case(f"tiny-{command.split()[0]}", command, most_seconds=0.01, prepare=prepare)
 
 
+def cells_case(cells: int, most_seconds: float = 0, most_gib: float = 0) -> Case:
+    """From gzipped 10x files to p-values and each cell's activities."""
+    return Case(f"cells-{cells}",
+                f"mat-import in/10x-{cells} | mat-norm --output expr.sparse && "
+                "pc1-score --sets in/cells.gmt --activity activity.tsv expr.sparse | "
+                f"null-grid --matrix expr.sparse --draws {DRAWS} | bh-adjust",
+                most_seconds=most_seconds, most_mib=1024 * most_gib)
+
+
 ROMA_SCRIPT = "roma --matrix in/hsmm.tsv --sets in/reactome.gmt --out results"
 MDGSA_SCRIPT = "md-gsa --ranks in/ranks.tsv --sets in/go.gmt --columns T24,T72 --out results"
 GROUPS = "--samples in/samples.tsv --by hours"
@@ -163,6 +172,8 @@ ANSWERS_OUT = [
     Case("script-mdgsa", MDGSA_SCRIPT),
 ]
 
+CELLS = [cells_case(10000, 30, 3), cells_case(30000), cells_case(100000, 180, 6)]
+
 TINY = [
     tiny("gmt-filter --min 5 in/tiny.gmt"),
     tiny("mat-center in/tiny.tsv"),
@@ -183,4 +194,4 @@ TINY = [
     tiny("gsa-plot top fits.tsv", f"{TINY_FITS} | bh-adjust | pattern-call > fits.tsv"),
 ]
 
-CASES = HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + TINY
+CASES = HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + CELLS + TINY

@@ -10,6 +10,7 @@ from typing import Callable, Iterable, Iterator
 import numpy as np
 
 from case import Failure
+from cells import cell_sets, write_cells
 
 ROOT = Path(__file__).resolve().parent.parent
 Random = np.random.Generator
@@ -44,6 +45,8 @@ class Inputs:
             random = np.random.default_rng(zlib.crc32(name.encode()))
             with open(folder / name, "w") as file:
                 file.writelines(RECIPES[name](self, random))
+        elif name.startswith("10x-"):
+            write_cells(folder / name, int(name.removeprefix("10x-")))
         elif subprocess.run(["bench/inputs.R", folder], cwd=ROOT).returncode != 0:
             raise Failure("could not read Debian's data packages; run make bench-deps")
 
@@ -168,7 +171,7 @@ def tiny_sets(inputs: Inputs, random: Random) -> Lines:
         yield "\t".join([name, "", *inputs.genes[15 * i:15 * i + 12]]) + "\n"
 
 
-# Any other name is made by inputs.R.
+# 10x-N is a folder of N cells, and any other name is made by inputs.R.
 RECIPES: dict[str, Callable[[Inputs, Random], Lines]] = {
     "hallmark.gmt": partial(stand_in, like=HALLMARK),
     "reactome.gmt": partial(stand_in, like=REACTOME),
@@ -206,5 +209,6 @@ RECIPES: dict[str, Callable[[Inputs, Random], Lines]] = {
     "tiny-holes.tsv": partial(resized, rows=50, columns=12, hidden=0.03),
     "tiny-ranks.tsv": partial(resized, source="ranks.tsv", rows=200, columns=2),
     "tiny-p.tsv": partial(p_values, rows=20),
+    "cells.gmt": lambda inputs, random: cell_sets(),
     "tiny.gmt": tiny_sets,
 }

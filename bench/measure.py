@@ -29,6 +29,11 @@ class Shell:
         self.overhead = min(self.run("true", "out").seconds for _ in range(10))
 
     def run(self, command: str, output: str, is_ours: bool = True) -> Usage:
+        """Pipelines joined by && run in turn, so their times add up and their peaks do not."""
+        steps = [self.run_pipeline(step, output, is_ours) for step in command.split(" && ")]
+        return Usage(sum(step.seconds for step in steps), max(step.mib for step in steps))
+
+    def run_pipeline(self, command: str, output: str, is_ours: bool) -> Usage:
         peaks = self.folder / "peaks"
         peaks.unlink(missing_ok=True)
         stages = (f"/usr/bin/time -a -o peaks -f %M {stage}" for stage in command.split(" | "))

@@ -31,7 +31,7 @@ def read_options() -> argparse.Namespace:
     add("--quick", action="store_true", help="run a part of each long baseline, and scale its time")
     add("--runs", type=int, default=5, metavar="N", help="take the median of up to N runs (5)")
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="where make built")
-    add("--inputs", type=Path, metavar="DIR", help="the inputs, 2 GB (BUILD/bench/inputs)")
+    add("--inputs", type=Path, metavar="DIR", help="the inputs, 3 GB (BUILD/bench/inputs)")
     add("--inputs-only", action="store_true", help="make the cases' inputs, and run nothing")
     add("--output", type=Path, metavar="FILE", help="the results (BUILD/bench/results.tsv)")
     for name in STAND_INS:
