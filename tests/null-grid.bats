@@ -49,17 +49,34 @@ test_scores() {
     assert_close tested.tsv "$EXPECTED/methods/untrimmed-p.tsv" 0.045
 }
 
-@test "random sets get p < 0.05 one time in twenty, on and between rungs, weighted or not" {
+one_in_twenty() {
+    for name in p_L1 p_gap p_shift; do
+        column_of $name tested.tsv | awk -v name=$name '
+            $1 == name { next } { sets++; hits += $1 < 0.05 }
+            END { print name, hits / sets; exit sets != 6000 || hits / sets < 0.04 || hits / sets > 0.06 }'
+    done
+}
+
+@test "random sets get p < 0.05 one time in twenty, on and between rungs, signed or not" {
     skip_under_sanitizer
-    for kind in "12 plain" "18 plain" "44 plain" "22 signed" "14 real"; do
+    for kind in "12 plain" "18 plain" "44 plain" "22 signed"; do
         random_sets 6000 "${kind% *}" "${kind#* }" >random.gmt
         pc1-score --sets random.gmt matrix.tsv |
             null-grid --matrix matrix.tsv --sets random.gmt --draws 20000 >tested.tsv
-        for name in p_L1 p_gap p_shift; do
-            column_of $name tested.tsv | awk -v what="$kind $name" '
-                $1 < 0.05 { hits++ } END { print what, hits / NR; exit hits / NR < 0.04 || hits / NR > 0.06 }'
-        done
+        one_in_twenty
     done
+}
+
+# Each has a null of its own, so many draws would be slow. The nulls of one run share their random
+# genes, so it takes many seeds to average out few draws. 3 / 61 is just below 0.05.
+@test "so do random sets with unequal weights" {
+    skip_under_sanitizer
+    random_sets 6000 14 real | split -l 50 -a 3 -d - part
+    for part in part*; do
+        pc1-score -q --sets "$part" matrix.tsv |
+            null-grid -q --matrix matrix.tsv --sets "$part" --draws 60 --seed "${part#part}"
+    done >tested.tsv
+    one_in_twenty
 }
 
 @test "columns are added before the description, and p is (1 + as large) / (1 + draws)" {
