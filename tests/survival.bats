@@ -44,7 +44,8 @@ keep() {
 }
 
 @test "a full disk is an error, and leaves an earlier result as it was" {
-    small_disk() { ulimit -f 1 && "$@"; }
+    # The limit would cut off the counts of `make coverage` too.
+    small_disk() { ulimit -f 1 && GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null "$@"; }
     full_device() { "$@" >/dev/full; }
     check() {
         local earlier=result
