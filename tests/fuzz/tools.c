@@ -108,8 +108,9 @@ static void write_files(Text bytes)
         Text part = bytes;
         if (i + 1 < count)
             text_split(&bytes, '\f', &part);
-        int file = open(names[i], O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-        if (file < 0 || (part.length && write(file, part.start, part.length) < 0))
+        int file = open(names[i], O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+        if (ftruncate(file, (off_t)part.length) != 0 ||
+            (part.length && write(file, part.start, part.length) < 0))
             abort();
         close(file);
     }
