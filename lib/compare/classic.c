@@ -44,14 +44,35 @@ void classic_free(Classic *classic)
     free(classic);
 }
 
+/* A single cell's values are mostly zeros, which need no sorting. */
+static void load_sorted(Classic *classic, const double *values)
+{
+    Ranked *loaded = classic->loaded;
+    size_t others = 0, negative = 0, zeros = 0;
+    for (size_t i = 0; i < classic->design->count; i++) {
+        loaded[others] = (Ranked){values[i], i};
+        others += fabs(values[i]) > 0;
+        negative += values[i] < 0;
+        zeros += values[i] == 0;
+    }
+    order_sort(loaded, classic->items, others);
+    memmove(loaded + negative + zeros, loaded + negative, (others - negative) * sizeof *loaded);
+    for (size_t i = 0, at = negative; at < negative + zeros; i++)
+        if (values[i] == 0)
+            loaded[at++] = (Ranked){0, i};
+    classic->loaded_count = others + zeros;
+}
+
 void classic_load(Classic *classic, const double *values)
 {
+    if (classic->design->test != TEST_WELCH) {
+        load_sorted(classic, values);
+        return;
+    }
     classic->loaded_count = 0;
     for (size_t i = 0; i < classic->design->count; i++)
         if (!isnan(values[i]))
             classic->loaded[classic->loaded_count++] = (Ranked){values[i], i};
-    if (classic->design->test != TEST_WELCH)
-        order_sort(classic->loaded, classic->items, classic->loaded_count);
 }
 
 /* Leaves in `squares` the variance of each side's mean. */
