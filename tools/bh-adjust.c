@@ -1,5 +1,6 @@
 #include "base/options.h"
 #include "format/extend.h"
+#include "format/part.h"
 #include "numeric/adjust.h"
 
 typedef struct {
@@ -27,6 +28,15 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         .uses = USES_DIGITS | USES_THREADS,
     };
     return options_parse(&command, argc, argv);
+}
+
+static void refuse_shard(const Layout *layout)
+{
+    for (size_t i = 0; i < layout->width; i++)
+        if (part_is_stamped(text_of(layout->names[i])))
+            fail("%s: this is one shard of a table, and q-values depend on all rows; join the "
+                 "shards with shard-merge first",
+                 layout->file);
 }
 
 static bool is_p_name(const char *name)
@@ -67,6 +77,7 @@ int main(int argc, char **argv)
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
     Table table = table_read(invocation.input);
+    refuse_shard(&table.layout);
     Columns p = settings.columns ? table_columns(&table, settings.columns, "--columns")
                                  : find_p_columns(&table);
 

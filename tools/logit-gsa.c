@@ -1,6 +1,9 @@
+#include "base/hash.h"
 #include "base/options.h"
 #include "format/gmt.h"
 #include "mdgsa/permuted.h"
+
+#include <sys/stat.h>
 
 typedef struct {
     const char *sets, *dropped;
@@ -9,12 +12,14 @@ typedef struct {
     int test;
     size_t min, max;
     bool ignore_case;
+    Shard shard;
 } Settings;
 
 static Invocation read_options(Settings *settings, int argc, char **argv)
 {
     *settings = (Settings){.test = TEST_LR, .min = 10, .max = 500};
     int transform = TRANSFORM_RANK;
+    const char *shard = NULL;
     const Option options[] = {
         COLLECTION_SETS_OPTION(&settings->sets),
         {"columns", "X,Y", "the measurements, needed when the table has more than two",
@@ -33,6 +38,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"max", "N", "drop sets with more genes in the table", .count = &settings->max, .min = 1},
         COLLECTION_CASE_OPTION(&settings->ignore_case),
         COLLECTION_DROPPED_OPTION(&settings->dropped),
+        COLLECTION_SHARD_OPTION(&shard),
         {0},
     };
     const Command command = {
@@ -46,13 +52,55 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     Invocation invocation = options_parse(&command, argc, argv);
     options_check_range(settings->min, settings->max);
     settings->choice.transform = (Transform)transform;
+    settings->shard = shard_parse(shard);
     return invocation;
+}
+
+/* Most of a fit is sums over all genes, which cost the same for every set. */
+static uint64_t cost_of_set(size_t size, const void *context)
+{
+    enum { SHARED_SUMS = 1000 };
+    (void)context;
+    return SHARED_SUMS + size;
+}
+
+static uint64_t hash_shuffles(uint64_t hash, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        fail_usage("%s: --shard reads the shuffles twice; save them in a file",
+                   input_name_of(path));
+    Input *input = input_open(path);
+    for (Line line; input_line(input, &line);)
+        hash = hash_more(hash, line.text);
+    input_close(input);
+    return hash;
+}
+
+static uint64_t hash_job(const Settings *settings, const Measurements *measurements, int digits)
+{
+    if (settings->shard.count == 0)
+        return 0;
+    Formula formula = measurements->formula;
+    const size_t choices[] = {(size_t)digits,       (size_t)settings->test, measurements->transform,
+                              formula.measurements, formula.covariates,     formula.quadratic};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        hash = hash_mix(hash + choices[i]);
+    for (size_t v = 0; v < formula.measurements + formula.covariates; v++)
+        hash = hash_mix(hash + measurements->columns[v]);
+    for (size_t row = 0; row < measurements->table.count; row++)
+        hash = hash_more(hash, measurements->table.rows[row].text);
+    for (size_t i = 0; i < settings->permuted.count; i++)
+        hash = hash_shuffles(hash, settings->permuted.items[i]);
+    return hash;
 }
 
 typedef struct {
     const Measurements *measurements;
     const Design *design;
     KeptSets kept;
+    Part part;
     SetResult *results;
     int digits;
 } Fits;
@@ -86,9 +134,8 @@ static void write_fits(const Fits *fits, Output *output)
             measurements_add_term(&header, fits->measurements, fits->design->terms[t]);
         }
     buffer_add(&header, "\tstatus\tdescription\n");
-    output_write(output, &header);
+    part_write(fits->part, output, buffer_string(&header), fits->kept.count, add_fit, fits);
     buffer_free(&header);
-    output_rows(output, fits->kept.count, add_fit, fits);
     output_finish(output);
 }
 
@@ -130,8 +177,12 @@ int main(int argc, char **argv)
     Collection collection = gmt_read(settings.sets, &universe);
     collection_limit_sizes(&collection, settings.min, size_min(settings.max, design.genes - 1));
 
+    Collection own =
+        collection_shard(&collection, settings.shard,
+                         hash_job(&settings, &measurements, invocation.digits), cost_of_set, NULL);
     Test test = (Test)settings.test;
-    Fits fits = {&measurements, &design, collection_kept(&collection), .digits = invocation.digits};
+    Fits fits = {&measurements, &design, collection_kept(&own), own.part,
+                 .digits = invocation.digits};
     fits.results = logit_results_new(&design, fits.kept.count);
     logit_fit_sets(&design, test, FIT_PRECISELY, fits.kept, fits.results);
     size_t shuffles = 0;
@@ -141,9 +192,9 @@ int main(int argc, char **argv)
     else
         logit_p_values(&design, test, fits.results, fits.kept.count);
 
-    collection_write_dropped(&collection, dropped);
+    collection_write_dropped(&own, dropped);
     write_fits(&fits, output);
-    summarise(&fits, &collection, shuffles);
+    summarise(&fits, &own, shuffles);
 
     free(fits.results);
     free(fits.kept.sets);

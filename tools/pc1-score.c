@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "base/options.h"
 #include "roma/model.h"
 
@@ -5,6 +6,7 @@ typedef struct {
     const char *sets, *activity, *genes, *dropped;
     size_t min, max;
     bool allow_counts;
+    Shard shard;
     Model model;
 } Settings;
 
@@ -12,6 +14,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 {
     *settings = (Settings){.min = 8, .max = 1000, .model.rule.z_max = 3};
     int center = CENTER_FIXED;
+    const char *shard = NULL;
     const Option options[] = {
         COLLECTION_SETS_OPTION(&settings->sets),
         {"center", "fixed|standard", "fit through the centre of all genes, or of the set's own",
@@ -29,6 +32,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"genes", "FILE", "write each member's projections and z-score",
          .output = &settings->genes},
         COLLECTION_DROPPED_OPTION(&settings->dropped),
+        COLLECTION_SHARD_OPTION(&shard),
         {0},
     };
     const Command command = {
@@ -43,12 +47,30 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     Invocation invocation = options_parse(&command, argc, argv);
     options_check_range(settings->min, settings->max);
     settings->model.rule.center = (CenterRule)center;
+    settings->shard = shard_parse(shard);
     return invocation;
+}
+
+/* A set's rows are passed over a few times, and multiplied in pairs on their shorter side. */
+static uint64_t cost_of_set(size_t size, const void *pool)
+{
+    enum { PASSES = 100 };
+    return size * (PASSES + size_min(size, ((const Pool *)pool)->samples.count));
+}
+
+static uint64_t hash_job(const Model *model, int digits)
+{
+    Buffer token = {0};
+    model_add_token(&token, model);
+    uint64_t hash = hash_more((uint64_t)digits, buffer_text(&token));
+    buffer_free(&token);
+    return hash;
 }
 
 typedef struct {
     const Pool *pool;
     KeptSets kept;
+    Part part;
     Score *scores;
     ScoreDetails *details;
     Arena arena;
@@ -83,7 +105,7 @@ static void drop_unfitted(Results *results, const char *file)
         results->scores[count] = results->scores[s];
         results->details[count++] = results->details[s];
     }
-    if (count == 0)
+    if (count == 0 && results->part.shard.count == 0)
         fail("%s: no set is left, as no set's genes vary about the centre; check the matrix", file);
     results->kept.count = count;
 }
@@ -134,19 +156,26 @@ static void add_members(Buffer *out, size_t row, const void *context)
 
 static void write_results(const Results *results, Output *scores, Output *activity, Output *genes)
 {
+    size_t count = results->kept.count;
     if (activity) {
-        matrix_write_header("set", &results->pool->samples, activity);
-        output_rows(activity, results->kept.count, add_activity, results);
+        Buffer header = {0};
+        buffer_add(&header, "set");
+        for (size_t i = 0; i < results->pool->samples.count; i++)
+            buffer_cell(&header, names_at(&results->pool->samples, i));
+        buffer_add_char(&header, '\n');
+        part_write(results->part, activity, buffer_string(&header), count, add_activity, results);
+        buffer_free(&header);
         output_close(activity);
     }
     if (genes) {
-        output_string(genes, "set\tgene\tweight\tpc1\tpc2\tz\toutlier\n");
-        output_rows(genes, results->kept.count, add_members, results);
+        part_write(results->part, genes, "set\tgene\tweight\tpc1\tpc2\tz\toutlier\n", count,
+                   add_members, results);
         output_close(genes);
     }
-    output_string(scores, "set\tn\tkept\tL1\tL2\tgap\tshift\toriented_by\tagreement\tcenter_r\t"
-                          "model\tdescription\n");
-    output_rows(scores, results->kept.count, add_score, results);
+    part_write(results->part, scores,
+               "set\tn\tkept\tL1\tL2\tgap\tshift\toriented_by\tagreement\tcenter_r\t"
+               "model\tdescription\n",
+               count, add_score, results);
     output_finish(scores);
 }
 
@@ -177,15 +206,18 @@ int main(int argc, char **argv)
     collection_limit_sizes(&collection, settings.min, settings.max);
 
     settings.model.data = model_shorten(pool.fingerprint);
-    Results results = {&pool, collection_kept(&collection), .model = settings.model,
+    Collection own =
+        collection_shard(&collection, settings.shard, hash_job(&settings.model, invocation.digits),
+                         cost_of_set, &pool);
+    Results results = {&pool, collection_kept(&own), own.part, .model = settings.model,
                        .digits = invocation.digits};
     make_room(&results, &settings);
     score_sets(&pool, settings.model.rule, results.kept, results.details, results.scores);
     drop_unfitted(&results, pool.file);
 
-    collection_write_dropped(&collection, dropped);
+    collection_write_dropped(&own, dropped);
     write_results(&results, scores, activity, genes);
-    summarise(&pool, &collection);
+    summarise(&pool, &own);
 
     free(results.kept.sets);
     free(results.scores);

@@ -10,6 +10,7 @@ complete -c pc1-score -l allow-counts -d 'go on although the values look like ra
 complete -c pc1-score -l activity -r -d 'write each set\'s activity in each sample'
 complete -c pc1-score -l genes -r -d 'write each member\'s projections and z-score'
 complete -c pc1-score -l dropped -r -d 'list the sets left out, and why'
+complete -c pc1-score -l shard -x -d 'do only part I of N of the sets, for shard-merge'
 complete -c pc1-score -s o -l output -r -d 'write the result here, not to standard output'
 complete -c pc1-score -l digits -x -d 'significant digits to print'
 complete -c pc1-score -s t -l threads -x -d 'threads to use'

@@ -44,6 +44,11 @@ static inline uint64_t hash_text(Text text)
     return hash_mix(hash ^ hash_tail(text));
 }
 
+static inline uint64_t hash_more(uint64_t hash, Text text)
+{
+    return hash_mix(hash_mix(hash) ^ hash_text(text));
+}
+
 static inline uint64_t hash_number(uint64_t hash, double value)
 {
     uint64_t bits = 0;

@@ -1,5 +1,7 @@
 #include "format/collection.h"
 
+#include "base/hash.h"
+
 void collection_free(Collection *collection)
 {
     for (size_t i = 0; i < collection->arena_count; i++)
@@ -91,6 +93,45 @@ KeptSets collection_kept(const Collection *collection)
     return kept;
 }
 
+static uint64_t hash_set(uint64_t hash, const GeneSet *set, const Names *genes)
+{
+    hash = hash_more(hash_more(hash, text_of(set->name)), text_of(set->description));
+    hash = hash_more(hash, text_of(set->dropped ? set->dropped : ""));
+    for (size_t i = 0; i < set->size; i++) {
+        hash = hash_more(hash, genes->texts[set->genes[i]]);
+        if (set->weights && set->weights[i].spelling)
+            hash = hash_number(hash, set->weights[i].value);
+    }
+    return hash;
+}
+
+Collection collection_shard(const Collection *collection, Shard shard, uint64_t job, SetCost *cost,
+                            const void *context)
+{
+    Collection view = *collection;
+    if (shard.count == 0)
+        return view;
+    const GeneSet *sets = collection->sets;
+    uint64_t total = 0, before = 0;
+    job = hash_more(job, text_of(GSATOOLS_VERSION));
+    for (size_t s = 0; s < collection->count; s++) {
+        job = hash_set(job, &sets[s], collection->genes);
+        total += sets[s].dropped ? 0 : cost(sets[s].size, context);
+    }
+    /* A set goes to the shard in whose share of the total its middle lies. */
+    uint64_t share = total / shard.count + 1;
+    view.part = (Part){shard, job};
+    view.count = 0;
+    for (size_t s = 0; s < collection->count; s++) {
+        uint64_t own = sets[s].dropped ? 0 : cost(sets[s].size, context);
+        uint64_t number = (before + own / 2) / share + 1;
+        view.sets += number < shard.number;
+        view.count += number == shard.number;
+        before += own;
+    }
+    return view;
+}
+
 void collection_summarise(const Collection *collection, Buffer *out)
 {
     Names reasons = {0};
@@ -101,6 +142,9 @@ void collection_summarise(const Collection *collection, Buffer *out)
         else
             kept++;
     }
+    Shard shard = collection->part.shard;
+    if (shard.count)
+        buffer_printf(out, "shard %zu/%zu: ", shard.number, shard.count);
     buffer_printf(out, "%zu set%s in, %zu out", collection->count, plural(collection->count), kept);
     for (size_t i = 0; i < reasons.count; i++)
         buffer_printf(out, "%s%zu %s%s", i ? ", " : " (dropped ", counts[i], names_at(&reasons, i),
@@ -126,7 +170,7 @@ void collection_write_dropped(const Collection *collection, Output *output)
 {
     if (!output)
         return;
-    output_string(output, "set\tn\treason\n");
-    output_rows(output, collection->count, add_dropped, collection->sets);
+    part_write(collection->part, output, COLLECTION_DROPPED_HEADER, collection->count, add_dropped,
+               collection->sets);
     output_close(output);
 }

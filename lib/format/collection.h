@@ -2,8 +2,8 @@
 #ifndef FORMAT_COLLECTION_H
 #define FORMAT_COLLECTION_H
 
-#include "base/output.h"
 #include "format/match.h"
+#include "format/part.h"
 
 typedef struct {
     double value;
@@ -31,6 +31,7 @@ typedef struct {
     Names dates;          /* those that a spreadsheet has turned into dates */
     Arena *arenas;
     size_t arena_count;
+    Part part; /* set by collection_shard() */
 } Collection;
 
 void collection_free(Collection *collection);
@@ -48,10 +49,20 @@ typedef struct {
 
 KeptSets collection_kept(const Collection *collection);
 
+/* The work that a set takes, in any unit. Whole numbers, so that all machines cut alike. */
+typedef uint64_t SetCost(size_t size, const void *context);
+
+/* A view, not to be freed, of the shard's run of sets; the runs cost about the same. `job` is a
+ * hash of the data and the options. Without a shard, the view is of all sets. */
+Collection collection_shard(const Collection *collection, Shard shard, uint64_t job, SetCost *cost,
+                            const void *context);
+
 /* "50 sets in, 48 out (2 too-small); 6001 of 7322 members found" */
 void collection_summarise(const Collection *collection, Buffer *out);
 
-/* Writes `set n reason` and closes the output, which may be NULL. */
+#define COLLECTION_DROPPED_HEADER "set\tn\treason\n"
+
+/* Writes the dropped sets and closes the output, which may be NULL. */
 void collection_write_dropped(const Collection *collection, Output *output);
 
 /* The options that tools which read sets have in common. */
@@ -62,6 +73,10 @@ void collection_write_dropped(const Collection *collection, Output *output);
 #define COLLECTION_DROPPED_OPTION(variable)                                                        \
     {                                                                                              \
         "dropped", "FILE", "list the sets left out, and why", .output = (variable)                 \
+    }
+#define COLLECTION_SHARD_OPTION(variable)                                                          \
+    {                                                                                              \
+        "shard", "I/N", "do only part I of N of the sets, for shard-merge", .text = (variable)     \
     }
 #define COLLECTION_CASE_OPTION(variable)                                                           \
     {                                                                                              \
