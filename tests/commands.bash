@@ -20,13 +20,15 @@ pattern-call @md/joint.tsv
 pc1-score --sets sets.gmt --genes side.tsv @matrix.tsv
 rank-join --column x,y a=ranks.tsv b=@ranks.tsv
 roma --no-report --draws 20 --sets sets.gmt --matrix @matrix.tsv
-set-collapse --sets sets.gmt @md/joint.tsv'
+set-collapse --sets sets.gmt @md/joint.tsv
+shard-merge @shard.tsv'
 
 # make_inputs GENES SAMPLES SETS writes them in the current folder.
 make_inputs() {
     awk -v genes="$1" -v samples="$2" -v sets="$3" -f "$ROOT/tests/inputs.awk"
     pc1-score -q --sets sets.gmt --activity activity.tsv matrix.tsv >scores.tsv
     logit-gsa -q --sets sets.gmt ranks.tsv >fits.tsv
+    logit-gsa -q --sets sets.gmt --shard 1/1 ranks.tsv >shard.tsv
     mkdir md
     bh-adjust -q fits.tsv | tee md/joint.tsv | pattern-call -q >md/patterns.tsv
 }
