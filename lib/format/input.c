@@ -232,7 +232,7 @@ bool input_line(Input *input, Line *line)
 void input_work(Input *input, size_t count, void (*work)(void *context, size_t i), void *context)
 {
     size_t task = count / (TASKS_PER_THREAD * threads_count()) + 1;
-#pragma omp parallel if (count > 1 && input->current.bytes.length > READ_BYTES / 8)
+#pragma omp parallel if (input->current.bytes.length > READ_BYTES / 8)
     {
         if (threads_index() == 0 && !input->has_ahead && !input->ended)
             read_ahead(input);

@@ -137,13 +137,26 @@ static Text register_id(MatrixReader *reader, Text id, size_t line, bool streami
     return streaming ? id : ids->texts[known ? names_find(ids, id) : ids->count - 1];
 }
 
+/* Or each would be a block of its own. */
+static Lines peek_past_short_blanks(MatrixReader *reader)
+{
+    Lines block;
+    Text row;
+    while ((block = input_peek(reader->input)).count &&
+           block.lines->text.length < reader->matrix->columns &&
+           layout_clean_row(&reader->layout, block.lines->text, &reader->scratch->cells, &row) ==
+               ROW_BLANK)
+        input_skip(reader->input, 1);
+    return block;
+}
+
 static bool append_block(MatrixReader *reader, bool streaming)
 {
     Matrix *matrix = reader->matrix;
     for (size_t i = 0; i < threads_count(); i++)
         arena_free(&reader->scratch[i].ids);
     /* A line too short to hold a row must not make us set aside room for one. */
-    Lines block = input_peek(reader->input);
+    Lines block = peek_past_short_blanks(reader);
     for (size_t i = 0; i < block.count; i++)
         if (block.lines[i].text.length < matrix->columns)
             block.count = i + 1;
