@@ -16,18 +16,18 @@ bounded() {
 
 # wide COUNT PREFIX prints a tab before each of PREFIX1, PREFIX2...
 wide() {
-    seq "$1" | sed "s/^/\t$2/" | tr -d '\n'
+    seq "$1" | awk -v prefix="$2" '{ printf "\t%s%s", prefix, $1 }'
 }
 
 @test "an endless line" {
-    bounded mat-center <(yes 1,2 | tr -d '\n')
+    bounded mat-center <(tr "\\0" 1 </dev/zero)
     assert_fails 1 "longer than the limit of 128 MiB"
     bounded gmt-filter /dev/zero
     assert_fails 1 "binary"
 }
 
 @test "endless blank lines or comments, before the data or after them" {
-    for line in '' '#' $'\t\t\t'; do
+    for line in '' '#' $'\t\t'; do
         bounded mat-center <(cat matrix.tsv && yes "$line")
         assert_fails 1 "blank lines or comments" "limit of 2000000 lines"
         bounded gmt-filter <(yes "$line")
@@ -70,12 +70,18 @@ wide() {
     assert_has "$status $stderr" "0 " "1000000 samples"
     bounded mat-center <(head -n 1 wide.tsv && yes $'B\t1' | head -n 100000)
     assert_fails 1 "line 2"
-    bounded bh-adjust <(yes p | head -n 10000001 | paste -s)
+    bounded bh-adjust wide.tsv
+    assert_fails 1 "1000000 columns of p-values" "limit of 10000"
+    bounded logit-gsa --sets /dev/null wide.tsv
+    assert_fails 2 "1000000 columns besides the ids"
+    bounded mat-compare --samples wide.tsv --by p_1 matrix.tsv
+    assert_fails 1 "no column holds the sample names"
+    bounded bh-adjust <(yes p | head -c 20000002 | tr '\n' '\t')
     assert_fails 1 "more than the limit of 10000000"
 }
 
 @test "a set of more than a million members" {
-    bounded gmt-filter <(printf 'big\t\t' && yes g | head -n 20000000 | paste -s)
+    bounded gmt-filter <(printf 'big\t\t' && yes g | head -c 20000000 | tr '\n' '\t')
     assert_fails 1 "'big' has more members than the limit of 1000000"
 }
 

@@ -1,4 +1,5 @@
 #include "base/options.h"
+#include "base/size_limits.h"
 #include "format/extend.h"
 #include "format/part.h"
 #include "numeric/adjust.h"
@@ -50,7 +51,13 @@ static Columns find_p_columns(const Table *table)
     Columns found = {NEW(size_t, layout->width), 0};
     for (size_t i = 0; i < layout->width; i++)
         if (is_p_name(layout->names[i]))
-            found.columns[found.count++] = layout_find(layout, text_of(layout->names[i]));
+            found.columns[found.count++] = i;
+    if (found.count > LIMIT_P_COLUMNS)
+        fail("%s: %zu columns of p-values are more than the limit of %d; put them in one column",
+             layout->file, found.count, LIMIT_P_COLUMNS);
+    /* This refuses a repeated name. */
+    for (size_t i = 0; i < found.count; i++)
+        layout_find(layout, text_of(layout->names[found.columns[i]]));
     if (found.count == 0)
         layout_require(layout, text_of("p"), "name the p-values with --columns");
     return found;

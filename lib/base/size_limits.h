@@ -6,6 +6,7 @@ enum {
     LIMIT_LINE_MIB = 128,
     LIMIT_IDLE_LINES = 2000000, /* blank lines and comments in a row; a worksheet has half that */
     LIMIT_COLUMNS = 10000000,
+    LIMIT_P_COLUMNS = 10000,
     LIMIT_ROWS = 200000000,
     LIMIT_SET_SIZE = 1000000,
     LIMIT_DRAWS = 100000000,

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { NAMES_LISTED = 20 };
+enum { NAMES_LISTED = 20, COLUMNS_SEARCHED = 1000 };
 
 void samples_add_list(Buffer *out, const Names *names)
 {
@@ -31,8 +31,8 @@ static size_t count_matches(const Table *table, size_t column, const Names *samp
 
 static size_t find_names(const Table *table, const Names *samples, const char *matrix_file)
 {
-    size_t best = 0, most = 0;
-    for (size_t column = 0; column < table->layout.width && most < samples->count; column++) {
+    size_t best = 0, most = 0, width = size_min(table->layout.width, COLUMNS_SEARCHED);
+    for (size_t column = 0; column < width && most < samples->count; column++) {
         size_t matches = count_matches(table, column, samples);
         best = matches > most ? column : best;
         most = size_max(matches, most);

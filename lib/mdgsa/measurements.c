@@ -18,7 +18,7 @@ static Columns remaining_columns(const Layout *layout, Columns covariates)
     Columns rest = {NEW(size_t, layout->width), 0};
     for (size_t i = 1; i < layout->width; i++)
         if (!lists(covariates, i) && strcasecmp(layout->names[i], "description") != 0)
-            rest.columns[rest.count++] = layout_find(layout, text_of(layout->names[i]));
+            rest.columns[rest.count++] = i;
     if (rest.count == 0)
         fail("%s: there is no column of measurements; give a table of ids and one or more numbers "
              "for each",
@@ -28,6 +28,9 @@ static Columns remaining_columns(const Layout *layout, Columns covariates)
             "%s has %zu columns besides the ids; name the measurements, as in --columns %s,%s",
             layout->file, rest.count, layout->names[rest.columns[0]],
             layout->names[rest.columns[1]]);
+    /* This refuses a repeated name. */
+    for (size_t i = 0; i < rest.count; i++)
+        layout_find(layout, text_of(layout->names[rest.columns[i]]));
     return rest;
 }
 
