@@ -231,3 +231,16 @@ END
         --min-p 1e-4 --out got
     assert_has "$output" "mat-center --samples cells.tsv --within donor" "--min-p 1e-4"
 }
+
+@test "figures and set-collapse read their values from either form" {
+    for kind in heatmap 'groups --set G12'; do
+        # shellcheck disable=SC2206
+        plot=(gsa-plot $kind -q --samples cells.tsv --by donor)
+        "${plot[@]}" --activity logs.sparse >got.svg
+        "${plot[@]}" --activity logs.tsv | cmp - got.svg
+    done
+    head -n 40 logs.tsv | awk -F'\t' -v OFS='\t' '
+        NR == 1 { print "set", "p", "q"; next } { print $1, NR / 1e5, NR / 1e4 }' >tested.tsv
+    set-collapse -q --activity logs.sparse tested.tsv >got.tsv
+    set-collapse -q --activity logs.tsv tested.tsv | cmp - got.tsv
+}

@@ -93,7 +93,7 @@ void analysis_free(Analysis *analysis)
     if (analysis->comparison)
         findings_free(analysis->comparison);
     if (analysis->activity)
-        matrix_free(analysis->activity);
+        rows_free(analysis->activity);
     if (analysis->annotation) {
         samples_free_groups(&analysis->annotation->groups);
         free(analysis->annotation->numbers);
@@ -141,10 +141,16 @@ const Findings *analysis_comparison(Analysis *analysis)
 const Matrix *analysis_activity(Analysis *analysis)
 {
     if (!analysis->activity)
-        KEEP(analysis, activity) = matrix_read(
+        KEEP(analysis, activity) = rows_read(
             analysis_require(analysis->sources.activity, "--activity FILE, as pc1-score writes it"),
             MATRIX_MAY_MISS);
-    return analysis->activity;
+    return &analysis->activity->matrix;
+}
+
+const double *analysis_activity_row(Analysis *analysis, size_t row)
+{
+    analysis_activity(analysis);
+    return rows_at(analysis->activity, row);
 }
 
 const Annotation *analysis_annotation(Analysis *analysis)

@@ -6,7 +6,7 @@
 #include "figure/findings.h"
 #include "figure/run.h"
 #include "format/collection.h"
-#include "format/matrix.h"
+#include "format/rows.h"
 #include "format/samples.h"
 
 /* The Transforms, after one that stands for whichever the run used. */
@@ -59,7 +59,7 @@ typedef struct {
     Run run;
     bool has_own_alpha;
     Findings *findings, *comparison;
-    Matrix *activity;
+    Rows *activity;
     Annotation *annotation;
     Measures *measures;
     Collection *sets;
@@ -76,7 +76,8 @@ void analysis_free(Analysis *analysis);
 const char *analysis_require(const char *path, const char *what);
 
 const Findings *analysis_findings(Analysis *analysis);
-const Matrix *analysis_activity(Analysis *analysis);
+const Matrix *analysis_activity(Analysis *analysis); /* its values come from the next */
+const double *analysis_activity_row(Analysis *analysis, size_t row); /* until the next call */
 Measures *analysis_measures(Analysis *analysis);
 
 /* The GMT, cut to the universe of the first call. */

@@ -31,12 +31,12 @@ static void choose_rows(Arrangement *map, Analysis *analysis, Request request)
              activity->file);
 }
 
-static void standardise(Arrangement *map)
+static void standardise(Arrangement *map, Analysis *analysis)
 {
     size_t samples = map->activity->columns;
     map->scores = NEW(double, map->count *samples);
     for (size_t i = 0; i < map->count; i++)
-        memcpy(map->scores + i * samples, matrix_row(map->activity, map->rows[i]),
+        memcpy(map->scores + i * samples, analysis_activity_row(analysis, map->rows[i]),
                samples * sizeof(double));
     center_matrix(map->scores, map->count, samples,
                   (Centering){.center_rows = true, .scale_rows = true});
@@ -96,7 +96,7 @@ Arrangement arrange_heatmap(Analysis *analysis, const Annotation *annotation, Re
     Arrangement map = {analysis_activity(analysis)};
     size_t samples = map.activity->columns;
     choose_rows(&map, analysis, request);
-    standardise(&map);
+    standardise(&map, analysis);
     map.row_tree = tree_build(map.scores, map.count, samples);
     map.samples = NEW(size_t, samples);
     /* Groups that share a colour can be told apart only by their order. */

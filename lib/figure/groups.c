@@ -27,7 +27,7 @@ bool figure_can_annotate(const Annotation *annotation)
     return annotation->numbers || annotation->groups.names.count <= FIGURE_MOST_GROUPS;
 }
 
-static Spread spread_of(const Annotation *annotation, const Matrix *matrix, size_t row)
+static Spread spread_of(const Annotation *annotation, const Matrix *matrix, const double *values)
 {
     size_t all = matrix->columns, groups = annotation->groups.names.count;
     Spread spread = {annotation,
@@ -37,7 +37,6 @@ static Spread spread_of(const Annotation *annotation, const Matrix *matrix, size
                      0,
                      NEW(size_t, groups + 1),
                      groups};
-    const double *values = matrix_row(matrix, row);
     Ranked *ranked = NEW(Ranked, 2 * all);
     for (size_t j = 0; j < all; j++)
         if (!isnan(values[j]) && annotation->groups.of[j] != NOT_FOUND)
@@ -250,7 +249,7 @@ void figure_groups(Buffer *out, Analysis *analysis, Request request)
     const Matrix *activity = analysis_activity(analysis);
     size_t row = analysis_choose_set(analysis, request.set, &activity->ids, activity->file);
     const char *set = names_at(&activity->ids, row);
-    Spread spread = spread_of(annotation, activity, row);
+    Spread spread = spread_of(annotation, activity, analysis_activity_row(analysis, row));
 
     Axis x = {annotation->numbers ? annotation->name : NULL}, y = {"Activity"};
     axis_include_all(&y, spread.activity, spread.count);

@@ -24,14 +24,14 @@ static size_t start_of(const Heatmap *heatmap, size_t column)
     return column * heatmap->map.activity->columns / heatmap->columns;
 }
 
-static void draw_cells(Heatmap *heatmap)
+static void draw_cells(Heatmap *heatmap, Analysis *analysis)
 {
     const Arrangement *map = &heatmap->map;
     Color *cells = NEW(Color, map->count * heatmap->columns), *cell = cells;
     for (size_t i = 0; i < map->count; i++) {
         size_t row = map->row_tree.order[i];
         const double *scores = map->scores + row * map->activity->columns;
-        const double *values = matrix_row(map->activity, map->rows[row]);
+        const double *values = analysis_activity_row(analysis, map->rows[row]);
         for (size_t column = 0; column < heatmap->columns; column++) {
             double sum = 0, count = 0;
             for (size_t j = start_of(heatmap, column); j < start_of(heatmap, column + 1); j++) {
@@ -183,7 +183,7 @@ void figure_heatmap(Buffer *out, Analysis *analysis, Request request)
     heatmap.box = (Box){left, top, left + width, top + ROW_HEIGHT * (double)map->count};
     if (heatmap.annotation)
         draw_band(&heatmap, room);
-    draw_cells(&heatmap);
+    draw_cells(&heatmap, analysis);
     tree_draw(&canvas->svg, &map->row_tree, (Box){CANVAS_MARGIN, top, left - 2, heatmap.box.bottom},
               true);
     for (size_t i = 0; i < map->count; i++)

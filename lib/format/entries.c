@@ -2,7 +2,10 @@
 
 #include "base/size_limits.h"
 
+#include <malloc.h>
 #include <math.h>
+
+enum { ENTRIES_WORTH_TRIMMING = 10000 };
 
 _Static_assert(LIMIT_COLUMNS < 1 << ENTRIES_COLUMN_BITS, "a key must hold any column");
 
@@ -109,6 +112,11 @@ void entries_finish(Entries *entries)
         place_band(sparse, row, band);
         free(band->keys);
         free(band->values);
+#ifdef __GLIBC__
+        /* Or the heap would keep the bands' pages, and the matrix take twice its memory. */
+        if (band->count > ENTRIES_WORTH_TRIMMING)
+            malloc_trim(0);
+#endif
     }
     free(entries->bands);
     sort_rows(sparse);
