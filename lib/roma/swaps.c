@@ -3,9 +3,9 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-static const double SHARE_OF_ANY = 0.65, SHARE_BY_LOG_RANK = 0.15;
+static const double SHARE_OF_ANY = 0.65, SHARE_BY_LOG_RANK = 0.3;
 static const double LIKENESS = 0.9; /* between the normal scores of a gene and its replacement */
-static const double GOOD_ACCEPTANCE = 0.35, LEARNING_RATE = 0.05;
+static const double GOOD_ACCEPTANCE = 0.3, LEARNING_RATE = 0.05;
 
 Swapper swapper_new(const TrialData *data)
 {
