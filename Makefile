@@ -1,23 +1,36 @@
 # make              build every command into build/bin
-# make deps         install the Debian or Ubuntu packages that are missing
+# make deps         install the Debian or Ubuntu packages that are missing; with only all, demo or
+#                   install after it, none that just the tests need
 # make demo         run both methods on the example data
 # make test         run the tests; `make sanitize` runs them under ASan and UBSan
 # make lint         check format, warnings, scripts and the manual; `make format` mends the format
 # make manual       rewrite the manual's OPTIONS and the completions from --help
-# make install      honours PREFIX and DESTDIR
+# make install      honours PREFIX and DESTDIR; docs/install.md lists the other variables
+# make dist, deb    pack the last commit as a tarball, or as a Debian package
 
 VERSION := $(shell cat VERSION)
 PREFIX ?= /usr/local
+ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions
 BUILD ?= build
 CFLAGS ?= -O3 -g
 OPENMP ?= -fopenmp
 BLAS_LIBS ?= -lblas
+PKG_CONFIG ?= pkg-config
 JOBS ?= $(shell nproc)
 
-# `make deps demo` must finish installing before it compiles, so deps is never run in parallel.
-ifeq ($(filter deps clean,$(MAKECMDGOALS))$(filter-out 0,$(MAKELEVEL)),)
+# All cores, unless the user or a calling make has chosen.
+ifeq ($(filter -j%,$(MAKEFLAGS) $(shell printenv MAKEFLAGS))$(filter-out 0,$(MAKELEVEL)),)
 MAKEFLAGS += -j$(JOBS)
 endif
+
+# `make deps demo` must finish installing before it compiles, so each goal gets a make of its own.
+ifneq ($(and $(filter deps clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+.NOTPARALLEL:
+.PHONY: $(MAKECMDGOALS)
+$(MAKECMDGOALS):
+	@$(MAKE) --no-print-directory $@ \
+	    $(if $(filter-out deps clean all demo install,$(MAKECMDGOALS)),,TEST_PACKAGES=)
+else
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
     -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(if $(OPENMP),,-Wno-unknown-pragmas)
@@ -57,8 +70,9 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(OPENMP) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
+TEST_PACKAGES = packaging/deps/test*.txt
 deps:
-	packaging/install-packages packaging/deps/build*.txt packaging/deps/test*.txt
+	packaging/install-packages packaging/deps/build*.txt $(TEST_PACKAGES)
 
 demo: all
 	PATH="$(abspath $(BUILD))/bin:$$PATH" examples/demo $(BUILD)/demo
@@ -83,26 +97,32 @@ manual: all
 	for command in $(COMMANDS); do man/update $(BUILD)/bin/$$command . || exit; done
 
 SHARE = $(DESTDIR)$(PREFIX)/share
+DOC = $(SHARE)/doc/gsatools
 install: all
 	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/man/man1" "$(SHARE)/man/man7" \
-	    "$(SHARE)/bash-completion/completions" "$(SHARE)/zsh/site-functions" \
-	    "$(SHARE)/fish/vendor_completions.d" "$(SHARE)/doc/gsatools/examples"
+	    "$(SHARE)/bash-completion/completions" "$(DESTDIR)$(ZSH_COMPLETIONS)" \
+	    "$(SHARE)/fish/vendor_completions.d" "$(DOC)/docs/figures" "$(DOC)/examples/data" \
+	    "$(DOC)/examples/slurm"
 	install $(PROGRAMS) $(SCRIPTS) "$(DESTDIR)$(PREFIX)/bin"
 	install -m 644 man/*.1 "$(SHARE)/man/man1"
 	install -m 644 man/*.7 "$(SHARE)/man/man7"
 	install -m 644 completions/bash/* "$(SHARE)/bash-completion/completions"
-	install -m 644 completions/zsh/* "$(SHARE)/zsh/site-functions"
+	install -m 644 completions/zsh/* "$(DESTDIR)$(ZSH_COMPLETIONS)"
 	install -m 644 completions/fish/* "$(SHARE)/fish/vendor_completions.d"
-	cp -R examples/. "$(SHARE)/doc/gsatools/examples"
+	for file in README.md CHANGELOG.md CITATION.cff docs/*.md docs/figures/*.svg \
+	    examples/* examples/data/* examples/slurm/*; do \
+	    if [ -x $$file ]; then mode=755; else mode=644; fi; \
+	    [ -d $$file ] || install -m $$mode $$file "$(DOC)/$$file" || exit; \
+	done
 
 uninstall:
 	for command in $(COMMANDS); do \
 	    rm -f "$(DESTDIR)$(PREFIX)/bin/$$command" "$(SHARE)/man/man1/$$command.1" \
 	        "$(SHARE)/bash-completion/completions/$$command" \
-	        "$(SHARE)/zsh/site-functions/_$$command" \
+	        "$(DESTDIR)$(ZSH_COMPLETIONS)/_$$command" \
 	        "$(SHARE)/fish/vendor_completions.d/$$command.fish"; \
 	done
-	rm -rf "$(SHARE)/man/man7/gsatools.7" "$(SHARE)/doc/gsatools"
+	rm -rf "$(SHARE)/man/man7/gsatools.7" "$(DOC)"
 
 clean:
 	rm -rf $(BUILD)
@@ -110,3 +130,4 @@ clean:
 # Rules that belong to one folder live there.
 -include $(wildcard tools/*.mk lib/*/*.mk tests/*.mk tests/*/*.mk bench/*.mk packaging/*.mk .ci/*.mk)
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+endif

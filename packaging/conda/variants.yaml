@@ -1,0 +1,3 @@
+# For a build outside conda-forge or Bioconda, which pin these themselves.
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.17"]
