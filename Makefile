@@ -11,7 +11,8 @@
 VERSION := $(shell cat VERSION)
 PREFIX ?= /usr/local
 ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions
-BUILD ?= build
+# Not from the environment, where conda's compilers put a platform name in BUILD.
+BUILD = build
 CFLAGS ?= -O3 -g
 OPENMP ?= -fopenmp
 BLAS_LIBS ?= -lblas

@@ -10,7 +10,7 @@ build:
   number: 0
   skip: not linux
   script:
-    - make -j"$CPU_COUNT" install PREFIX="$PREFIX" CFLAGS="$CFLAGS -O3" BLAS_LIBS=-lcblas
+    - make -j"$CPU_COUNT" install PREFIX="$PREFIX" CFLAGS="$CFLAGS -O3" BLAS_LIBS=-lopenblas
 
 requirements:
   build:
@@ -21,8 +21,8 @@ requirements:
   host:
     - gsl
     - hdf5
-    - libcblas
     - libgomp
+    - openblas
     - zlib
   run:
     - bash
