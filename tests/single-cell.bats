@@ -124,6 +124,9 @@ END
     assert_fails 2 "tiny/genes.tsv"
     try mat-import --transpose tiny
     assert_fails 2 "--transpose does not apply"
+    printf 'E1,A\nE2,B\n' >tiny/genes.tsv
+    try mat-import tiny
+    assert_fails 1 "'E1,A' is not separated by tabs"
     rm tiny/barcodes.tsv
     try mat-import tiny
     assert_fails 1 "tiny/barcodes.tsv: no such file"

@@ -111,8 +111,8 @@ static size_t find_non_count(const double *values, size_t count, const char *fil
         fractions += value != (double)(int64_t)value;
     }
     if (largest < LARGEST_LOG && 2 * fractions > positive)
-        fail("%s: these are fractions no larger than %g, so they look like logs; give raw counts, "
-             "or skip mat-norm",
+        fail("%s: these are fractions no larger than %g, so they look like logs; give raw counts "
+             "(in h5ad, often a --layer or --raw), or skip mat-norm",
              file, largest);
     return NOT_FOUND;
 }

@@ -5,6 +5,7 @@
 #include "format/table.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 enum { ENTRIES_WORTH_CHECKING = 1000000, ENTRY_BYTES = sizeof(uint32_t) + sizeof(double) };
 
@@ -31,13 +32,14 @@ static void read_header(Sparse *sparse, Line line)
     if (text_starts_with(line.text, CENTER_MARK))
         fail_at((Place){sparse->file, line.number},
                 "the line of sample names is missing before this one; keep both header lines");
-    sparse->corner = text_copy(text_between(cell.start + strlen(MARK), text_end(cell)));
+    sparse->corner = text_copy(text_trim(text_between(cell.start + strlen(MARK), text_end(cell))));
     Place place = {sparse->file, line.number};
     if (!rest.start || text_count(rest, '\t') >= LIMIT_COLUMNS)
         fail_at(place, "a sparse matrix names from 1 to %d columns after tabs; import it again",
                 LIMIT_COLUMNS);
     for (; text_split(&rest, '\t', &cell); sparse->columns++) {
         place.column = sparse->columns + 2;
+        cell = cells_bare(cell);
         if (cell.length == 0 || names_add(&sparse->samples, cell) != sparse->columns)
             fail_at(place, "sample '%.*s' is empty or repeated; give each its own name",
                     TEXT_SHOWN(cell));
@@ -53,7 +55,7 @@ static void read_batches(Sparse *sparse, Line line)
     sparse->batches = NEW(uint32_t, sparse->columns);
     Text rest = text_between(line.text.start + strlen(CENTER_MARK), text_end(line.text)), cell;
     for (size_t j = 0; text_split(&rest, '\t', &cell); j++)
-        sparse->batches[j] = (uint32_t)names_add(&sparse->batch_names, cell);
+        sparse->batches[j] = (uint32_t)names_add(&sparse->batch_names, cells_bare(cell));
 }
 
 typedef struct {
@@ -149,9 +151,24 @@ Lines sparse_read_block(Sparse *sparse, Input *input, unsigned allowed)
     return append_block(sparse, input, allowed, &(Capacity){0});
 }
 
+/* The first rows show how many entries the rest of a file holds; a gzipped one holds more. */
+static void require_whole_file(const char *file, Lines first)
+{
+    struct stat status;
+    double bytes = 1, entries = 0;
+    for (size_t i = 0; i < first.count; i++) {
+        bytes += (double)first.lines[i].text.length + 1;
+        entries += (double)text_count(first.lines[i].text, '\t');
+    }
+    entries *= stat(file, &status) == 0 ? (double)status.st_size / bytes : 0;
+    if (entries > ENTRIES_WORTH_CHECKING)
+        sparse_require(file, entries + entries / 8, "this matrix");
+}
+
 Sparse sparse_read(Input *input, unsigned allowed)
 {
     Sparse sparse = sparse_read_header(input);
+    require_whole_file(sparse.file, input_peek(input));
     Capacity capacity = {0};
     while (append_block(&sparse, input, allowed, &capacity).count)
         continue;

@@ -49,9 +49,24 @@ static const char *find_part(Text prefix, const char *name, const char *older, A
          (int)prefix.length, prefix.start, name);
 }
 
+/* The next line that is not blank. */
+static bool next_row(Input *input, Line *line)
+{
+    while (input_line(input, line)) {
+        size_t tabs = text_count(line->text, '\t');
+        if (tabs == 0 && text_count(line->text, ',') + text_count(line->text, ';'))
+            fail_at((Place){input_name(input), line->number},
+                    "'%.*s' is not separated by tabs; save the file as TSV",
+                    TEXT_SHOWN(line->text));
+        if (tabs + text_count(line->text, ' ') < line->text.length)
+            return true;
+    }
+    return false;
+}
+
 static void read_features(Assay *assay, Input *input, GeneNaming naming)
 {
-    for (Line line; input_line(input, &line);) {
+    for (Line line; next_row(input, &line);) {
         Text id = cells_at(line.text, 0);
         assay_add_feature(assay, id, naming == GENES_IDS ? id : cells_at(line.text, 1),
                           cells_at(line.text, 2));
@@ -61,7 +76,7 @@ static void read_features(Assay *assay, Input *input, GeneNaming naming)
 
 static void read_barcodes(Assay *assay, Input *input)
 {
-    for (Line line; input_line(input, &line);)
+    for (Line line; next_row(input, &line);)
         assay_add_cell(assay, cells_at(line.text, 0));
     input_close(input);
 }
