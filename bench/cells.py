@@ -67,7 +67,7 @@ def write_cells(folder: Path, cells: int) -> None:
     with gzip.open(folder / "barcodes.tsv.gz", "wt") as barcodes:
         barcodes.writelines(f"CELL{i:012}-1\n" for i in range(cells))
 
-    # The header, which counts the entries, comes last and is put first: gzip's pieces can be joined.
+    # Pieces of gzip can be joined, so the header, which counts the entries, can be made last.
     pieces, entries = [], 0
     for first in range(0, cells, CELLS_AT_ONCE):
         counts = tissue.draw(profiles, random)[:cells - first].ravel()

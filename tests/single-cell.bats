@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
-# The single-cell formats and the sparse form, on the files that cells.py writes.
+# The single-cell formats and the sparse form, on the files that single_cell.py writes.
 load helpers
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    "$ROOT/tests/cells.py"
+    "$ROOT/tests/single_cell.py"
     mat-import -q --to sparse logs.tsv >logs.sparse
     tsv 'sample donor half' >cells.tsv
     head -n 1 logs.tsv | cut -f 2- | tr '\t' '\n' |

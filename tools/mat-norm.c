@@ -4,15 +4,13 @@
 #include "format/samples.h"
 #include "numeric/depth.h"
 #include "prepare/lognorm.h"
+#include "prepare/rawcounts.h"
 
 #include <math.h>
 
 enum { BY_TMM, BY_RATIO, BY_CPM, BY_LOG1P, BY_AUTO };
 enum { USUAL_COUNT = 10, USUAL_GENES = 200, USUAL_CELLS = 3, USUAL_TOTAL = 10000 };
-enum { USUAL_GROUP = 3, MANY_SAMPLES = 1000, EXACT_DIGITS = 15 };
-
-/* No log2 of an expression value is this large, and no sequencer gives the second. */
-static const double LARGEST_LOG = 30, LARGEST_COUNT = 1e15;
+enum { USUAL_GROUP = 3, EXACT_DIGITS = 15 };
 
 typedef struct {
     int method;
@@ -97,57 +95,6 @@ static Counts counts_of(const Matrix *matrix)
     return (Counts){matrix->values, matrix->rows, matrix->columns};
 }
 
-/* Returns the place of the first value that is no count, or NOT_FOUND. Fails if they are logs. */
-static size_t find_non_count(const double *values, size_t count, const char *file)
-{
-    size_t fractions = 0, positive = 0;
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value = values[i];
-        if (value < 0 || value > LARGEST_COUNT)
-            return i;
-        largest = value > largest ? value : largest;
-        positive += value > 0;
-        fractions += value != (double)(int64_t)value;
-    }
-    if (largest < LARGEST_LOG && 2 * fractions > positive)
-        fail("%s: these are fractions no larger than %g, so they look like logs; give raw counts "
-             "(in h5ad, often a --layer or --raw), or skip mat-norm",
-             file, largest);
-    return NOT_FOUND;
-}
-
-static _Noreturn void fail_non_count(const char *file, Text gene, const char *sample, double value)
-{
-    fail("%s: gene '%.*s' has %g in sample '%.60s', which is no count; give raw counts, or skip "
-         "mat-norm if these are normalised",
-         file, TEXT_SHOWN(gene), value, sample);
-}
-
-static void require_counts(const Matrix *matrix)
-{
-    if (matrix->columns > MANY_SAMPLES && matrix->columns > 10 * matrix->rows)
-        message_warning("%s: %zu rows but %zu columns; if the samples are in rows, turn it with "
-                        "mat-import --transpose",
-                        matrix->file, matrix->rows, matrix->columns);
-    size_t bad = find_non_count(matrix->values, matrix->rows * matrix->columns, matrix->file);
-    if (bad != NOT_FOUND)
-        fail_non_count(matrix->file, matrix->row_ids[bad / matrix->columns],
-                       names_at(&matrix->samples, bad % matrix->columns), matrix->values[bad]);
-}
-
-static void require_sparse_counts(const Sparse *sparse)
-{
-    if (sparse->batches)
-        fail("%s: this matrix is centred, so it holds no counts; run mat-norm before mat-center",
-             sparse->file);
-    size_t bad = find_non_count(sparse->values, sparse->starts[sparse->rows], sparse->file);
-    for (size_t row = 0; bad != NOT_FOUND; row++)
-        if (bad < sparse->starts[row + 1])
-            fail_non_count(sparse->file, sparse->row_ids[row],
-                           names_at(&sparse->samples, sparse->indexes[bad]), sparse->values[bad]);
-}
-
 /* Frees `keep`, and returns the number of rows that went. */
 static size_t keep_rows(Matrix *matrix, bool *keep)
 {
@@ -162,22 +109,6 @@ static size_t keep_rows(Matrix *matrix, bool *keep)
     }
     free(keep);
     return before - matrix->rows;
-}
-
-/* htseq-count and STAR list the reads that belong to no gene as if they were genes. Returns which
- * rows are genes, for the caller to free. */
-static bool *find_genes(const Names *ids)
-{
-    static const char *const TALLIES[] = {"__no_feature",  "__ambiguous", "__too_low_aQual",
-                                          "__not_aligned", "N_unmapped",  "N_multimapping",
-                                          "N_noFeature",   "N_ambiguous", "__alignment_not_unique"};
-    bool *keep = memset(NEW(bool, ids->count), true, ids->count);
-    for (size_t i = 0; i < COUNT_OF(TALLIES); i++) {
-        size_t row = names_find(ids, text_of(TALLIES[i]));
-        if (row != NOT_FOUND)
-            keep[row] = false;
-    }
-    return keep;
 }
 
 static size_t smallest_group(const Matrix *matrix, const Settings *settings)
@@ -271,10 +202,10 @@ static void normalise_bulk(Matrix matrix, const Settings *settings, int digits, 
 {
     static const char *const RESULTS[] = {"log2 CPM after TMM", "log2 counts by median of ratios",
                                           "log2 CPM"};
-    require_counts(&matrix);
+    rawcounts_require(&matrix);
     size_t rows_in = matrix.rows, group = smallest_group(&matrix, settings);
 
-    size_t tallies = keep_rows(&matrix, find_genes(&matrix.ids));
+    size_t tallies = keep_rows(&matrix, rawcounts_find_genes(&matrix.ids));
     double *totals = totals_of(&matrix, "");
     size_t low =
         keep_rows(&matrix, depth_filter(counts_of(&matrix), totals, settings->min_count, group));
@@ -307,7 +238,7 @@ static CellsDropped filter_cells(Sparse *counts, CellRules rules)
     if (rules.max_mito < 100 && mitochondrial == 0)
         fail("%s: no gene is named MT-...; name the genes by symbol, or leave out --max-mito",
              counts->file);
-    bool *genes = find_genes(&counts->ids);
+    bool *genes = rawcounts_find_genes(&counts->ids);
     CellsDropped dropped = lognorm_filter(counts, genes, rules);
     free(genes);
     if (counts->columns == 0)
@@ -324,7 +255,7 @@ static CellsDropped filter_cells(Sparse *counts, CellRules rules)
 static void normalise_cells(Sparse counts, bool is_sparse, const Settings *settings, int digits,
                             Output *output, Output *side)
 {
-    require_sparse_counts(&counts);
+    rawcounts_require_sparse(&counts);
     size_t rows_in = counts.rows, cells_in = counts.columns;
     CellRules rules = settings->cells;
     if (rules.min_genes == SIZE_MAX)

@@ -66,7 +66,8 @@ void sparse_write(const Sparse *sparse, int digits, Output *output);
 /* The sum of a row's entries, before any centring. */
 double sparse_row_total(const Sparse *sparse, size_t row);
 
-/* Keeps the marked rows and columns of a matrix that is not centred. NULL keeps all. */
+/* Keeps the marked rows and columns of a matrix that is not centred. NULL keeps all. `ids` is
+ * left as it was, so only `row_ids` then follows the rows. */
 void sparse_keep(Sparse *sparse, const bool *rows, const bool *columns);
 
 /* Writes a row out in full, centred if the matrix is. Threads may call it at once. */

@@ -87,7 +87,7 @@ Assay tenx_read(const char *path, GeneNaming naming, Paths *paths)
     bool in_folder = is_folder(path);
     Buffer start = {0};
     buffer_add_text(&start, in_folder ? text_of(path) : text_between(path, find_ending(path)));
-    if (in_folder && start.bytes[start.length - 1] != '/')
+    if (in_folder && path[strlen(path) - 1] != '/')
         buffer_add_char(&start, '/');
     Text prefix = buffer_text(&start);
     const char *parts[] = {in_folder ? find_part(prefix, "matrix.mtx", NULL, &assay.arena) : path,
