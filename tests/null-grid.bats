@@ -57,26 +57,14 @@ one_in_twenty() {
     done
 }
 
-@test "random sets get p < 0.05 one time in twenty, on and between rungs, signed or not" {
+@test "random sets get p < 0.05 one time in twenty, on and between rungs, weighted or not" {
     skip_under_sanitizer
-    for kind in "12 plain" "18 plain" "44 plain" "22 signed"; do
+    for kind in "12 plain" "18 plain" "44 plain" "22 signed" "14 real"; do
         random_sets 6000 "${kind% *}" "${kind#* }" >random.gmt
         pc1-score --sets random.gmt matrix.tsv |
             null-grid --matrix matrix.tsv --sets random.gmt --draws 20000 >tested.tsv
         one_in_twenty
     done
-}
-
-# Each has a null of its own, so many draws would be slow. The nulls of one run share their random
-# genes, so it takes many seeds to average out few draws. 3 / 61 is just below 0.05.
-@test "so do random sets with unequal weights" {
-    skip_under_sanitizer
-    random_sets 6000 14 real | split -l 50 -a 3 -d - part
-    for part in part*; do
-        pc1-score -q --sets "$part" matrix.tsv |
-            null-grid -q --matrix matrix.tsv --sets "$part" --draws 60 --seed "${part#part}"
-    done >tested.tsv
-    one_in_twenty
 }
 
 @test "columns are added before the description, and p is (1 + as large) / (1 + draws)" {

@@ -116,7 +116,7 @@ static void add_score(Buffer *out, size_t row, const void *context)
     const GeneSet *set = results->kept.sets[row];
     const Score *score = &results->scores[row];
     Model model = results->model;
-    model.weighting = model_weighting(set, &results->pool->ids);
+    model_describe_set(&model, set, &results->pool->ids);
     buffer_add(out, set->name);
     buffer_cell_count(out, set->size);
     buffer_cell_count(out, score->kept);

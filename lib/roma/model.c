@@ -25,16 +25,22 @@ uint64_t model_hash_set(const GeneSet *set, const Names *genes)
     return model_shorten(hash);
 }
 
-Weighting model_weighting(const GeneSet *set, const Names *genes)
+void model_describe_set(Model *model, const GeneSet *set, const Names *genes)
 {
     size_t negative = 0;
-    bool same_magnitude = true;
+    uint64_t as_written = 0, negated = 0;
+    bool uneven = false;
     for (size_t i = 0; set->weights && i < set->size; i++) {
-        negative += set->weights[i].value < 0;
-        same_magnitude &= fabs(set->weights[i].value) == fabs(set->weights[0].value);
+        double weight = set->weights[i].value;
+        negative += weight < 0;
+        uneven |= fabs(weight) != fabs(set->weights[0].value);
+        as_written += hash_number(0, weight);
+        negated += hash_number(0, -weight);
     }
-    size_t opposed = same_magnitude ? size_min(negative, set->size - negative) : 0;
-    return (Weighting){opposed, same_magnitude && !opposed ? 0 : model_hash_set(set, genes)};
+    model->weighting =
+        uneven ? (Weighting){.hash = model_shorten(hash_mix(as_written) + hash_mix(negated))}
+               : (Weighting){size_min(negative, set->size - negative)};
+    model->members = uneven || model->weighting.opposed ? model_hash_set(set, genes) : 0;
 }
 
 void model_add_token(Buffer *out, const Model *model)
@@ -48,6 +54,8 @@ void model_add_token(Buffer *out, const Model *model)
         buffer_printf(out, ":opposed=%zu", model->weighting.opposed);
     if (model->weighting.hash)
         buffer_printf(out, ":w=%0*" PRIx64, HASH_DIGITS, model->weighting.hash);
+    if (model->members)
+        buffer_printf(out, ":m=%0*" PRIx64, HASH_DIGITS, model->members);
     if (model->sizes != SIZES_LADDER)
         buffer_add(out, model->sizes == SIZES_EXACT ? ":exact" : ":grid");
     if (model->match != MATCH_NONE)
@@ -86,8 +94,12 @@ static bool parse_field(Text value, Model *model)
         return number_parse(value, &model->rule.z_max) && model->rule.z_max >= 0;
     if (value.start && text_is(key, "min-p"))
         return number_parse(value, &model->min_p) && model->min_p >= LEAST_MIN_P;
-    if (value.start && (text_is(key, "d") || text_is(key, "w")))
-        return parse_hash(value, *key.start == 'd' ? &model->data : &model->weighting.hash);
+    uint64_t *hash = text_is(key, "d")   ? &model->data
+                     : text_is(key, "w") ? &model->weighting.hash
+                     : text_is(key, "m") ? &model->members
+                                         : NULL;
+    if (hash)
+        return value.start && parse_hash(value, hash);
     size_t *count = text_is(key, "opposed") ? &model->weighting.opposed
                     : text_is(key, "seed")  ? &model->seed
                     : text_is(key, "draws") ? &model->draws

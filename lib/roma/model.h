@@ -7,8 +7,8 @@
 
 /* What the null must know of a set's weights. All zero when they are all the same. */
 typedef struct {
-    size_t opposed; /* with weights of one magnitude, how many have the rarer sign; else 0 */
-    uint64_t hash;  /* of the members and their weights */
+    size_t opposed; /* with weights of one magnitude, how many have the rarer sign */
+    uint64_t hash;  /* with others, a hash of them that ignores their order and a change of sign */
 } Weighting;
 
 typedef enum { SIZES_LADDER, SIZES_EXACT, SIZES_GRID } SizeRule;
@@ -22,6 +22,7 @@ typedef struct {
     bool as_is, ignore_case;
     uint64_t data;
     Weighting weighting;
+    uint64_t members; /* in a score, model_hash_set() if the weights are not all the same; else 0 */
 
     /* In a saved null only. */
     SizeRule sizes;
@@ -34,7 +35,8 @@ typedef struct {
 /* A hash as a token holds it: shorter, and never 0. */
 uint64_t model_shorten(uint64_t hash);
 
-Weighting model_weighting(const GeneSet *set, const Names *genes);
+/* Sets the model's `weighting` and `members`. */
+void model_describe_set(Model *model, const GeneSet *set, const Names *genes);
 
 /* Of a set's members and weights, whatever their order. */
 uint64_t model_hash_set(const GeneSet *set, const Names *genes);

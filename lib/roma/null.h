@@ -21,8 +21,8 @@ double tail_probability(size_t level);
 
 typedef struct {
     size_t size;
-    Weighting weighting; /* its hash is 0 unless the null is one set's own */
-    const GeneSet *set;  /* that set */
+    Weighting weighting; /* for matched genes, its hash is that of the set's members */
+    const GeneSet *set;  /* one that it serves, if it has a hash */
 
     /* In the order drawn, until nulls_sort(). The shift is its absolute value. */
     double *draws[STATISTICS];

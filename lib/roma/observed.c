@@ -33,6 +33,10 @@ static void read_models(Observed *observed)
         Text token = table_cell(table, row, observed->model_column);
         Place place = table_place(table, row, observed->model_column);
         Model model = model_parse(token, place);
+        if (!model.members != !(model.weighting.hash || model.weighting.opposed) ||
+            model.weighting.opposed > observed->sizes[row] / 2)
+            fail_at(place, "'%.*s' is not the model of this row's scores; rerun pc1-score",
+                    TEXT_SHOWN(token));
         if (row == 0)
             observed->model = model;
         if (!model_same_fit(&model, &observed->model))
@@ -40,7 +44,7 @@ static void read_models(Observed *observed)
                     "'%.*s' comes from another matrix or other options than the first row; test "
                     "each run of pc1-score on its own",
                     TEXT_SHOWN(token));
-        observed->weightings[row] = model.weighting;
+        observed->models[row] = model;
         observed->model.ignore_case |= model.ignore_case;
     }
 }
@@ -51,7 +55,7 @@ Observed observed_read(const char *path)
     const Table *table = &observed.table;
     observed.count = table->count;
     observed.sizes = NEW(size_t, table->count);
-    observed.weightings = NEW(Weighting, table->count);
+    observed.models = NEW(Model, table->count);
     observed.set_column = column_of(table, "set");
     observed.model_column = column_of(table, "model");
     read_sizes(&observed);
@@ -68,7 +72,7 @@ void observed_free(Observed *observed)
 {
     table_free(&observed->table);
     free(observed->sizes);
-    free(observed->weightings);
+    free(observed->models);
     for (size_t s = 0; s < STATISTICS; s++)
         free(observed->values[s]);
 }
@@ -104,8 +108,11 @@ const GeneSet *observed_find_set(const Observed *observed, size_t row, const Col
     if (at == NOT_FOUND)
         return NULL;
     const GeneSet *set = &collection->sets[at];
-    if (set->size != observed->sizes[row] ||
-        model_weighting(set, collection->genes).hash != observed->weightings[row].hash)
+    const Model *scored = &observed->models[row];
+    Model given = {0};
+    model_describe_set(&given, set, collection->genes);
+    if (set->size != observed->sizes[row] || given.members != scored->members ||
+        given.weighting.hash != scored->weighting.hash)
         fail_at(
             place,
             "set '%.*s' has other members or weights in %s than were scored; give --sets the GMT "

@@ -10,8 +10,8 @@ typedef struct {
     size_t count;
     size_t *sizes;
     double *values[STATISTICS]; /* the shift is its absolute value */
-    Weighting *weightings;
-    Model model; /* what all the rows share */
+    Model *models;              /* by row */
+    Model model;                /* what all the rows share */
     size_t set_column, model_column;
 } Observed;
 

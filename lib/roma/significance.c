@@ -26,6 +26,7 @@ static void choose_sizes(Testing *testing)
     const NullRequest *request = testing->request;
     const Observed *observed = testing->observed;
     testing->model = observed->model;
+    testing->model.members = 0;
     testing->model.sizes = request->sizes;
     testing->model.match = request->match;
     testing->model.seed = request->seed;
@@ -64,9 +65,9 @@ static Blend blend_of_row(Testing *testing, size_t row)
 {
     const Observed *observed = testing->observed;
     bool matched = testing->model.match != MATCH_NONE, loaded = testing->request->load.count > 0;
-    Weighting weighting = observed->weightings[row];
-    bool needed =
-        matched || (weighting.hash && (!loaded || (testing->pool && testing->model.min_p > 0)));
+    Weighting weighting = observed->models[row].weighting;
+    bool needed = matched || (observed->models[row].members &&
+                              (!loaded || (testing->pool && testing->model.min_p > 0)));
     const GeneSet *set = observed_find_set(observed, row, testing->collection, needed);
     if (matched)
         weighting = (Weighting){.hash = model_hash_set(set, &testing->pool->ids)};
@@ -89,7 +90,7 @@ static void plan_comparisons(Testing *testing)
         comparison->blend = blend_of_row(testing, row);
         for (Statistic s = 0; testing->model.min_p > 0 && s < STATISTICS; s++)
             comparison->anchors[s] =
-                tail_anchors(&testing->sizes, observed->sizes[row], observed->weightings[row],
+                tail_anchors(&testing->sizes, observed->sizes[row], observed->models[row].weighting,
                              comparison->blend, s, &testing->nulls);
     }
 }

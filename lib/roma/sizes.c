@@ -77,7 +77,7 @@ Blend sizes_blend_of(size_t below, size_t above, size_t size, double opposed, Nu
 
 Blend sizes_blend(const Sizes *sizes, size_t size, Weighting weighting, Nulls *nulls)
 {
-    if (weighting.hash && !weighting.opposed) {
+    if (weighting.hash) {
         Null *own = nulls_get(nulls, size, weighting);
         return (Blend){own, own};
     }
