@@ -1,5 +1,6 @@
 #include "format/assay.h"
 
+#include "base/size_limits.h"
 #include "format/match.h"
 
 Assay assay_start(const char *file)
@@ -12,6 +13,8 @@ void assay_add_feature(Assay *assay, Text id, Text name, Text type)
     Sparse *matrix = &assay->matrix;
     if (id.length + name.length == 0)
         fail("%s: gene %zu has no name; give it one", matrix->file, matrix->rows + 1);
+    if (matrix->rows >= LIMIT_ROWS)
+        fail("%s: more genes than the limit of %d; check the file", matrix->file, LIMIT_ROWS);
     name = name.length ? name : id;
     RESERVE(assay->features, assay->capacity, matrix->rows + 1);
     assay->features[matrix->rows++] =
@@ -36,6 +39,9 @@ void assay_add_cell(Assay *assay, Text name)
     Sparse *matrix = &assay->matrix;
     if (name.length == 0)
         fail("%s: cell %zu has no name; give it one", matrix->file, matrix->columns + 1);
+    if (matrix->columns >= LIMIT_COLUMNS)
+        fail("%s: more cells than the limit of %d; give a filtered matrix", matrix->file,
+             LIMIT_COLUMNS);
     assay->repeated_cells +=
         add_distinct(&matrix->samples, name, ++matrix->columns).length > name.length;
 }
