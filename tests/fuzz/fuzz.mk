@@ -12,7 +12,7 @@ fuzz: all fuzz-build
 
 fuzz-build:
 	packaging/install-packages packaging/deps/clang.txt
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang OPENMP= CFLAGS='$(FUZZ_FLAGS)' \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang OPENMP= HDF5_LIBS= CFLAGS='$(FUZZ_FLAGS)' \
 	    $(BUILD)/fuzz/fuzz-tools $(BUILD)/fuzz/fuzz-numbers
 
 # A tool's main() takes the tool's name, by which the harness finds it.
