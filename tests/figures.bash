@@ -60,5 +60,6 @@ in_browser() {
 }
 
 needs_browser() {
+    skip_under_sanitizer
     command -v chromium >/dev/null || skip "no chromium on PATH"
 }

@@ -24,6 +24,7 @@ example_make() {
 }
 
 @test "Snakemake gives the single run's results" {
+    skip_under_sanitizer
     prepare_job "$ROOT" "--draws 50"
     XDG_CACHE_HOME=$PWD snakemake --snakefile "$ROOT/examples/Snakefile" --cores 2 \
         --scheduler greedy --config out="my results" threads=1
