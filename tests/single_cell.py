@@ -118,9 +118,9 @@ def write_old_h5ad() -> None:
     with h5py.File("0.6.h5ad", "w") as file:
         fill(file.create_group("X"), by_cell, {})
         file["X"].attrs.update(h5sparse_format="csr", h5sparse_shape=by_cell.shape)
-        file["obs"] = np.rec.fromarrays([np.array(barcodes, "S"), obs.donor.cat.codes, obs.good],
-                                        names="index,donor,good")
-        file["var"] = np.rec.fromarrays([np.array(names, "S")], names="index")
+        file["obs"] = np.array(list(zip(barcodes, obs.donor.cat.codes, obs.good)),
+                               [("index", "S9"), ("donor", "i1"), ("good", "?")])
+        file["var"] = np.array(names, [("index", "S21")])
         file["uns/donor_categories"] = donors
     with h5py.File("0.7.h5ad", "w") as file:
         fill(file.create_group("X"), by_cell, {})
