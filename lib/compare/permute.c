@@ -4,6 +4,7 @@
  * they are, so those are not needed; without covariates this is just a shuffle of the labels. */
 #include "compare/permute.h"
 
+#include "base/threads.h"
 #include "compare/classic.h"
 #include "compare/compare.h"
 #include "compare/shuffle.h"
@@ -127,8 +128,7 @@ static void run_batches(Batch batch, Worker *worker, Shuffles shuffles)
     size_t rows = batch.rows->count;
     for (size_t done = 0; done < shuffles.count; done += batch.count, batch.stats += batch.count) {
         batch.count = size_min(batch.count, shuffles.count - done);
-#pragma omp master
-        if (shuffles.progress)
+        if (shuffles.progress && threads_index() == 0)
             shuffles.progress("shuffling", done, shuffles.count);
 #pragma omp for
         for (size_t s = 0; s < batch.count; s++)
