@@ -131,7 +131,7 @@ fit() {
         for transform in rank standard none; do
             fit sets.gmt --transform $transform rescaled.tsv >got.tsv
             [[ $transform == none ]] && back=$factor || back=1
-            assert_close <(scaled got.tsv $back 4 5 10 11) <(fit sets.gmt --transform $transform ranks.tsv) 1e-6
+            assert_close <(scaled got.tsv "$back" 4 5 10 11) <(fit sets.gmt --transform $transform ranks.tsv) 1e-6
         done
     done
 }

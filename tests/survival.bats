@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What can go wrong around a run, for every command. The runs are listed in commands.bash.
+# shellcheck disable=SC2317,SC2030,SC2031 # for_each_run calls the checks, and sets $words
 load helpers
 load commands
 
@@ -50,7 +51,7 @@ keep() {
     check() {
         local earlier=result
         [[ $to == --output ]] || { mkdir result && earlier=result/dropped.tsv; }
-        echo earlier >$earlier
+        echo earlier >"$earlier"
         refused 1 "cannot write" small_disk "${words[@]}" "$to" result
         assert_equal "$(find result -type f -exec cat {} +)" earlier
         rm -r result
@@ -87,10 +88,10 @@ keep() {
             # Opening returns once the command has begun to read.
             exec 5>../pipe
             head -n 5 "$input" >&5
-            kill -$signal $!
+            kill -"$signal" $!
             status=0 && wait $! || status=$?
             exec 5>&-
-            assert_equal "$(kill -l $status)" $signal
+            assert_equal "$(kill -l "$status")" "$signal"
         done
     }
     for_each_run check

@@ -90,6 +90,14 @@ WRAP(void, _exit, (int status))
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
+static char *copy_variable(const char *name)
+{
+    const char *value = getenv(name);
+    if (!value)
+        fail_usage("%s is not set; use make fuzz", name);
+    return text_copy(text_of(value));
+}
+
 /* Cuts `line` into words, which NULL ends. */
 static int split_words(char *line, const char *separators, char **words)
 {
@@ -102,7 +110,7 @@ static int split_words(char *line, const char *separators, char **words)
 /* Form feeds divide the bytes among the files of FUZZ_FILES. */
 static void write_files(Text bytes)
 {
-    char *list = strdup(getenv("FUZZ_FILES")), *names[MOST_WORDS];
+    char *list = copy_variable("FUZZ_FILES"), *names[MOST_WORDS];
     int count = split_words(list, " ", names);
     for (int i = 0; i < count; i++) {
         Text part = bytes;
@@ -121,6 +129,8 @@ static void run(char *command)
 {
     char *words[MOST_WORDS];
     int count = split_words(command, " ", words), (*tool)(int, char **) = NULL;
+    if (count == 0)
+        abort();
     *(void **)&tool = dlsym(RTLD_DEFAULT, words[0]);
     optind = 0;
     in_tool = true;
@@ -141,10 +151,12 @@ static void run(char *command)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *list = strdup(getenv("FUZZ_COMMANDS")), *commands[MOST_WORDS];
+    char *list = copy_variable("FUZZ_COMMANDS"), *commands[MOST_WORDS];
     size_t count = (size_t)split_words(list, "\n", commands);
+    if (count == 0)
+        abort();
     write_files((Text){(const char *)data, size});
-    run(commands[size % size_max(count, 1)]);
+    run(commands[size % count]);
     free(list);
     return 0;
 }
