@@ -46,7 +46,7 @@ keep() {
 
 @test "a full disk is an error, and leaves an earlier result as it was" {
     # The limit would cut off the counts of `make coverage` too.
-    small_disk() { ulimit -f 1 && GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null "$@"; }
+    small_disk() { set -o pipefail && ulimit -f 1 && GCOV_PREFIX=/dev/null "$@" 2>&1 | sed /^profiling:/d; }
     full_device() { "$@" >/dev/full; }
     check() {
         local earlier=result
@@ -104,6 +104,24 @@ keep() {
     kill $!
     wait $! || true
     assert_equal "$(head -n 2 result)" earlier
+}
+
+@test "a name in .gz is compressed, and a file keeps its mode and its links" {
+    echo earlier >kept.tsv && chmod 640 kept.tsv && ln -s kept.tsv link.tsv
+    mat-center -q --output link.tsv matrix.tsv
+    mat-center -q --output result.gz matrix.tsv
+    gzip -dc result.gz | cmp - kept.tsv
+    assert_equal "$(stat -c %a kept.tsv) $(readlink link.tsv)" "640 kept.tsv"
+    refused 2 "two results" pc1-score --sets sets.gmt --genes same --output ./same matrix.tsv
+    refused 2 "standard input" pc1-score --sets - </dev/null
+}
+
+@test "a streaming tool gives a pipe nothing until all of its input has proved good" {
+    awk 'BEGIN { print "gene\ta\tb"; while (i < 100000) print "g" ++i "\t1\t2" }' >../long.tsv
+    assert_equal "$(mat-center -q ../long.tsv | cut -f 2,3 | uniq -c | xargs)" "1 a b 100000 -0.5 0.5"
+    refused 1 "line 100002" mat-center <(cat ../long.tsv && tsv "last 1 x")
+    TMPDIR=$PWD/none refused 1 "set TMPDIR" mat-center ../long.tsv
+    diff -r . "$BATS_FILE_TMPDIR/inputs"
 }
 
 @test "an output that is also an input is refused, under any name" {
