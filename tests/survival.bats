@@ -45,8 +45,8 @@ keep() {
 }
 
 @test "a full disk is an error, and leaves an earlier result as it was" {
-    # The limit would cut off the counts of `make coverage` too.
-    small_disk() { set -o pipefail && ulimit -f 1 && GCOV_PREFIX=/dev/null "$@" 2>&1 | sed /^profiling:/d; }
+    [[ $BIN != */coverage/* ]] || skip "the limit would cut off the counts of make coverage"
+    small_disk() { ulimit -f 1 && "$@"; }
     full_device() { "$@" >/dev/full; }
     check() {
         local earlier=result
@@ -135,6 +135,16 @@ keep() {
         rm -r result
     }
     for_each_run check
+}
+
+@test "bad usage is named" {
+    refused 2 "--sets GMT is required" pc1-score matrix.tsv
+    refused 2 "--sets needs a value" pc1-score --sets
+    refused 2 "--sets has an empty value" pc1-score --sets ''
+    refused 2 "--sets is given twice" pc1-score --sets sets.gmt --sets sets.gmt
+    refused 2 "rows|columns|both, not 'genes'" mat-center --by genes
+    refused 2 "unknown option '-x'" mat-center -x
+    refused 2 "'gaps.tsv' is one argument too many" mat-center matrix.tsv gaps.tsv
 }
 
 @test "a missing folder is named; the scripts make theirs, unless a file is in the way" {
