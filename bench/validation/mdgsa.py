@@ -36,7 +36,7 @@ def level(lab: Lab) -> Iterator[Row]:
 
 
 def power(lab: Lab) -> Iterator[Row]:
-    """Sets of 40 that lean towards high x, or towards quadrants 1 and 3, among 5,000 random ones."""
+    """Sets of 40 that lean to high x, or to quadrants 1 and 3, among 5,000 random ones."""
     _, names, values = lab.inputs.table("ranks.tsv")
     genes, strengths, count = np.array(names), [0, 0.2, 0.4, 0.6, 0.8, 1], 40
     lab.write_matrix("ranks.tsv", ["T24", "T72"], genes, values[:, :2])

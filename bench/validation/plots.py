@@ -31,13 +31,13 @@ def draw_level(axes: Axes, table: Table) -> None:
 def draw_tails(axes: Axes, table: Table) -> None:
     axes.axhspan(0.5, 2, color="#dddddd")
     spread = np.exp(np.random.default_rng(1).uniform(-0.35, 0.35, len(table["p"])))
-    for bound, colour, label in (0, COLOURS["ours"], "estimate"), (1, "#009E73", "marked as a bound"):
+    for bound, colour, label in (0, COLOURS["ours"], "estimate"), (1, "#009E73", "upper bound"):
         chosen = table["bound"] == bound
         axes.plot((table["p"] * spread)[chosen], table["ratio"][chosen], ".", color=colour,
                   markersize=3, label=label)
     axes.legend(frameon=False)
-    axes.set(xscale="log", yscale="log", xlabel="p by brute force", ylabel="Default p / brute force",
-             title="ROMA: the far tail")
+    axes.set(xscale="log", yscale="log", xlabel="p by brute force",
+             ylabel="Default p / brute force", title="ROMA: the far tail")
 
 
 def draw(results: Path, path: Path) -> None:

@@ -92,7 +92,8 @@ def power(lab: Lab) -> Iterator[Row]:
     strengths, count, size = [0, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5], 12, 30
     for matrix in lab.matrices:
         samples, genes, values = lab.use_matrix(matrix)
-        planted = lab.random.permutation(len(genes))[:len(strengths) * count * size].reshape(-1, size)
+        shuffled = lab.random.permutation(len(genes))
+        planted = shuffled[:len(strengths) * count * size].reshape(-1, size)
         for rows, strength in zip(planted, np.repeat(strengths, count)):
             values[rows] += strength * np.outer(values[rows].std(axis=1),
                                                 lab.random.normal(size=len(samples)))
