@@ -56,6 +56,10 @@ refuses() {
     assert_prints "gene value" "SET 2" "MYC 1"
     try id-map <(tsv "TP53 NA" "MYC 1")
     assert_prints "gene value" "TP53 NA" "MYC 1"
+    try id-map <(tsv "TP53 n/a" "MYC 1")
+    assert_prints "gene value" "TP53 n/a" "MYC 1"
+    try rank-join x=<(tsv '"TP53' 'p53" 2' "MYC 1" "EGFR 3")
+    assert_fails 1 "line 2" "quote"
     try rank-join x=<(tsv "TP53 #DIV/0!" "MYC 1")
     assert_fails 1 "line 1" "#DIV/0!"
 }

@@ -163,11 +163,12 @@ static bool lacks_header(const TableStart *start)
     if (line->counts.count == 2 && first.length && !start->is_short) {
         /* A ranking may start with the gene SET, or with one that has no value. */
         Text second = header_cell(start, start->header, 1);
-
+        double missing = 0;
         bool numbers_follow = start->header + 1 < start->count && holds_numbers(line + 1, true);
         if ((header_numeral(second) != NOT_NUMERAL && !text_is_any_case(first, "gene")) ||
             (numbers_follow && !header_names_ids(first) &&
-             (cells_name_is_missing(second) || is_spreadsheet_error(second))))
+             (cells_name_is_missing(second) || number_parse_cell(second, &missing) ||
+              is_spreadsheet_error(second))))
             return true;
     }
     return holds_numbers(line, true) && first.length && !header_names_ids(first) &&
@@ -246,6 +247,9 @@ TableStart header_find(const char *file, Lines lines, char separator)
     const SampleLine *header = &start.lines[start.header];
     Place place = {.file = file, .line = header->number};
     Text first = header_cell(&start, start.header, 0);
+    if (start.header && text_count(first, '"') % 2 && text_end(first)[-1] == '"')
+        fail_at(place, "'%.*s' ends a quote from an earlier line; keep a row on one line",
+                TEXT_SHOWN(first));
     if (lacks_header(&start)) {
         if (header->counts.width > 2)
             fail_at(place,
