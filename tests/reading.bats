@@ -59,7 +59,7 @@ refuses() {
     try id-map <(tsv "TP53 n/a" "MYC 1")
     assert_prints "gene value" "TP53 n/a" "MYC 1"
     try rank-join x=<(tsv '"TP53' 'p53" 2' "MYC 1" "EGFR 3")
-    assert_fails 1 "line 2" "quote"
+    assert_fails 1 "line 1" "quote"
     try rank-join x=<(tsv "TP53 #DIV/0!" "MYC 1")
     assert_fails 1 "line 1" "#DIV/0!"
 }
@@ -97,6 +97,12 @@ refuses() {
     refuses 'gene,a,b\nx,1,2\n"y,1,2\nz,1,2\n' "line 3" "quote"
     refuses 'gene\ta\tb\nx\t1\t2\ny\t1\nz\t1\t2\n' "line 3" "2 cells"
     refuses 'x\t1.5\t2\ny\t1\t2\n' "line 1" "header"
+}
+
+@test "a header of one blank cell is not dropped as a margin, which would leave no column" {
+    printf 'Title\n\t\n,33\n,8\n' >in
+    try mat-import in
+    assert_fails 1 "line 2"
 }
 
 @test "a row of totals is pointed out" {

@@ -117,6 +117,11 @@ bool cells_is_remark(Text line)
     return text_starts_with(line, "# ") || text_starts_with(line, "##");
 }
 
+bool cells_ends_with_lone_quote(Text cell)
+{
+    return text_count(cell, '"') % 2 && text_end(cell)[-1] == '"';
+}
+
 Text cells_bare(Text cell)
 {
     cell = text_trim(cell);

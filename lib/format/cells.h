@@ -22,6 +22,9 @@ CellCounts cells_rewrite(Text line, char separator, Buffer *out);
 /* A comment however many cells it has. A name may start with one # before another character. */
 bool cells_is_remark(Text line);
 
+/* As the second half of a quoted cell does, when a line break cuts it. */
+bool cells_ends_with_lone_quote(Text cell);
+
 /* A tab-separated cell without the spaces and quotes around it. */
 Text cells_bare(Text cell);
 

@@ -48,11 +48,6 @@ static bool has_quoted_head(Text line)
     return false;
 }
 
-static bool ends_with_lone_quote(Text cell)
-{
-    return text_count(cell, '"') % 2 && text_end(cell)[-1] == '"';
-}
-
 static void parse_line(void *context, size_t i)
 {
     Reader *reader = context;
@@ -73,7 +68,8 @@ static void parse_line(void *context, size_t i)
     name = text_trim(name);
     description = text_trim(description);
     parsed->opens_quote = text_starts_with(description, "\"") && text_count(description, '"') % 2;
-    parsed->closes_quote = ends_with_lone_quote(name) || ends_with_lone_quote(description);
+    parsed->closes_quote =
+        cells_ends_with_lone_quote(name) || cells_ends_with_lone_quote(description);
     parsed->set.name = text_keep(name, &scratch->members.arena);
     parsed->set.description = text_keep(description, &scratch->members.arena);
     if (!rewritten && rest.start && needs_rewriting(rest)) {

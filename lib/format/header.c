@@ -232,6 +232,16 @@ static bool is_one_short(const TableStart *start)
            header_cell(start, start->header, 0).length > 0;
 }
 
+/* The first half of a name that holds a line break would pass for a title or a short header. */
+static void refuse_broken_quote(const TableStart *start)
+{
+    for (size_t i = 1; i <= start->first_row && i < start->count; i++)
+        if (text_count(buffer_text(&start->lines[i - 1].cells), '"') % 2 &&
+            cells_ends_with_lone_quote(header_cell(start, i, 0)))
+            fail_at((Place){start->file, start->lines[i - 1].number},
+                    "a quote is not closed within its cell; close it, and keep a row on one line");
+}
+
 TableStart header_find(const char *file, Lines lines, char separator)
 {
     TableStart start = {.file = file};
@@ -247,9 +257,7 @@ TableStart header_find(const char *file, Lines lines, char separator)
     const SampleLine *header = &start.lines[start.header];
     Place place = {.file = file, .line = header->number};
     Text first = header_cell(&start, start.header, 0);
-    if (start.header && text_count(first, '"') % 2 && text_end(first)[-1] == '"')
-        fail_at(place, "'%.*s' ends a quote from an earlier line; keep a row on one line",
-                TEXT_SHOWN(first));
+    refuse_broken_quote(&start);
     if (lacks_header(&start)) {
         if (header->counts.width > 2)
             fail_at(place,

@@ -39,7 +39,9 @@ Layout layout_read_any(Input *input)
 
     bool unnamed = start.is_short || header_cell(&start, start.header, 0).length == 0;
     bool may_number = unnamed || survey_made_up_name(header_cell(&start, start.header, 0));
-    layout.row_numbers = (may_number && survey_row_numbers(&start)) || survey_empty_margin(&start);
+    layout.row_numbers =
+        header->counts.width + start.is_short > 1 &&
+        ((may_number && survey_row_numbers(&start)) || survey_empty_margin(&start));
     layout.unnamed_first = unnamed && !layout.row_numbers;
     layout.decimal_comma = survey_decimal_commas(&start, layout.separator);
     survey_refuse_thousands(&start);
