@@ -59,3 +59,8 @@ five_tests() {
     try bh-adjust <(tsv "set pvalue" "a 0.1")
     assert_fails 1 "no column 'p' among set, pvalue" "--columns"
 }
+
+@test "a sparse matrix is not taken for a table" {
+    try bh-adjust <(tsv "sparse:gene p" "a 1:0.5")
+    assert_fails 1 "sparse matrix" "mat-import --to dense"
+}

@@ -88,3 +88,10 @@ SCRIPT
     MAKEFLAGS='' make uninstall "${where[@]}"
     assert_equal "$(find "stage dir" -type f)" ""
 }
+
+@test "no line of help is broken or runs far past a terminal's width" {
+    for command in "$BIN"/*; do
+        assert_equal "$("$command" --help | awk 'length > 90')" ""
+    done
+    assert_has "$(gsa-plot --help)" $'\n  heatmap   clustered activity '
+}

@@ -72,13 +72,17 @@ void help_describe(Buffer *out, const Command *command, const Option *options)
 {
     buffer_printf(out, "Usage: %s [options] %s\n\n", command->name,
                   command->operands ? command->operands : "[FILE]");
-    add_wrapped(out, text_of(command->purpose), 0);
+    /* An indented line is part of a table, and is not wrapped. */
+    for (Text rest = text_of(command->purpose), line; text_split(&rest, '\n', &line);)
+        if (text_starts_with(line, " "))
+            buffer_printf(out, "%.*s\n", (int)line.length, line.start);
+        else
+            add_wrapped(out, line, 0);
     buffer_add(out, "\nOptions:\n");
     for (const Option *option = options; option->name; option++)
         add_option(out, option);
     buffer_add(out, "\nExample:\n");
-    Text lines = text_of(command->example), line;
-    while (text_split(&lines, '\n', &line))
+    for (Text rest = text_of(command->example), line; text_split(&rest, '\n', &line);)
         buffer_printf(out, "  %.*s\n", (int)line.length, line.start);
     buffer_printf(out, "\nSee %s(1) and gsatools(7).\n", command->name);
 }

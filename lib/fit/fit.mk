@@ -1,4 +1,4 @@
-# Everything in this folder is compiled a second time, in single precision: see real.h.
+# Everything in this folder is compiled a second time, in single precision: see numeric/real.h.
 SINGLE_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.single.o,$(wildcard lib/fit/*.c))
 
 $(LIBRARY): $(SINGLE_OBJECTS)

@@ -1,6 +1,6 @@
 #include "fit/fitter.h"
 
-#include "fit/kernels.h"
+#include "numeric/kernels.h"
 #include "numeric/order.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "fit/lanczos.h"
 
-#include "fit/kernels.h"
+#include "numeric/kernels.h"
 #include "numeric/random.h"
 
 /* Testing for convergence costs as much as several steps on a small matrix. */

@@ -1,7 +1,7 @@
 #include "fit/fitter.h"
-#include "fit/kernels.h"
 #include "fit/secular.h"
 #include "numeric/blas.h"
+#include "numeric/kernels.h"
 
 #include <string.h>
 

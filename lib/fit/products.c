@@ -4,7 +4,7 @@
  * sparser row then costs one vector operation for every few products. */
 #include "fit/products.h"
 
-#include "fit/kernels.h"
+#include "numeric/kernels.h"
 #include "numeric/order.h"
 
 /* Columns at a time: a panel then fits the second cache. */

@@ -3,8 +3,8 @@
 #ifndef FIT_PRODUCTS_H
 #define FIT_PRODUCTS_H
 
-#include "fit/real.h"
 #include "numeric/implicit.h"
+#include "numeric/real.h"
 
 #define products_bytes IN_PRECISION(products_bytes)
 #define products_new IN_PRECISION(products_new)

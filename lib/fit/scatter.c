@@ -1,7 +1,7 @@
 #include "fit/scatter.h"
 
-#include "fit/kernels.h"
 #include "numeric/blas.h"
+#include "numeric/kernels.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "fit/secular.h"
 
-#include "fit/kernels.h"
+#include "numeric/kernels.h"
 
 #include <stdbool.h>
 #include <string.h>

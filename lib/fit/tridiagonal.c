@@ -1,6 +1,6 @@
 #include "fit/tridiagonal.h"
 
-#include "fit/kernels.h"
+#include "numeric/kernels.h"
 
 #include <stdbool.h>
 

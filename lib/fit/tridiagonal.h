@@ -3,7 +3,7 @@
 #ifndef FIT_TRIDIAGONAL_H
 #define FIT_TRIDIAGONAL_H
 
-#include "fit/real.h"
+#include "numeric/real.h"
 
 #define tridiagonal_top_two IN_PRECISION(tridiagonal_top_two)
 #define tridiagonal_vector IN_PRECISION(tridiagonal_vector)

@@ -72,7 +72,7 @@ static void refuse_other_formats(const Input *input, Text start)
         {"\xFE\xFF", "UTF-16 text; save it as UTF-8, or pipe it through iconv -f UTF-16 -t UTF-8"},
         {"PK\x03\x04", "an xlsx workbook or a zip archive; save the sheet as CSV or TSV"},
         {"\xD0\xCF\x11\xE0", "an xls workbook; save the sheet as CSV or TSV"},
-        {"\x89HDF", "an HDF5 file, not a text table; convert it with mat-import"},
+        {"\x89HDF", "an HDF5 file, not a text table; give its path to mat-import"},
         {"BZh91AY", "compressed with bzip2; pipe it through bzcat"},
         {"\xFD\x37zXZ", "compressed with xz; pipe it through xzcat"},
         {"\x28\xB5\x2F\xFD", "compressed with zstd; pipe it through zstdcat"},

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/size_limits.h"
 #include "format/match.h"
+#include "format/sparse.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "mdgsa/design.h"
 
-#include "fit/kernels.h"
 #include "numeric/blas.h"
 #include "numeric/center.h"
 #include "numeric/cubature.h"
+#include "numeric/kernels.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "mdgsa/likelihood.h"
 
-#include "fit/kernels.h"
 #include "numeric/cubature.h"
+#include "numeric/kernels.h"
 
 #include <string.h>
 

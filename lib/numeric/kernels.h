@@ -1,9 +1,9 @@
 /* Matrix-vector loops on padded arrays. At the sizes of gene sets, a BLAS call costs more than
  * its arithmetic, so these are compiled into their callers. */
-#ifndef FIT_KERNELS_H
-#define FIT_KERNELS_H
+#ifndef NUMERIC_KERNELS_H
+#define NUMERIC_KERNELS_H
 
-#include "fit/real.h"
+#include "numeric/real.h"
 #include "numeric/simd.h"
 
 typedef Real Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));

@@ -1,8 +1,8 @@
 /* The code in lib/fit is compiled twice: in double precision for the observed sets, and in single
  * for random ones, which need only a few digits. A file that wants the latter defines
  * SINGLE_PRECISION before its includes. */
-#ifndef FIT_REAL_H
-#define FIT_REAL_H
+#ifndef NUMERIC_REAL_H
+#define NUMERIC_REAL_H
 
 #include "base/memory.h"
 
