@@ -6,10 +6,12 @@ SETS=$EXPECTED/methods/sets.gmt
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     zcat "$EXAMPLE/myoblasts.tsv.gz" | awk 'NR % 6 == 1' | cut -f 1-25 >matrix.tsv
-    random_sets 4 9 plain >sets.gmt
-    random_sets 4 18 plain >>sets.gmt
-    random_sets 2 28 signed >>sets.gmt
-    random_sets 2 12 real >>sets.gmt
+    {
+        random_sets 4 9 plain
+        random_sets 4 18 plain
+        random_sets 2 28 signed
+        random_sets 2 12 real
+    } >sets.gmt
     pc1-score --sets sets.gmt matrix.tsv >scores.tsv
 }
 

@@ -89,7 +89,7 @@ def tails(lab: Lab) -> Iterator[Row]:
 
 def power(lab: Lab) -> Iterator[Row]:
     """Sets of 30 whose genes share a factor, found at q < 0.05 among 5,000 random sets."""
-    strengths, count, size = [0, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5], 12, 30
+    strengths, count, size = [0, 0.4, 0.5, 0.6, 0.8, 1, 1.25], 12, 30
     for matrix in lab.matrices:
         samples, genes, values = lab.use_matrix(matrix)
         shuffled = lab.random.permutation(len(genes))

@@ -87,7 +87,7 @@ static size_t find_outliers(Fitter *fitter, Real tolerance)
 static bool is_borderline(const Fitter *fitter)
 {
     size_t count = fitter->scatter.count;
-    if (IS_EXACT || count > SMALL_SET || fitter->lanczos.projected.size == fitter->lanczos.length)
+    if (count > SMALL_SET || fitter->lanczos.projected.size == fitter->lanczos.length)
         return false;
     for (size_t i = 0; i < count; i++)
         if (real_abs(real_abs(fitter->z[i]) - (Real)fitter->z_max) < BORDER)
@@ -105,7 +105,7 @@ void fitter_trim(Fitter *fitter)
     if (fitter->z_max == 0 || !(may_drop || IS_EXACT))
         return;
     size_t marked = find_outliers(fitter, IS_EXACT ? 0 : TOLERANCE);
-    if (is_borderline(fitter)) {
+    if (!IS_EXACT && is_borderline(fitter)) {
         memset(fitter->outlier, 0, count);
         marked = find_outliers(fitter, 0);
     }

@@ -77,7 +77,7 @@ typedef struct {
     Estimate *estimate;
     size_t size;
     Cumulant cumulant;
-    double score[MOST_TERMS], step[MOST_TERMS];
+    double score[MOST_TERMS], step[MOST_TERMS], tried[MOST_TERMS];
     double gain, length;
 } Climb;
 
@@ -128,7 +128,7 @@ static bool search_line(Climb *climb, int most_halvings)
     Estimate *estimate = climb->estimate;
     double least = estimate->log_likelihood -
                    LIKELIHOOD_ROUNDING * (climb->cumulant.value - climb->problem->floor);
-    double tried[MOST_TERMS], share = 1;
+    double *tried = climb->tried, share = 1;
     for (int i = 0; i <= most_halvings; i++, share /= 2) {
         for (size_t t = 0; t < climb->size; t++)
             tried[t] = estimate->coefficients[t] + share * climb->step[t];

@@ -24,7 +24,9 @@ Null *nulls_get(Nulls *nulls, size_t size, Weighting weighting)
     const uint64_t key[] = {size, weighting.opposed, weighting.hash};
     size_t at = names_add(&nulls->keys, (Text){(const char *)key, sizeof key});
     if (at == nulls->count) {
-        RESERVE(nulls->items, nulls->capacity, at + 1);
+        if (at == nulls->capacity)
+            nulls->items =
+                memory_resize(nulls->items, nulls->capacity = 2 * at + 1, sizeof(Null *));
         nulls->items[nulls->count++] = NEW(Null, 1);
         *nulls->items[at] = (Null){size, weighting};
     }

@@ -8,7 +8,7 @@
 enum { MOST_SAMPLES_IN_FULL = 1000, GENES_PER_SAMPLE_IN_FULL = 6 };
 
 typedef struct {
-    double *sizes;
+    const double *sizes;
     Extent *extents;
     size_t count;
 } Batches;
@@ -38,7 +38,7 @@ static Extent measure_row(const Implicit *matrix, size_t row, Batches batches, b
     return whole;
 }
 
-static void survey_rows(Pool *pool, double *batch_sizes, bool as_is)
+static void survey_rows(Pool *pool, const double *batch_sizes, bool as_is)
 {
     const Implicit *matrix = &pool->sparse;
     double largest = 0;

@@ -151,10 +151,10 @@ Significance significance_test(const NullRequest *request, const Observed *obser
         collection = pool_read_sets(pool, request->sets, observed->model.ignore_case, &universe);
         testing.collection = &collection;
     }
-    if (request->load.count)
-        load_nulls(&testing);
-    else
+    if (pool && !request->load.count)
         choose_sizes(&testing);
+    else
+        load_nulls(&testing);
     plan_comparisons(&testing);
 
     TrialData data = {0};
