@@ -236,7 +236,7 @@ bool gmt_is_likely(Input *input)
     return wider > 1 || (4 * changes >= judged && changes > 0);
 }
 
-void gmt_add_set(Buffer *out, const GeneSet *set, const Names *genes)
+static void add_line(Buffer *out, const GeneSet *set, const Names *genes)
 {
     buffer_add(out, set->name);
     buffer_cell(out, set->description);
@@ -256,7 +256,7 @@ static void add_kept_set(Buffer *out, size_t row, const void *context)
 {
     const Collection *collection = context;
     if (!collection->sets[row].dropped)
-        gmt_add_set(out, &collection->sets[row], collection->genes);
+        add_line(out, &collection->sets[row], collection->genes);
 }
 
 void gmt_write(const Collection *collection, Output *output)

@@ -14,9 +14,6 @@ Collection gmt_read_from(Input *input, const Universe *universe);
 /* For a tool that takes GMT or a table: judges by the file's name, or else by its first lines. */
 bool gmt_is_likely(Input *input);
 
-/* Adds the set's line. */
-void gmt_add_set(Buffer *out, const GeneSet *set, const Names *genes);
-
 /* Writes the sets that are not dropped. */
 void gmt_write(const Collection *collection, Output *output);
 

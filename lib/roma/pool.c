@@ -67,11 +67,7 @@ Pool pool_read(const char *path, bool as_is)
     Input *input = input_open(path);
     if (sparse_is_next(input))
         return pool_of_sparse(sparse_read(input, MATRIX_COMPLETE), as_is);
-    Matrix matrix;
-    MatrixReader *reader = matrix_open(input, MATRIX_COMPLETE, &matrix);
-    matrix_read_rest(reader);
-    matrix_close(reader);
-    return pool_of(matrix, as_is);
+    return pool_of(matrix_read_from(input, MATRIX_COMPLETE), as_is);
 }
 
 void pool_free(Pool *pool)
