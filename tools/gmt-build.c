@@ -1,8 +1,8 @@
 #include "base/options.h"
 #include "format/gmt.h"
-#include "prepare/go.h"
-#include "prepare/pairs.h"
-#include "prepare/updown.h"
+#include "sets/go.h"
+#include "sets/pairs.h"
+#include "sets/updown.h"
 
 enum { BY_SYMBOL, BY_ACCESSION };
 

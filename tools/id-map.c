@@ -2,7 +2,7 @@
 #include "format/gmt.h"
 #include "format/header.h"
 #include "prepare/merge.h"
-#include "prepare/sets.h"
+#include "sets/builder.h"
 
 enum { FORMAT_AUTO, FORMAT_TABLE, FORMAT_GMT };
 enum { SEVERAL_AUTO = SEVERAL_ALL + 1 };
@@ -122,20 +122,21 @@ static void map_sets(Input *input, const Settings *settings, Output *output, Out
                                        WEIGHTS_FIRST};
     Collection old = gmt_read_from(input, NULL);
     Renaming renaming = rename_ids(old.genes, old.file, SEVERAL_ALL, NULL, settings);
-    SetBuilder builder = sets_start(old.file);
+    SetBuilder builder = builder_start(old.file);
     for (size_t i = 0; i < renaming.names.count; i++)
-        sets_gene(&builder, renaming.names.texts[i]);
+        builder_gene(&builder, renaming.names.texts[i]);
     for (size_t s = 0; s < old.count; s++) {
         const GeneSet *set = &old.sets[s];
-        sets_name(&builder, text_of(set->name), text_of(set->description));
+        builder_set(&builder, text_of(set->name), text_of(set->description));
         for (size_t i = 0; i < set->size; i++) {
             NewNames names = renaming.of[set->genes[i]];
             for (size_t j = 0; j < names.count; j++)
-                sets_add(&builder, s, renaming.targets[names.first + j], sets_weight_of(set, i));
+                builder_add(&builder, s, renaming.targets[names.first + j],
+                            builder_weight_of(set, i));
         }
     }
-    Collection renamed = sets_finish(&builder, RULES[settings->duplicates],
-                                     "choose --duplicates mean, sum or first");
+    Collection renamed = builder_finish(&builder, RULES[settings->duplicates],
+                                        "choose --duplicates mean, sum or first");
 
     renaming_write_dropped(&renaming, dropped);
     gmt_write(&renamed, output);

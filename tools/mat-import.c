@@ -1,10 +1,10 @@
 #include "base/options.h"
-#include "format/cls.h"
-#include "format/h5assay.h"
 #include "format/match.h"
-#include "format/tenx.h"
-#include "prepare/import.h"
-#include "prepare/pseudobulk.h"
+#include "import/cls.h"
+#include "import/h5assay.h"
+#include "import/import.h"
+#include "import/pseudobulk.h"
+#include "import/tenx.h"
 
 enum { TO_AUTO, TO_SPARSE, TO_DENSE };
 

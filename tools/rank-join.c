@@ -3,7 +3,7 @@
 #include "format/collection.h"
 #include "format/matrix.h"
 #include "numeric/order.h"
-#include "prepare/results.h"
+#include "prepare/ranking.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -188,7 +188,7 @@ int main(int argc, char **argv)
 
     Ranking *rankings = NEW(Ranking, joined.columns);
     for (size_t i = 0; i < joined.columns; i++)
-        rankings[i] = results_read(invocation.operands[i],
+        rankings[i] = ranking_read(invocation.operands[i],
                                    (RankingRules){item_for(settings.column, i),
                                                   item_for(settings.id, i), settings.signed_p});
     join(rankings, settings.ignore_case, &joined);
@@ -197,7 +197,7 @@ int main(int argc, char **argv)
     output_finish(output);
     summarise(rankings, &joined);
     for (size_t i = 0; i < joined.columns; i++)
-        results_free(&rankings[i]);
+        ranking_free(&rankings[i]);
     free(rankings);
     matrix_free(&joined);
     return EXIT_SUCCESS;

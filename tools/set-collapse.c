@@ -4,8 +4,8 @@
 #include "format/extend.h"
 #include "format/gmt.h"
 #include "format/ids.h"
-#include "format/membership.h"
 #include "format/rows.h"
+#include "sets/membership.h"
 
 static const double MEMBERS_THRESHOLD = 0.5, ACTIVITY_THRESHOLD = 0.8;
 

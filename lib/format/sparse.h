@@ -61,7 +61,7 @@ void sparse_write_header(const Sparse *sparse, Output *output);
 void sparse_add_entry(Buffer *out, size_t column, double value, int digits);
 void sparse_write(const Sparse *sparse, int digits, Output *output);
 
-/* The rest is in reshape.c. */
+/* The rest is in sparse_reshape.c. */
 
 /* The sum of a row's entries, before any centring. */
 double sparse_row_total(const Sparse *sparse, size_t row);

@@ -1,0 +1,124 @@
+#include "import/assay.h"
+
+#include "base/size_limits.h"
+#include "format/match.h"
+
+Assay assay_start(const char *file)
+{
+    return (Assay){{file, text_copy(text_of("gene"))}};
+}
+
+void assay_add_feature(Assay *assay, Text id, Text name, Text type)
+{
+    Sparse *matrix = &assay->matrix;
+    if (id.length + name.length == 0)
+        fail("%s: gene %zu has no name; give it one", matrix->file, matrix->rows + 1);
+    if (matrix->rows >= LIMIT_ROWS)
+        fail("%s: more genes than the limit of %d; check the file", matrix->file, LIMIT_ROWS);
+    name = name.length ? name : id;
+    RESERVE(assay->features, assay->capacity, matrix->rows + 1);
+    assay->features[matrix->rows++] =
+        (Feature){{text_keep(id, &assay->arena), id.length},
+                  {text_keep(name, &assay->arena), name.length},
+                  type.length == 0 || text_is_any_case(type, "Gene Expression")};
+}
+
+/* Adds `name`, with _ and the number after it for as long as it is taken. */
+static Text add_distinct(Names *names, Text name, size_t number)
+{
+    Buffer longer = {0};
+    buffer_add_text(&longer, name);
+    for (size_t next = names->count; names_add(names, buffer_text(&longer)) != next;)
+        buffer_printf(&longer, "_%zu", number);
+    buffer_free(&longer);
+    return names->texts[names->count - 1];
+}
+
+void assay_add_cell(Assay *assay, Text name)
+{
+    Sparse *matrix = &assay->matrix;
+    if (name.length == 0)
+        fail("%s: cell %zu has no name; give it one", matrix->file, matrix->columns + 1);
+    if (matrix->columns >= LIMIT_COLUMNS)
+        fail("%s: more cells than the limit of %d; give a filtered matrix", matrix->file,
+             LIMIT_COLUMNS);
+    assay->repeated_cells +=
+        add_distinct(&matrix->samples, name, ++matrix->columns).length > name.length;
+}
+
+static void keep_genes(Assay *assay)
+{
+    Sparse *matrix = &assay->matrix;
+    size_t before = matrix->rows, kept = 0;
+    bool *keep = NEW(bool, before);
+    for (size_t row = 0; row < before; row++)
+        if ((keep[row] = assay->features[row].is_gene))
+            assay->features[kept++] = assay->features[row];
+    if (kept == 0)
+        fail("%s: no feature has the type Gene Expression; give the matrix of a gene expression "
+             "library",
+             matrix->file);
+    if (kept < before) {
+        sparse_keep(matrix, keep, NULL);
+        buffer_printf(&assay->notes, "; %zu feature%s other than gene expression left out",
+                      before - kept, plural(before - kept));
+    }
+    free(keep);
+}
+
+static void name_rows(Assay *assay)
+{
+    Sparse *matrix = &assay->matrix;
+    size_t *owners = NEW(size_t, matrix->rows);
+    double *largest = NEW(double, matrix->rows);
+    for (size_t row = 0; row < matrix->rows; row++) {
+        size_t next = matrix->ids.count, name = names_add(&matrix->ids, assay->features[row].name);
+        double total = sparse_row_total(matrix, row);
+        if (name == next || total > largest[name]) {
+            owners[name] = row;
+            largest[name] = total;
+        }
+    }
+    size_t distinct = matrix->ids.count, repeats = matrix->rows - distinct;
+    Buffer longer = {0};
+    for (size_t row = 0; row < matrix->rows; row++) {
+        const Feature *feature = &assay->features[row];
+        size_t name = names_find(&matrix->ids, feature->name);
+        longer.length = 0;
+        buffer_add_text(&longer, feature->name);
+        if (feature->id.length && !text_equals(feature->id, feature->name))
+            buffer_printf(&longer, "_%s", feature->id.start);
+        matrix->row_ids[row] = owners[name] == row
+                                   ? matrix->ids.texts[name]
+                                   : add_distinct(&matrix->ids, buffer_text(&longer), row + 1);
+    }
+    if (repeats)
+        buffer_printf(&assay->notes, "; %zu gene%s with a repeated name renamed, as in '%.60s'",
+                      repeats, plural(repeats), names_at(&matrix->ids, distinct));
+    buffer_free(&longer);
+    free(owners);
+    free(largest);
+}
+
+void assay_finish(Assay *assay)
+{
+    Sparse *matrix = &assay->matrix;
+    matrix->row_ids = NEW(Text, matrix->rows);
+    keep_genes(assay);
+    name_rows(assay);
+    match_warn_of_dates(matrix->file, &matrix->ids);
+    if (assay->repeated_cells)
+        message_warning(
+            "%s: %zu cell%s had an earlier cell's name, and got its own number after it",
+            matrix->file, assay->repeated_cells, plural(assay->repeated_cells));
+}
+
+void assay_free(Assay *assay)
+{
+    sparse_free(&assay->matrix);
+    labels_free(&assay->labels);
+    buffer_free(&assay->source);
+    buffer_free(&assay->notes);
+    free(assay->features);
+    arena_free(&assay->arena);
+}

@@ -1,0 +1,48 @@
+/* A single-cell experiment as its files give it: a sparse matrix, two names for each gene, and the
+ * cells' labels. */
+#ifndef IMPORT_ASSAY_H
+#define IMPORT_ASSAY_H
+
+#include "format/sparse.h"
+#include "import/labels.h"
+
+typedef enum { GENES_SYMBOLS, GENES_IDS } GeneNaming;
+
+typedef struct {
+    GeneNaming naming;
+    const char *layer;     /* of h5ad, or a genome of old 10x HDF5; NULL for the main matrix */
+    const char *id_column; /* of h5ad's var, in place of `naming`; or NULL */
+    bool raw, wants_labels;
+} AssayRequest;
+
+typedef struct {
+    Text id, name;
+    bool is_gene;
+} Feature;
+
+typedef struct {
+    Sparse matrix;
+    Labels labels;
+    Buffer source; /* "a 10x folder", for the summary */
+    Buffer notes;  /* each starts with "; " */
+    Feature *features;
+    size_t capacity, repeated_cells;
+    Arena arena;
+} Assay;
+
+/* A reader starts one, adds the features and cells, fills in the matrix's entries, and finishes. */
+Assay assay_start(const char *file);
+
+/* `type` is 10x's feature type, or empty. */
+void assay_add_feature(Assay *assay, Text id, Text name, Text type);
+
+/* A repeated name gets _ and its column's number. */
+void assay_add_cell(Assay *assay, Text name);
+
+/* Drops features that are not gene expression, and names the rows. Of those that share a name, the
+ * one with the largest total keeps it; each other gets _ and its id, or else its row's number. */
+void assay_finish(Assay *assay);
+
+void assay_free(Assay *assay);
+
+#endif

@@ -1,0 +1,184 @@
+#include "import/pseudobulk.h"
+
+#include "format/samples.h"
+
+static Text label_of(const LabelColumn *column, size_t cell)
+{
+    return text_of(cell < column->count && column->values[cell] ? column->values[cell] : "");
+}
+
+/* Labels call a column `sample` by another name, since the sheet's first column has that one. */
+static size_t find_label(const Labels *labels, Text name)
+{
+    name = text_is_any_case(name, "sample") ? text_of("sample_label") : name;
+    size_t found = names_find(&labels->names, name);
+    for (size_t i = 0; found == NOT_FOUND && i < labels->names.count; i++)
+        if (text_is_any_case(name, names_at(&labels->names, i)))
+            found = i;
+    return found;
+}
+
+void pseudobulk_add_sheet(Assay *assay, const char *path)
+{
+    SampleSheet sheet = samples_read(path, &assay->matrix.samples, assay->matrix.file);
+    const Table *table = &sheet.table;
+    for (size_t column = 0; column < table->layout.width; column++) {
+        if (column == sheet.name_column)
+            continue;
+        Text name = text_of(table->layout.names[column]);
+        size_t earlier = find_label(&assay->labels, name);
+        if (earlier != NOT_FOUND) {
+            assay->labels.columns[earlier].count = 0;
+            name = assay->labels.names.texts[earlier];
+        }
+        for (size_t cell = 0; cell < assay->matrix.columns; cell++)
+            if (samples_has_value(&sheet, cell, column))
+                labels_set(&assay->labels, name, cell, table_cell(table, sheet.rows[cell], column),
+                           table_place(table, sheet.rows[cell], column));
+    }
+    samples_free(&sheet);
+}
+
+typedef struct {
+    Names names;
+    size_t *of;            /* by cell; NOT_FOUND for one that is left out */
+    size_t *first, *sizes; /* by sum: its first cell, and how many it has */
+    size_t left_out;
+} Sums;
+
+static Columns find_keys(const Assay *assay, const char *by)
+{
+    Text rest = text_of(by), name;
+    Columns keys = {NEW(size_t, text_count(rest, ',') + 1), 0};
+    while (text_split(&rest, ',', &name)) {
+        keys.columns[keys.count] = find_label(&assay->labels, text_trim(name));
+        if (keys.columns[keys.count++] != NOT_FOUND)
+            continue;
+        Buffer known = {0};
+        samples_add_list(&known, &assay->labels.names);
+        fail(
+            "%s: the cells have no label '%.*s'%s%s; check --sum-by, or give labels with --samples",
+            assay->matrix.file, TEXT_SHOWN(name), known.length ? ", only " : "",
+            buffer_string(&known));
+    }
+    return keys;
+}
+
+/* False if the cell lacks one of the labels. */
+static bool join_keys(const Labels *labels, Columns keys, size_t cell, char joint, Buffer *out)
+{
+    out->length = 0;
+    for (size_t i = 0; i < keys.count; i++) {
+        Text label = label_of(&labels->columns[keys.columns[i]], cell);
+        if (label.length == 0)
+            return false;
+        buffer_add_text(out, label);
+        buffer_add_char(out, joint);
+    }
+    out->length--;
+    return true;
+}
+
+static Sums group_cells(const Assay *assay, const char *by)
+{
+    size_t cells = assay->matrix.columns;
+    Sums sums = {.of = NEW(size_t, cells), NEW(size_t, cells), NEW(size_t, cells)};
+    Columns keys = find_keys(assay, by);
+    Names distinct = {0};
+    Buffer key = {0};
+    for (size_t cell = 0; cell < cells; cell++) {
+        bool labelled = join_keys(&assay->labels, keys, cell, '\t', &key);
+        size_t sum = sums.of[cell] = labelled ? names_add(&distinct, buffer_text(&key)) : NOT_FOUND;
+        sums.left_out += !labelled;
+        if (!labelled || sums.sizes[sum]++)
+            continue;
+        sums.first[sum] = cell;
+        join_keys(&assay->labels, keys, cell, '_', &key);
+        if (names_add(&sums.names, buffer_text(&key)) != sum)
+            fail("%s: two different groups would both be named '%.60s'; rename their labels",
+                 assay->matrix.file, buffer_string(&key));
+    }
+    if (sums.names.count == 0)
+        fail("%s: no cell has all of the labels %s; check --sum-by", assay->matrix.file, by);
+    buffer_free(&key);
+    names_free(&distinct);
+    free(keys.columns);
+    return sums;
+}
+
+static bool is_shared(const LabelColumn *column, const Sums *sums, size_t cells)
+{
+    for (size_t cell = 0; cell < cells; cell++)
+        if (sums->of[cell] != NOT_FOUND &&
+            !text_equals(label_of(column, cell), label_of(column, sums->first[sums->of[cell]])))
+            return false;
+    return true;
+}
+
+static Labels label_sums(const Assay *assay, const Sums *sums)
+{
+    const Labels *old = &assay->labels;
+    Place place = {assay->matrix.file};
+    Labels labels = {0};
+    for (size_t c = 0; c < old->names.count; c++)
+        if (!text_is_any_case(old->names.texts[c], "cells") &&
+            is_shared(&old->columns[c], sums, assay->matrix.columns))
+            for (size_t sum = 0; sum < sums->names.count; sum++)
+                labels_set(&labels, old->names.texts[c], sum,
+                           label_of(&old->columns[c], sums->first[sum]), place);
+    Buffer size = {0};
+    for (size_t sum = 0; sum < sums->names.count; sum++, size.length = 0) {
+        buffer_printf(&size, "%zu", sums->sizes[sum]);
+        labels_set(&labels, text_of("cells"), sum, buffer_text(&size), place);
+    }
+    buffer_free(&size);
+    return labels;
+}
+
+/* In place, since a row has no more sums than entries. Returns whether all values were counts. */
+static bool sum_rows(Sparse *matrix, const Sums *sums)
+{
+    double *totals = NEW(double, sums->names.count);
+    bool all_counts = true;
+    for (size_t row = 0, from = 0, to = 0; row < matrix->rows; matrix->starts[++row] = to) {
+        for (; from < matrix->starts[row + 1]; from++) {
+            size_t sum = sums->of[matrix->indexes[from]];
+            all_counts &= sparse_is_count(matrix->values[from]);
+            if (sum != NOT_FOUND)
+                totals[sum] += matrix->values[from];
+        }
+        for (uint32_t sum = 0; sum < sums->names.count; totals[sum++] = 0)
+            if (totals[sum] != 0) {
+                matrix->indexes[to] = sum;
+                matrix->values[to++] = totals[sum];
+            }
+    }
+    free(totals);
+    return all_counts;
+}
+
+void pseudobulk_sum(Assay *assay, const char *by)
+{
+    Sparse *matrix = &assay->matrix;
+    if (matrix->batches)
+        fail("%s: this matrix is centred, so its sums mean nothing; sum the raw counts",
+             matrix->file);
+    Sums sums = group_cells(assay, by);
+    Labels labels = label_sums(assay, &sums);
+    if (!sum_rows(matrix, &sums))
+        message_warning("%s: these are not all whole counts; if they are normalised, sum the raw "
+                        "counts instead, which in h5ad may be under --layer or --raw",
+                        matrix->file);
+    buffer_printf(&assay->notes, "; %zu cell%s summed", matrix->columns - sums.left_out,
+                  plural(matrix->columns - sums.left_out));
+    if (sums.left_out)
+        buffer_printf(&assay->notes, ", %zu without a label left out", sums.left_out);
+    labels_free(&assay->labels);
+    assay->labels = labels;
+    names_free(&matrix->samples);
+    matrix->samples = sums.names;
+    matrix->columns = sums.names.count;
+    free(sums.of);
+    free(sums.first);
+    free(sums.sizes);
+}
