@@ -142,6 +142,8 @@ keep() {
     refused 2 "--sets needs a value" pc1-score --sets
     refused 2 "--sets has an empty value" pc1-score --sets ''
     refused 2 "--sets is given twice" pc1-score --sets sets.gmt --sets sets.gmt
+    refused 2 "--samples needs --within COLUMN" mat-center --samples none.tsv
+    refused 2 "--cls needs --sheet FILE" mat-import --cls none.cls
     refused 2 "rows|columns|both, not 'genes'" mat-center --by genes
     refused 2 "unknown option '-x'" mat-center -x
     refused 2 "'gaps.tsv' is one argument too many" mat-center matrix.tsv gaps.tsv

@@ -60,14 +60,12 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 static void parse_aspects(const char *list, Buffer *letters)
 {
     enum { SPELLINGS = 4 };
-    static const char *const ASPECTS[] = {"P", "BP", "process",   "biological_process",
-                                          "F", "MF", "function",  "molecular_function",
-                                          "C", "CC", "component", "cellular_component"};
+    static const char *const ASPECTS[] = {
+        "P", "BP", "process",   "biological_process", "F", "MF", "function", "molecular_function",
+        "C", "CC", "component", "cellular_component", NULL};
     for (Text rest = text_of(list ? list : "P,F,C"), word; text_split(&rest, ',', &word);) {
-        size_t i = 0;
-        while (i < COUNT_OF(ASPECTS) && !text_is_any_case(text_trim(word), ASPECTS[i]))
-            i++;
-        if (i == COUNT_OF(ASPECTS))
+        size_t i = text_find_word(text_trim(word), ASPECTS);
+        if (i == NOT_FOUND)
             fail_usage("--aspect '%.*s' is unknown; use process, function or component",
                        TEXT_SHOWN(word));
         buffer_add(letters, ASPECTS[i - i % SPELLINGS]);
@@ -76,15 +74,14 @@ static void parse_aspects(const char *list, Buffer *letters)
 
 static Names parse_evidence(const char *list)
 {
-    static const char *const CODES[] = {
-        "EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP", "IBA", "IBD",
-        "IKR", "IRD", "ISS", "ISO", "ISA", "ISM", "IGC", "RCA", "TAS", "NAS", "IC",  "ND",  "IEA"};
+    static const char *const CODES[] = {"EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP",
+                                        "HDA", "HMP", "HGI", "HEP", "IBA", "IBD", "IKR",
+                                        "IRD", "ISS", "ISO", "ISA", "ISM", "IGC", "RCA",
+                                        "TAS", "NAS", "IC",  "ND",  "IEA", NULL};
     Names codes = {0};
     for (Text rest = list ? text_of(list) : (Text){0}, word; text_split(&rest, ',', &word);) {
-        size_t i = 0;
-        while (i < COUNT_OF(CODES) && !text_is_any_case(text_trim(word), CODES[i]))
-            i++;
-        if (i == COUNT_OF(CODES))
+        size_t i = text_find_word(text_trim(word), CODES);
+        if (i == NOT_FOUND)
             fail_usage("'%.*s' is not one of GO's evidence codes; see 'man gmt-build'",
                        TEXT_SHOWN(word));
         names_add(&codes, text_of(CODES[i]));

@@ -20,9 +20,10 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"by", "rows|columns|both", "what to centre on its mean", .choice = &by},
         {"scale", "none|rows|columns", "what to scale to unit standard deviation afterwards",
          .choice = &scale},
-        {"samples", "FILE", "a sample sheet, for --within", .input = &settings->samples},
+        {"samples", "FILE", "a sample sheet, for --within", .input = &settings->samples,
+         .needs = "within"},
         {"within", "COLUMN", "centre each row within each batch that this column names",
-         .text = &settings->within},
+         .text = &settings->within, .needs = "samples"},
         {0},
     };
     const Command command = {
@@ -34,8 +35,6 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         .uses = USES_DIGITS | USES_THREADS,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    if (!settings->samples != !settings->within)
-        fail_usage("--samples and --within go together; give both or neither");
     if (settings->within && by == BY_COLUMNS)
         fail_usage("--within centres rows; use it with --by rows or --by both");
     settings->how = (Centering){by != BY_COLUMNS && !settings->within, by != BY_ROWS,
@@ -51,16 +50,14 @@ static Groups read_batches(const Settings *settings, const Names *samples, const
     SampleSheet sheet = samples_read(settings->samples, samples, file);
     Groups batches = samples_groups(&sheet, samples_column(&sheet, settings->within, "--within"));
     const char *sheet_file = sheet.table.layout.file;
-    size_t *sizes = NEW(size_t, batches.names.count), alone = 0;
+    size_t alone = 0;
     for (size_t j = 0; j < samples->count; j++) {
         if (batches.of[j] == NOT_FOUND)
             fail("%s: sample '%.60s' has no '%.60s'; give every sample a batch, or remove it from "
                  "the matrix",
                  sheet_file, names_at(samples, j), settings->within);
-        sizes[batches.of[j]]++;
+        alone += batches.sizes[batches.of[j]] == 1;
     }
-    for (size_t b = 0; b < batches.names.count; b++)
-        alone += sizes[b] == 1;
     if (alone == samples->count)
         fail("%s: every sample has its own '%.60s', so only zeros would be left; name a column of "
              "batches with --within",
@@ -70,7 +67,6 @@ static Groups read_batches(const Settings *settings, const Names *samples, const
             "%s: %zu sample%s alone in a batch, and so all zeros; check the spelling of "
             "'%.60s'",
             sheet_file, alone, alone == 1 ? " is" : "s are", settings->within);
-    free(sizes);
     samples_free(&sheet);
     return batches;
 }

@@ -15,16 +15,6 @@ typedef struct {
     int cls_order, to;
 } Settings;
 
-static void check_options(const Settings *settings)
-{
-    if (settings->cls && !settings->sheet)
-        fail_usage("--cls needs somewhere to put its labels; add --sheet FILE");
-    if (settings->samples && !settings->sum_by)
-        fail_usage("--samples gives the labels to sum by; add --sum-by COLUMNS");
-    if (settings->request.raw && settings->request.layer)
-        fail_usage("--raw and --layer each choose the matrix; give one");
-}
-
 static Invocation read_options(Settings *settings, int argc, char **argv)
 {
     *settings = (Settings){.cls_order = CLS_AGREED};
@@ -37,7 +27,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"drop", "A,B", "leave out these columns", .text = &settings->rules.drop},
         {"sheet", "FILE", "write the samples' labels here, as a sample sheet",
          .output = &settings->sheet},
-        {"cls", "FILE", "add the labels of this CLS file to the sheet", .input = &settings->cls},
+        {"cls", "FILE", "add the labels of this CLS file to the sheet", .input = &settings->cls,
+         .needs = "sheet"},
         {"cls-order", "agreed|number|appearance", "how numbered CLS labels get their names",
          .choice = &settings->cls_order},
         {"genes", "symbols|ids", "what names the genes of 10x and h5ad", .choice = &naming},
@@ -47,7 +38,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"sum-by", "COLUMNS", "sum the cells that share these labels, into pseudobulk",
          .text = &settings->sum_by},
         {"samples", "FILE", "a sample sheet with the cells' labels, for --sum-by",
-         .input = &settings->samples},
+         .input = &settings->samples, .needs = "sum-by"},
         {"to", "auto|sparse|dense", "the form to write; auto is sparse for single cells",
          .choice = &settings->to},
         {0},
@@ -64,7 +55,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         .uses = USES_THREADS,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    check_options(settings);
+    if (request->raw && request->layer)
+        fail_usage("--raw and --layer each choose the matrix; give one");
     request->naming = (GeneNaming)naming;
     request->id_column = settings->rules.id;
     request->wants_labels = settings->sheet || settings->sum_by;

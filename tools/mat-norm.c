@@ -35,8 +35,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"group-size", "N", "samples in the smallest group (default: 3, or half of fewer than 6)",
          .count = &settings->group_size, .min = 1, .max = LIMIT_COLUMNS},
         {"samples", "FILE", "a sample sheet, from which --by finds the smallest group",
-         .input = &settings->samples},
-        {"by", "COLUMN", "the sheet's column of groups", .text = &settings->by},
+         .input = &settings->samples, .needs = "by"},
+        {"by", "COLUMN", "the sheet's column of groups", .text = &settings->by, .needs = "samples"},
         {"prior", "N", "the count added before logs are taken (default: 2, or 1 with ratio)",
          .real = &settings->prior, .min = 1e-6, .max = 1e6},
         {"min-genes", "N",
@@ -61,8 +61,6 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         .uses = USES_DIGITS | USES_THREADS,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    if (!settings->samples != !settings->by)
-        fail_usage("--samples and --by go together; give both or neither");
     if (settings->samples && settings->group_size)
         fail_usage("--samples and --group-size both set the smallest group; give one");
     return invocation;
@@ -124,18 +122,14 @@ static size_t smallest_group(const Matrix *matrix, const Settings *settings)
     if (groups.names.count == 0)
         fail("%s: no sample has a group in column '%.60s'; check --by", sheet.table.layout.file,
              settings->by);
-    size_t *sizes = NEW(size_t, groups.names.count), smallest = matrix->columns;
-    for (size_t i = 0; i < matrix->columns; i++)
-        if (groups.of[i] != NOT_FOUND)
-            sizes[groups.of[i]]++;
+    size_t smallest = matrix->columns;
     for (size_t i = 0; i < groups.names.count; i++) {
-        if (sizes[i] == 1 && smallest > 1 && groups.names.count < matrix->columns)
+        if (groups.sizes[i] == 1 && smallest > 1 && groups.names.count < matrix->columns)
             message_warning("%s: group '%.60s' has one sample, so a gene needs counts in only one; "
                             "check its spelling",
                             sheet.table.layout.file, names_at(&groups.names, i));
-        smallest = size_min(smallest, sizes[i]);
+        smallest = size_min(smallest, groups.sizes[i]);
     }
-    free(sizes);
     samples_free_groups(&groups);
     samples_free(&sheet);
     return smallest;

@@ -8,7 +8,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { MOST_TABLES = 100, MOST_CORRELATED = 5, FEWEST_CORRELATED = 3, MISSED_KEPT = 500 };
+enum { MOST_TABLES = 100, MOST_CORRELATED = 5, FEWEST_CORRELATED = 3 };
 
 typedef struct {
     const char *column, *id;
@@ -97,8 +97,8 @@ static void look_up(const Ranking *first, const Ranking *other, bool ignore_case
         size_t at = match_find(&universe, first->ids.texts[i]);
         column[i * stride] = at == NOT_FOUND ? NAN : other->values[at];
         found += at != NOT_FOUND;
-        if (at == NOT_FOUND && missed.count < MISSED_KEPT)
-            names_add(&missed, first->ids.texts[i]);
+        if (at == NOT_FOUND)
+            match_note_miss(&missed, first->ids.texts[i]);
     }
     if (2 * found < size_min(first->ids.count, other->ids.count)) {
         Buffer why = {0};

@@ -4,10 +4,6 @@
 
 #include "base/text.h"
 
-#include <stdint.h>
-
-#define NOT_FOUND SIZE_MAX
-
 typedef struct {
     Text *texts; /* each is terminated, so texts[i].start is a C string */
     size_t count, capacity;

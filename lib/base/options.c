@@ -16,6 +16,7 @@ static const double LARGEST_COUNT = 0x1p53;
 
 typedef struct {
     Option table[MOST_OPTIONS];
+    bool given[MOST_OPTIONS];
     size_t count;
     Invocation invocation;
     size_t digits, threads;
@@ -101,7 +102,7 @@ static _Noreturn void print_and_exit(Buffer *text)
     exit(EXIT_SUCCESS);
 }
 
-static void read_arguments(Parser *parser, const char *tool, int argc, char **argv, bool *given)
+static void read_arguments(Parser *parser, const char *tool, int argc, char **argv)
 {
     struct option longs[MOST_OPTIONS] = {{0}};
     char letters[2 * MOST_OPTIONS] = ":", *next_letter = letters + 1;
@@ -125,10 +126,24 @@ static void read_arguments(Parser *parser, const char *tool, int argc, char **ar
         size_t i = 0;
         while (longs[i].val != code)
             i++;
-        if (given[i] && parser->table[i].input)
+        if (parser->given[i] && parser->table[i].input)
             fail_usage("--%s is given twice; it takes one file", parser->table[i].name);
         assign(&parser->table[i], optarg);
-        given[i] = true;
+        parser->given[i] = true;
+    }
+}
+
+static void check_given(const Parser *parser, const char *tool)
+{
+    for (size_t i = 0; i < parser->count; i++) {
+        const Option *option = &parser->table[i];
+        if (option->required && !parser->given[i])
+            fail_usage("--%s %s is required; see '%s --help'", option->name, option->argument,
+                       tool);
+        for (size_t j = 0; option->needs && parser->given[i] && j < parser->count; j++)
+            if (!parser->given[j] && strcmp(parser->table[j].name, option->needs) == 0)
+                fail_usage("--%s needs --%s %s; add it, or leave --%s out", option->name,
+                           option->needs, parser->table[j].argument, option->name);
     }
 }
 
@@ -156,12 +171,11 @@ Invocation options_parse(const Command *command, int argc, char **argv)
     Parser parser = {.invocation = {.input = "-", .output = "-", .seed = DEFAULT_SEED},
                      .digits = DEFAULT_DIGITS};
     Invocation *invocation = &parser.invocation;
-    bool given[MOST_OPTIONS] = {false};
     Buffer text = {0};
     message_setup(command->name, false);
     list_options(&parser, command);
     help_describe(&text, command, parser.table);
-    read_arguments(&parser, command->name, argc, argv, given);
+    read_arguments(&parser, command->name, argc, argv);
     if (parser.version) {
         text.length = 0;
         buffer_printf(&text, "%s (gsatools) %s\n", command->name, GSATOOLS_VERSION);
@@ -170,10 +184,7 @@ Invocation options_parse(const Command *command, int argc, char **argv)
         print_and_exit(&text);
     buffer_free(&text);
 
-    for (size_t i = 0; i < parser.count; i++)
-        if (parser.table[i].required && !given[i])
-            fail_usage("--%s %s is required; see '%s --help'", parser.table[i].name,
-                       parser.table[i].argument, command->name);
+    check_given(&parser, command->name);
     invocation->operands = argv + optind;
     invocation->operand_count = (size_t)(argc - optind);
     size_t most = size_max(command->max_operands, 1);

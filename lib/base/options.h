@@ -27,6 +27,7 @@ typedef struct {
     double *real;
     double min, max; /* for a count or a real; a max of 0 sets no limit */
     bool required;
+    const char *needs; /* the name of an option that must be given with this one */
 } Option;
 
 enum { USES_DIGITS = 1, USES_SEED = 2, USES_THREADS = 4 };

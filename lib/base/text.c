@@ -22,6 +22,26 @@ Text text_trim(Text text)
     return text_between(start, end);
 }
 
+Text text_take_word(Text *rest)
+{
+    const char *c = rest->start, *end = text_end(*rest);
+    while (c < end && (*c == ' ' || *c == '\t'))
+        c++;
+    const char *start = c;
+    while (c < end && *c != ' ' && *c != '\t')
+        c++;
+    *rest = text_between(c, end);
+    return text_between(start, c);
+}
+
+size_t text_find_word(Text text, const char *const *words)
+{
+    for (size_t i = 0; words[i]; i++)
+        if (text_is_any_case(text, words[i]))
+            return i;
+    return NOT_FOUND;
+}
+
 size_t text_count(Text text, char wanted)
 {
     /* Byte-wide counters let the compiler compare a whole vector at a time. */

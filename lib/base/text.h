@@ -5,8 +5,11 @@
 #include "base/memory.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 #include <strings.h>
+
+#define NOT_FOUND SIZE_MAX
 
 /* Not terminated, and valid only as long as what it points into. */
 typedef struct {
@@ -65,6 +68,17 @@ static inline bool text_split(Text *rest, char separator, Text *part)
 
 /* Without the spaces around it, no-break spaces included. */
 Text text_trim(Text text);
+
+/* Takes the next word off `rest`; spaces and tabs separate. It is empty once none is left. */
+Text text_take_word(Text *rest);
+
+/* The place of `text`, in any letter case, among words that NULL ends; or NOT_FOUND. */
+size_t text_find_word(Text text, const char *const *words);
+
+static inline bool text_is_among(Text text, const char *const *words)
+{
+    return text_find_word(text, words) != NOT_FOUND;
+}
 
 size_t text_count(Text text, char wanted);
 

@@ -148,6 +148,24 @@ bool cells_count(Text cell, size_t *count)
     return true;
 }
 
+Numeral cells_numeral(Text cell)
+{
+    char copy[2 * NUMBER_BYTES];
+    double value = 0;
+    if (cell.length == 0 || cell.length > sizeof copy)
+        return NOT_NUMERAL;
+    if (number_parse_cell(cell, &value) && !isnan(value))
+        return memchr(cell.start, '.', cell.length) ? NUMERAL_POINT : NUMERAL_WHOLE;
+    char *comma = memchr(memcpy(copy, cell.start, cell.length), ',', cell.length);
+    if (!comma)
+        return NOT_NUMERAL;
+    *comma = '.';
+    if (!number_parse((Text){copy, cell.length}, &value))
+        return NOT_NUMERAL;
+    bool groups_three = copy + cell.length - comma == 4 && fabs(value) >= 1 && fabs(value) < 1000;
+    return groups_three ? NUMERAL_COMMA_OR_THOUSANDS : NUMERAL_COMMA;
+}
+
 bool cells_name_is_missing(Text cell)
 {
     static const char *const MISSING[] = {"", "NA", "NaN", "#N/A", "N/A", "<NA>", "-", "---"};

@@ -34,6 +34,18 @@ Text cells_at(Text line, size_t column);
 /* True if the cell is a whole number from 0 up. One that is absurdly large is cut to 10^18. */
 bool cells_count(Text cell, size_t *count);
 
+typedef enum {
+    NOT_NUMERAL,
+    NUMERAL_WHOLE,
+    NUMERAL_POINT,
+    NUMERAL_COMMA,
+    NUMERAL_COMMA_OR_THOUSANDS, /* 1,234 */
+    NUMERAL_KINDS,
+} Numeral;
+
+/* How a cell is written if it is a number, with either decimal mark. */
+Numeral cells_numeral(Text cell);
+
 /* Whether a cell that should hold a name says that there is none. NAN and Na can be genes. */
 bool cells_name_is_missing(Text cell);
 

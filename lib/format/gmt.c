@@ -2,11 +2,11 @@
 
 #include "base/size_limits.h"
 #include "base/threads.h"
+#include "format/cells.h"
 #include "format/dialect.h"
-#include "format/header.h"
 #include "format/members.h"
 
-enum { MISSED_IDS_KEPT = 500, LINES_JUDGED = 200 };
+enum { LINES_JUDGED = 200 };
 
 typedef enum { LINE_SET, LINE_BLANK, LINE_NAME_ONLY, LINE_OPEN_QUOTE } LineKind;
 
@@ -128,8 +128,8 @@ static void add_set(Reader *reader, const ParsedLine *parsed, size_t line)
     collection->sets[collection->count++] = *set;
     collection->listed += parsed->members.listed;
     collection->found += parsed->members.found;
-    if (parsed->members.missed && collection->missed.count < MISSED_IDS_KEPT)
-        names_add(&collection->missed, text_of(parsed->members.missed));
+    if (parsed->members.missed)
+        match_note_miss(&collection->missed, text_of(parsed->members.missed));
     if (parsed->members.date)
         names_add(&collection->dates, text_of(parsed->members.date));
     /* A regulon may be described by its regulator, whose name its own then holds. */
@@ -201,7 +201,7 @@ static bool could_be_set(Text line)
 {
     Text cell;
     for (size_t column = 0; text_split(&line, '\t', &cell); column++) {
-        Numeral kind = column ? header_numeral(cells_bare(cell)) : NOT_NUMERAL;
+        Numeral kind = column ? cells_numeral(cells_bare(cell)) : NOT_NUMERAL;
         if (kind != NOT_NUMERAL && (column == 1 || kind != NUMERAL_WHOLE))
             return false;
     }

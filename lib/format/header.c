@@ -7,38 +7,19 @@
 
 enum { SAMPLED_ROWS = 500, SAMPLED_CELLS = 20000, FEWEST_SAMPLED = 20 };
 
-Numeral header_numeral(Text cell)
-{
-    char copy[2 * NUMBER_BYTES];
-    double value = 0;
-    if (cell.length == 0 || cell.length > sizeof copy)
-        return NOT_NUMERAL;
-    if (number_parse_cell(cell, &value) && !isnan(value))
-        return memchr(cell.start, '.', cell.length) ? NUMERAL_POINT : NUMERAL_WHOLE;
-    char *comma = memchr(memcpy(copy, cell.start, cell.length), ',', cell.length);
-    if (!comma)
-        return NOT_NUMERAL;
-    *comma = '.';
-    if (!number_parse((Text){copy, cell.length}, &value))
-        return NOT_NUMERAL;
-    bool groups_three = copy + cell.length - comma == 4 && fabs(value) >= 1 && fabs(value) < 1000;
-    return groups_three ? NUMERAL_COMMA_OR_THOUSANDS : NUMERAL_COMMA;
-}
-
 bool header_names_ids(Text name)
 {
     static const char *const WORDS[] = {"id",       "ids",    "gene",   "genes",   "geneid",
                                         "name",     "symbol", "probe",  "feature", "entrez",
-                                        "entrezid", "set",    "sample", "ensembl"};
+                                        "entrezid", "set",    "sample", "ensembl", NULL};
     for (const char *c = name.start, *start = c; c <= text_end(name); c++) {
         if (c < text_end(name) && isalnum((unsigned char)*c))
             continue;
         /* "gene_1" and "sample 2" are ids themselves. */
         if (c < text_end(name) && isdigit((unsigned char)text_end(name)[-1]))
             return false;
-        for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-            if (text_is_any_case(text_between(start, c), WORDS[i]))
-                return true;
+        if (text_is_among(text_between(start, c), WORDS))
+            return true;
         start = c + 1;
     }
     return false;
@@ -95,7 +76,7 @@ static bool holds_numbers(const SampleLine *line, bool every)
     Text rest = buffer_text(&line->cells), cell;
     for (text_split(&rest, '\t', &cell); text_split(&rest, '\t', &cell);) {
         double missing = 0;
-        if (header_numeral(cell) != NOT_NUMERAL)
+        if (cells_numeral(cell) != NOT_NUMERAL)
             numbers++;
         else
             words += !number_parse_cell(cell, &missing);
@@ -165,7 +146,7 @@ static bool lacks_header(const TableStart *start)
         Text second = header_cell(start, start->header, 1);
         double missing = 0;
         bool numbers_follow = start->header + 1 < start->count && holds_numbers(line + 1, true);
-        if ((header_numeral(second) != NOT_NUMERAL && !text_is_any_case(first, "gene")) ||
+        if ((cells_numeral(second) != NOT_NUMERAL && !text_is_any_case(first, "gene")) ||
             (numbers_follow && !header_names_ids(first) &&
              (cells_name_is_missing(second) || number_parse_cell(second, &missing) ||
               is_spreadsheet_error(second))))
@@ -208,7 +189,7 @@ static bool is_spoilt_first_row(const TableStart *start)
     Text first = header_cell(start, start->header, 0), value = header_cell(start, start->header, 1);
     Text below = header_cell(start, start->first_row, 0);
     if (first.length == 0 || header_names_ids(first) ||
-        (header_numeral(first) == NOT_NUMERAL && header_numeral(below) != NOT_NUMERAL))
+        (cells_numeral(first) == NOT_NUMERAL && cells_numeral(below) != NOT_NUMERAL))
         return false;
     /* V1 and V2, or Column1 and Column2 */
     bool numbered = value.length == first.length && text_end(first)[-1] == '1' &&
@@ -272,8 +253,8 @@ TableStart header_find(const char *file, Lines lines, char separator)
                 "'gene' if this line is the header",
                 TEXT_SHOWN(header_cell(&start, start.header, 1)), TEXT_SHOWN(first));
     } else if (start.is_short && (text_is_any_case(first, "gene") || text_is(first, "set")) &&
-               header_numeral(header_cell(&start, start.first_row, 0)) == NOT_NUMERAL &&
-               header_numeral(header_cell(&start, start.first_row, 1)) != NOT_NUMERAL) {
+               cells_numeral(header_cell(&start, start.first_row, 0)) == NOT_NUMERAL &&
+               cells_numeral(header_cell(&start, start.first_row, 1)) != NOT_NUMERAL) {
         place.line = start.lines[start.first_row].number;
         fail_at(place, "%zu cells, but the header has %zu; name every column",
                 header->counts.width + 1, header->counts.width);

@@ -29,15 +29,4 @@ Text header_cell(const TableStart *start, size_t line, size_t column);
 /* Whether a column's name is one that people give to ids: gene, Symbol, probe_id... */
 bool header_names_ids(Text name);
 
-typedef enum {
-    NOT_NUMERAL,
-    NUMERAL_WHOLE,
-    NUMERAL_POINT,
-    NUMERAL_COMMA,
-    NUMERAL_COMMA_OR_THOUSANDS, /* 1,234 */
-    NUMERAL_KINDS,
-} Numeral;
-
-Numeral header_numeral(Text cell);
-
 #endif

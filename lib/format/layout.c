@@ -77,7 +77,7 @@ static size_t convert_decimal_commas(const Layout *layout, Buffer *cells)
     for (size_t column = 0; text_split(&rest, '\t', &cell); column++) {
         if (column <= layout->row_numbers && layout->width > 1)
             continue;
-        Numeral kind = header_numeral(cell);
+        Numeral kind = cells_numeral(cell);
         char *start = cells->bytes + (cell.start - cells->bytes);
         if (kind == NUMERAL_COMMA || kind == NUMERAL_COMMA_OR_THOUSANDS)
             *(char *)memchr(start, ',', cell.length) = '.';

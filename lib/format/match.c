@@ -2,7 +2,13 @@
 
 #include <ctype.h>
 
-enum { LONGEST_FOLDED = 256, EXAMPLES = 3, IDS_JUDGED = 2000, ENSEMBL_DIGITS = 11 };
+enum {
+    LONGEST_FOLDED = 256,
+    EXAMPLES = 3,
+    IDS_JUDGED = 2000,
+    MISSES_KEPT = 500,
+    ENSEMBL_DIGITS = 11
+};
 
 static Text fold(Text id, char *room)
 {
@@ -104,6 +110,12 @@ static Text strip_version_and_fold(Text id, char *room)
     return fold(match_strip_version(id), room);
 }
 
+void match_note_miss(Names *missed, Text id)
+{
+    if (missed->count < MISSES_KEPT)
+        names_add(missed, id);
+}
+
 static void add_examples(Buffer *out, const char *file, const Names *ids)
 {
     buffer_printf(out, "%s has %s", file, ids->count ? "" : "no ids");
@@ -139,12 +151,10 @@ void match_explain(Buffer *out, const Universe *universe, const char *file, cons
 
 static bool is_month(Text text)
 {
-    static const char *const MONTHS[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug",
-                                         "Sep", "Oct", "Nov", "Dec", "Mrz", "Okt", "Dez", "Sept"};
-    for (size_t i = 0; text.length >= 3 && text.length <= 4 && i < COUNT_OF(MONTHS); i++)
-        if (text_is_any_case(text, MONTHS[i]))
-            return true;
-    return false;
+    static const char *const MONTHS[] = {"Jan", "Feb", "Mar", "Apr",  "May", "Jun",
+                                         "Jul", "Aug", "Sep", "Oct",  "Nov", "Dec",
+                                         "Mrz", "Okt", "Dez", "Sept", NULL};
+    return text.length >= 3 && text.length <= 4 && text_is_among(text, MONTHS);
 }
 
 bool match_is_date(Text id)

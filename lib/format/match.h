@@ -28,8 +28,10 @@ static inline size_t match_find(const Universe *universe, Text id)
     return found == NOT_FOUND && universe->unfolded ? match_find_folded(universe, id) : found;
 }
 
-/* Adds examples from both sides, then the likely cause and its cure. `missed` is a sample of the
- * ids in `file` that were not found. */
+/* Adds an id that was not found to a sample of them, unless that is large enough. */
+void match_note_miss(Names *missed, Text id);
+
+/* Adds examples from both sides, then the likely cause and its cure. `missed` are ids of `file`. */
 void match_explain(Buffer *out, const Universe *universe, const char *file, const Names *missed);
 
 /* The id without its version if it is shaped like Ensembl's ENSG00000141510.17; else all of it. */

@@ -155,7 +155,7 @@ static int compare_labelled(const void *first, const void *second)
 Groups samples_groups(const SampleSheet *sheet, size_t column)
 {
     size_t count = sheet->samples->count, found = 0;
-    Groups groups = {.of = NEW(size_t, count)};
+    Groups groups = {.of = NEW(size_t, count), .sizes = NEW(size_t, count)};
     Labelled *labelled = NEW(Labelled, count);
     double *values =
         samples_are_numbers(sheet, column) ? samples_numbers(sheet, column) : NEW(double, count);
@@ -170,8 +170,10 @@ Groups samples_groups(const SampleSheet *sheet, size_t column)
             labelled[found++] = (Labelled){values[i], names_find(&labels, label), i};
     }
     qsort(labelled, found, sizeof *labelled, compare_labelled);
-    for (const Labelled *one = labelled; one < labelled + found; one++)
+    for (const Labelled *one = labelled; one < labelled + found; one++) {
         groups.of[one->sample] = names_add(&groups.names, cell_of(sheet, one->sample, column));
+        groups.sizes[groups.of[one->sample]]++;
+    }
     names_free(&labels);
     free(labelled);
     free(values);
@@ -182,5 +184,6 @@ void samples_free_groups(Groups *groups)
 {
     names_free(&groups->names);
     free(groups->of);
-    groups->of = NULL;
+    free(groups->sizes);
+    *groups = (Groups){0};
 }

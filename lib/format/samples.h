@@ -29,8 +29,9 @@ bool samples_are_numbers(const SampleSheet *sheet, size_t column);
 double *samples_numbers(const SampleSheet *sheet, size_t column);
 
 typedef struct {
-    Names names; /* by value if all are numbers, else as they first appear in the sheet */
-    size_t *of;  /* each sample's group; NOT_FOUND if it has no row, or its cell is empty or NA */
+    Names names;   /* by value if all are numbers, else as they first appear in the sheet */
+    size_t *of;    /* each sample's group; NOT_FOUND if it has no row, or its cell is empty or NA */
+    size_t *sizes; /* by group */
 } Groups;
 
 Groups samples_groups(const SampleSheet *sheet, size_t column);

@@ -2,13 +2,6 @@
 
 #include "base/number.h"
 
-static bool is_among(Text name, const char *const *names)
-{
-    while (*names && !text_is_any_case(name, *names))
-        names++;
-    return *names != NULL;
-}
-
 /* R and pandas write 1, 2, 3... or 0, 1, 2... under no name, and the real ids beside them. Once the
  * rows are sorted or filtered, only the next column's name tells such numbers from Entrez ids. */
 bool survey_row_numbers(const TableStart *start)
@@ -27,11 +20,11 @@ bool survey_row_numbers(const TableStart *start)
         in_sequence &= first <= 1 && number == first + (i - start->first_row);
         double value = 0;
         Text beside = header_cell(start, i, 1);
-        text_beside |= header_numeral(beside) == NOT_NUMERAL && !number_parse_cell(beside, &value);
+        text_beside |= cells_numeral(beside) == NOT_NUMERAL && !number_parse_cell(beside, &value);
     }
     return start->count > start->first_row &&
            (in_sequence ? text_beside || header_names_ids(second_name)
-                        : is_among(second_name, MAIN_IDS));
+                        : text_is_among(second_name, MAIN_IDS));
 }
 
 /* A spreadsheet's table need not start in its first column. */
@@ -47,7 +40,7 @@ bool survey_empty_margin(const TableStart *start)
 bool survey_made_up_name(Text name)
 {
     static const char *const MADE_UP[] = {"X", "V1", "...1", "Unnamed: 0", NULL};
-    return is_among(name, MADE_UP);
+    return text_is_among(name, MADE_UP);
 }
 
 bool survey_may_be_thousands(Text cell)
@@ -70,7 +63,7 @@ void survey_refuse_thousands(const TableStart *start)
         Text rest = buffer_text(&start->lines[i].cells), cell;
         text_split(&rest, '\t', &cell);
         for (size_t column = 2, count = 0; text_split(&rest, '\t', &cell); column++) {
-            if (header_numeral(cell) == NOT_NUMERAL)
+            if (cells_numeral(cell) == NOT_NUMERAL)
                 continue;
             bool suspect = survey_may_be_thousands(cell);
             if (!suspect && !(cells_count(cell, &count) && count < 1000))
@@ -99,7 +92,7 @@ bool survey_decimal_commas(const TableStart *start, char separator)
         if (start->lines[i].counts.count > 1)
             text_split(&rest, '\t', &cell);
         while (text_split(&rest, '\t', &cell))
-            seen[header_numeral(cell)]++;
+            seen[cells_numeral(cell)]++;
     }
     if (separator == ';')
         return seen[NUMERAL_COMMA] + seen[NUMERAL_COMMA_OR_THOUSANDS] >= seen[NUMERAL_POINT];

@@ -6,18 +6,11 @@
 
 #include <math.h>
 
-/* Takes the next word off `rest`. Both spaces and tabs separate. */
 static bool next_word(Text *rest, Text *word)
 {
-    const char *c = rest->start, *end = text_end(*rest);
-    while (c < end && (*c == ' ' || *c == '\t'))
-        c++;
-    const char *start = c;
-    while (c < end && *c != ' ' && *c != '\t')
-        c++;
-    *word = cells_bare(text_between(start, c));
-    *rest = text_between(c, end);
-    return c > start;
+    Text taken = text_take_word(rest);
+    *word = cells_bare(taken);
+    return taken.length > 0;
 }
 
 static Text after_hash(Text line)

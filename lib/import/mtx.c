@@ -27,18 +27,9 @@ static const char *skip_blanks(const char *c, const char *end)
     return c;
 }
 
-static Text take_word(Text *rest)
-{
-    const char *end = text_end(*rest), *start = skip_blanks(rest->start, end), *c = start;
-    while (c < end && *c != ' ' && *c != '\t')
-        c++;
-    *rest = text_between(c, end);
-    return text_between(start, c);
-}
-
 static bool is_remark(Text line)
 {
-    Text word = take_word(&line);
+    Text word = text_take_word(&line);
     return word.length == 0 || *word.start == '%';
 }
 
@@ -46,8 +37,9 @@ static void read_banner(Reader *reader, Input *input)
 {
     Line line = {text_of("")};
     input_line(input, &line);
-    Text rest = line.text, mark = take_word(&rest), object = take_word(&rest);
-    Text format = take_word(&rest), field = take_word(&rest), symmetry = take_word(&rest);
+    Text rest = line.text, mark = text_take_word(&rest), object = text_take_word(&rest);
+    Text format = text_take_word(&rest), field = text_take_word(&rest),
+         symmetry = text_take_word(&rest);
     Place place = {reader->file, line.number};
     if (!text_is_any_case(mark, "%%MatrixMarket"))
         fail_at(place, "'%.*s' does not start a Matrix Market file; check the file",
@@ -70,9 +62,9 @@ static void read_shape(Reader *reader, Input *input, const Sparse *sparse)
     } while (is_remark(line.text));
     Text rest = line.text;
     Place place = {reader->file, line.number};
-    if (!cells_count(take_word(&rest), &reader->rows) ||
-        !cells_count(take_word(&rest), &reader->columns) ||
-        !cells_count(take_word(&rest), &reader->count) || take_word(&rest).length)
+    if (!cells_count(text_take_word(&rest), &reader->rows) ||
+        !cells_count(text_take_word(&rest), &reader->columns) ||
+        !cells_count(text_take_word(&rest), &reader->count) || text_take_word(&rest).length)
         fail_at(place, "'%.*s' is not the numbers of rows, columns and entries; check the file",
                 TEXT_SHOWN(line.text));
     if (!(reader->rows == sparse->rows && reader->columns == sparse->columns) &&

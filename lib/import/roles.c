@@ -11,12 +11,9 @@ enum { SAMPLED_ROWS = 200, SAMPLED_CELLS = 200000 };
 static bool is_annotation_name(const char *name)
 {
     static const char *const NAMES[] = {
-        "chr",         "chrom",   "chromosome", "strand",    "length", "width",      "gene_length",
-        "description", "gene_id", "geneid",     "gene_name", "symbol", "gene_symbol"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (strcasecmp(name, NAMES[i]) == 0)
-            return true;
-    return strcasestr(name, "entrez") != NULL;
+        "chr",         "chrom",   "chromosome", "strand",    "length", "width",       "gene_length",
+        "description", "gene_id", "geneid",     "gene_name", "symbol", "gene_symbol", NULL};
+    return text_is_among(text_of(name), NAMES) || strcasestr(name, "entrez");
 }
 
 /* Either name alone could be a time point's. */
@@ -49,7 +46,7 @@ static bool *find_text_columns(const Layout *layout, Lines rows)
             continue;
         for (size_t column = 0; text_split(&row, '\t', &cell); column++) {
             cell = cells_bare(cell);
-            balance[column] += header_numeral(cell) != NOT_NUMERAL ? -10 : is_word(cell);
+            balance[column] += cells_numeral(cell) != NOT_NUMERAL ? -10 : is_word(cell);
         }
     }
     bool *is_text = NEW(bool, layout->width);

@@ -47,7 +47,7 @@ static bool holds_fractions(const Table *table, size_t column)
 {
     size_t fractions = 0;
     for (size_t row = 0; row < table->count; row++)
-        fractions += header_numeral(table_cell(table, row, column)) == NUMERAL_POINT;
+        fractions += cells_numeral(table_cell(table, row, column)) == NUMERAL_POINT;
     return 2 * fractions > table->count;
 }
 

@@ -3,8 +3,6 @@
 #include "format/match.h"
 #include "prepare/idmap.h"
 
-enum { MISSED_KEPT = 500 };
-
 typedef struct {
     Renaming renaming;
     size_t count, capacity; /* of the targets */
@@ -95,8 +93,8 @@ static void apply_map(Builder *builder, const char *file, RenamingRules rules)
         bool found = source != NOT_FOUND, ambiguous = found && has_several(&map, source);
         matched += found;
         several += ambiguous;
-        if (!found && missed.count < MISSED_KEPT)
-            names_add(&missed, bare);
+        if (!found)
+            match_note_miss(&missed, bare);
         if (found && !(ambiguous && rules.several == SEVERAL_DROP))
             add_targets(builder, id, &map, source, rules.several == SEVERAL_ALL, given_to);
         else if (rules.keep_unmapped)

@@ -1,26 +1,10 @@
 #include "sets/membership.h"
 
 #include "format/table.h"
+#include "sets/builder.h"
 
 #include <ctype.h>
-
-/* Gives each gene its number in `numbers`, if there are any, and keeps it once in each set. */
-static void renumber(Collection *collection, const uint32_t *numbers)
-{
-    size_t *last_set = NEW(size_t, collection->genes->count);
-    for (size_t s = 0; s < collection->count; s++) {
-        GeneSet *set = &collection->sets[s];
-        size_t kept = 0;
-        for (size_t i = 0; i < set->size; i++) {
-            uint32_t gene = set->genes[kept] = numbers ? numbers[set->genes[i]] : set->genes[i];
-            kept += last_set[gene] != s + 1;
-            last_set[gene] = s + 1;
-        }
-        set->size = kept;
-        set->weights = NULL;
-    }
-    free(last_set);
-}
+#include <math.h>
 
 Collection membership_read(const char *path)
 {
@@ -28,28 +12,31 @@ Collection membership_read(const char *path)
     const char *advice = "give the file from pc1-score --genes";
     size_t set_column = layout_require(&table.layout, text_of("set"), advice);
     size_t gene_column = layout_require(&table.layout, text_of("gene"), advice);
-    Collection collection = {
-        .file = input_name_of(path), .arenas = NEW(Arena, 1), .arena_count = 1};
-    collection.genes = collection.own_genes = NEW(Names, 1);
-    size_t *set_of = NEW(size_t, table.count), *sizes = NEW(size_t, table.count);
+    SetBuilder builder = builder_start(table.layout.file);
     for (size_t row = 0; row < table.count; row++)
-        sizes[set_of[row] = names_add(&collection.names, table_cell(&table, row, set_column))]++;
-    collection.count = collection.names.count;
-    collection.sets = NEW(GeneSet, collection.count);
-    for (size_t s = 0; s < collection.count; s++)
-        collection.sets[s] =
-            (GeneSet){names_at(&collection.names, s), "",
-                      .genes = arena_new(collection.arenas, sizes[s] * sizeof(uint32_t))};
-    for (size_t row = 0; row < table.count; row++) {
-        GeneSet *set = &collection.sets[set_of[row]];
-        set->genes[set->size++] =
-            (uint32_t)names_add(collection.own_genes, table_cell(&table, row, gene_column));
-    }
-    renumber(&collection, NULL);
-    free(set_of);
-    free(sizes);
+        builder_add(&builder,
+                    builder_set(&builder, table_cell(&table, row, set_column), text_of("")),
+                    builder_gene(&builder, table_cell(&table, row, gene_column)), NAN);
     table_free(&table);
-    return collection;
+    return builder_finish(&builder, WEIGHTS_FIRST, "");
+}
+
+/* Gives each gene its number in `numbers`, and keeps it once in each set. */
+static void renumber(Collection *collection, const uint32_t *numbers)
+{
+    size_t *last_set = NEW(size_t, collection->genes->count);
+    for (size_t s = 0; s < collection->count; s++) {
+        GeneSet *set = &collection->sets[s];
+        size_t kept = 0;
+        for (size_t i = 0; i < set->size; i++) {
+            uint32_t gene = set->genes[kept] = numbers[set->genes[i]];
+            kept += last_set[gene] != s + 1;
+            last_set[gene] = s + 1;
+        }
+        set->size = kept;
+        set->weights = NULL;
+    }
+    free(last_set);
 }
 
 void membership_fold_case(Collection *collection)

@@ -19,7 +19,7 @@ typedef struct {
 } Reader;
 
 /* Takes the first word off `rest`. An id is followed by nothing, {modifiers} or ! a comment. */
-static Text take_word(Text *rest)
+static Text take_value(Text *rest)
 {
     size_t length = 0;
     while (length < rest->length && !strchr(" \t!{", rest->start[length]))
@@ -88,16 +88,16 @@ static void read_tag(Reader *reader, Text tag, Text value)
     if (text_is(tag, "name")) {
         term->name = keep_name(value, &reader->ontology.arena);
     } else if (text_is(tag, "namespace")) {
-        term->aspect = aspect_of(take_word(&value));
+        term->aspect = aspect_of(take_value(&value));
     } else if (text_is(tag, "is_obsolete")) {
-        term->retired = text_is(take_word(&value), "true");
+        term->retired = text_is(take_value(&value), "true");
     } else if (text_is(tag, "alt_id")) {
-        add_link(reader, term_of(reader, take_word(&value)), at, true);
+        add_link(reader, term_of(reader, take_value(&value)), at, true);
     } else if (text_is(tag, "replaced_by")) {
-        add_link(reader, at, term_of(reader, take_word(&value)), true);
+        add_link(reader, at, term_of(reader, take_value(&value)), true);
     } else if (text_is(tag, "is_a") ||
-               (text_is(tag, "relationship") && text_is(take_word(&value), "part_of"))) {
-        add_link(reader, at, term_of(reader, take_word(&value)), false);
+               (text_is(tag, "relationship") && text_is(take_value(&value), "part_of"))) {
+        add_link(reader, at, term_of(reader, take_value(&value)), false);
     }
 }
 
@@ -123,7 +123,7 @@ static void read_line(Reader *reader, Line line)
                 TEXT_SHOWN(tag));
     rest = text_trim(rest);
     if (text_is(tag, "id"))
-        start_term(reader, take_word(&rest), line.number);
+        start_term(reader, take_value(&rest), line.number);
     else if (reader->term == NOT_FOUND)
         fail_at(place, "'%.*s' comes before the term's id; put the id first", TEXT_SHOWN(tag));
     else
@@ -177,9 +177,9 @@ static int count_levels(const Ontology *ontology, size_t term, int below, int *l
     if (levels[term] == ON_PATH)
         fail("%s: %.60s is its own ancestor; use an ontology without cycles, such as go-basic.obo",
              ontology->file, names_at(&ontology->ids, term));
-    if (below + levels[term] > OBO_DEPTH_LIMIT)
+    if (below + levels[term] > LIMIT_ONTOLOGY_LEVELS)
         fail("%s: the ontology is deeper at %.60s than the limit of %d levels; check the file",
-             ontology->file, names_at(&ontology->ids, term), OBO_DEPTH_LIMIT);
+             ontology->file, names_at(&ontology->ids, term), LIMIT_ONTOLOGY_LEVELS);
     if (levels[term] != UNVISITED)
         return levels[term];
     levels[term] = ON_PATH;

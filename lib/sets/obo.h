@@ -4,8 +4,6 @@
 
 #include "base/names.h"
 
-enum { OBO_DEPTH_LIMIT = 1000 };
-
 typedef struct {
     const char *name; /* NULL unless a [Term] defines this id */
     char aspect;      /* P, F or C for GO's namespaces; else 0 */
@@ -23,7 +21,7 @@ typedef struct {
     Arena arena;
 } Ontology;
 
-/* Fails on a cycle, and on more than OBO_DEPTH_LIMIT levels. */
+/* Fails on a cycle, and on more than LIMIT_ONTOLOGY_LEVELS levels. */
 Ontology obo_read(const char *path);
 void obo_free(Ontology *ontology);
 
