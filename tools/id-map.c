@@ -61,10 +61,10 @@ static Renaming rename_ids(const Names *ids, const char *file, SeveralRule usual
     return renaming_make(ids, file, rules);
 }
 
-static void summarise_rows(size_t rows, MergeCounts counts, Renaming *renaming)
+static void summarise_rows(size_t rows, const Merge *merge, Renaming *renaming)
 {
     message_summary("%zu row%s in, %zu out; %s; %zu merged into others", rows, plural(rows),
-                    counts.count, buffer_string(&renaming->summary), counts.merged);
+                    merge->names->count, buffer_string(&renaming->summary), merge->merged);
 }
 
 static void map_sparse(Input *input, const Settings *settings, int digits, Output *output,
@@ -74,11 +74,18 @@ static void map_sparse(Input *input, const Settings *settings, int digits, Outpu
         fail_usage("--id does not apply to a sparse matrix, whose ids come first; leave it out");
     Sparse sparse = sparse_read(input, MATRIX_MAY_REPEAT);
     Renaming renaming = rename_ids(&sparse.ids, sparse.file, SEVERAL_DROP, NULL, settings);
+    size_t *id_of = NEW(size_t, sparse.rows);
+    for (size_t row = 0; row < sparse.rows; row++)
+        id_of[row] = names_find(&sparse.ids, sparse.row_ids[row]);
+    Merge merge =
+        merge_plan(&renaming, id_of, sparse.rows, (MergeRule)settings->duplicates, digits);
+
     renaming_write_dropped(&renaming, dropped);
-    MergeCounts counts =
-        merge_write_sparse(&sparse, &renaming, (MergeRule)settings->duplicates, digits, output);
+    merge_write_sparse(&merge, &sparse, output);
     output_finish(output);
-    summarise_rows(sparse.rows, counts, &renaming);
+    summarise_rows(sparse.rows, &merge, &renaming);
+    merge_free(&merge);
+    free(id_of);
     renaming_free(&renaming);
     sparse_free(&sparse);
 }
@@ -100,16 +107,16 @@ static void map_table(Input *input, const Settings *settings, int digits, Output
     if (unnamed && unnamed == table.count)
         fail_at(table_place(&table, 0, column), "every id is empty; name their column with --id");
     Renaming renaming = rename_ids(&ids, table.layout.file, SEVERAL_DROP, &table.layout, settings);
-    MergedRows merged =
-        merge_rows(&table, column, id_of, &renaming, (MergeRule)settings->duplicates, digits);
+    Merge merge =
+        merge_plan(&renaming, id_of, table.count, (MergeRule)settings->duplicates, digits);
 
     renaming_write_dropped(&renaming, dropped);
-    merge_write(&merged, output);
+    merge_write_table(&merge, &table, column, output);
     output_finish(output);
     if (unnamed)
         buffer_printf(&renaming.summary, "; %zu without an id dropped", unnamed);
-    summarise_rows(table.count, (MergeCounts){merged.count, merged.merged}, &renaming);
-    merge_free(&merged);
+    summarise_rows(table.count, &merge, &renaming);
+    merge_free(&merge);
     renaming_free(&renaming);
     free(id_of);
     names_free(&ids);
@@ -128,12 +135,10 @@ static void map_sets(Input *input, const Settings *settings, Output *output, Out
     for (size_t s = 0; s < old.count; s++) {
         const GeneSet *set = &old.sets[s];
         builder_set(&builder, text_of(set->name), text_of(set->description));
-        for (size_t i = 0; i < set->size; i++) {
-            NewNames names = renaming.of[set->genes[i]];
-            for (size_t j = 0; j < names.count; j++)
-                builder_add(&builder, s, renaming.targets[names.first + j],
+        for (size_t i = 0; i < set->size; i++)
+            for (size_t j = 0; j < renaming.of[set->genes[i]].count; j++)
+                builder_add(&builder, s, renaming_target(&renaming, set->genes[i], j),
                             builder_weight_of(set, i));
-        }
     }
     Collection renamed = builder_finish(&builder, RULES[settings->duplicates],
                                         "choose --duplicates mean, sum or first");

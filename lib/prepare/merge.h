@@ -1,4 +1,4 @@
-/* A table's rows under their new ids, with those that share one merged. */
+/* Rows under their new ids, with those that share one merged. */
 #ifndef PREPARE_MERGE_H
 #define PREPARE_MERGE_H
 
@@ -9,27 +9,22 @@
 typedef enum { MERGE_REFUSE, MERGE_SUM, MERGE_MEAN, MERGE_MAX_MEAN, MERGE_FIRST } MergeRule;
 
 typedef struct {
-    const Table *table;
-    size_t id_column;
-    const Names *names;
-    size_t *order; /* the new ids, as they first appear */
-    Text *rows;    /* by new id: a row of the table, or a merged one; both still hold an old id */
-    size_t count, merged; /* rows out, and rows that were merged into others */
-    Arena arena;
-} MergedRows;
+    MergeRule rule;
+    int digits;         /* of a sum or mean */
+    const Names *names; /* the new ids, as they first appear; a row is written for each */
+
+    /* The rows of new id i are rows[starts[i]] to rows[starts[i + 1] - 1]. */
+    size_t *starts, *rows;
+    size_t merged; /* rows that go into others */
+} Merge;
 
 /* `id_of` gives each row's number among the renaming's ids, or NOT_FOUND to leave it out. */
-MergedRows merge_rows(const Table *table, size_t id_column, const size_t *id_of,
-                      const Renaming *renaming, MergeRule rule, int digits);
-void merge_write(const MergedRows *merged, Output *output);
-void merge_free(MergedRows *merged);
+Merge merge_plan(const Renaming *renaming, const size_t *id_of, size_t rows, MergeRule rule,
+                 int digits);
+void merge_free(Merge *merge);
 
-typedef struct {
-    size_t count, merged;
-} MergeCounts;
-
-/* Merges and writes at once. The renaming is of the matrix's `ids`. */
-MergeCounts merge_write_sparse(const Sparse *sparse, const Renaming *renaming, MergeRule rule,
-                               int digits, Output *output);
+/* On rows that the rule cannot merge, these fail before they write anything. */
+void merge_write_table(const Merge *merge, const Table *table, size_t id_column, Output *output);
+void merge_write_sparse(const Merge *merge, const Sparse *sparse, Output *output);
 
 #endif

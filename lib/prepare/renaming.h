@@ -34,6 +34,12 @@ typedef struct {
 Renaming renaming_make(const Names *ids, const char *file, RenamingRules rules);
 void renaming_free(Renaming *renaming);
 
+/* The number in `names` of an id's i-th new name. */
+static inline size_t renaming_target(const Renaming *renaming, size_t id, size_t i)
+{
+    return renaming->targets[renaming->of[id].first + i];
+}
+
 /* Writes `id reason` and closes the output, which may be NULL. */
 void renaming_write_dropped(const Renaming *renaming, Output *output);
 
