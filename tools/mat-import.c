@@ -174,9 +174,9 @@ static void import_text(Input *input, const Settings *settings, Output *output, 
              "its folder, with features.tsv and barcodes.tsv beside it",
              input_name(input));
     if (sparse_is_next(input)) {
-        refuse_options(settings, 0, "a sparse matrix");
+        refuse_options(settings, 0, dialect_name(DIALECT_SPARSE));
         Assay assay = {sparse_read(input, MATRIX_MAY_REPEAT)};
-        buffer_add(&assay.source, "a sparse matrix");
+        buffer_add(&assay.source, dialect_name(DIALECT_SPARSE));
         write_assay(assay, settings, output, sheet);
     } else {
         refuse_options(settings, HAS_COLUMNS | HAS_ID_COLUMN, "a table");

@@ -24,7 +24,11 @@ static bool is_featurecounts_header(Text line)
 
 Dialect dialect_of(Lines lines)
 {
-    Text first = lines.count ? dialect_first_word(lines.lines[0].text) : text_of("");
+    if (lines.count == 0)
+        return DIALECT_PLAIN;
+    if (text_starts_with(lines.lines[0].text, DIALECT_SPARSE_MARK))
+        return DIALECT_SPARSE;
+    Text first = dialect_first_word(lines.lines[0].text);
     if (text_is(first, "#1.2") || text_is(first, "#1.3"))
         return DIALECT_GCT;
     if (text_starts_with(first, "!Series_") || text_starts_with(first, "!Sample_") ||
@@ -39,6 +43,6 @@ Dialect dialect_of(Lines lines)
 const char *dialect_name(Dialect dialect)
 {
     static const char *const NAMES[] = {"a plain table", "a GCT file", "a GEO series matrix",
-                                        "a featureCounts table"};
+                                        "a featureCounts table", "a sparse matrix"};
     return NAMES[dialect];
 }

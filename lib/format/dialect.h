@@ -1,10 +1,18 @@
-/* Tells apart the formats that wrap a matrix in annotation. */
+/* Tells a plain table from the other forms that a matrix comes in. */
 #ifndef FORMAT_DIALECT_H
 #define FORMAT_DIALECT_H
 
 #include "format/input.h"
 
-typedef enum { DIALECT_PLAIN, DIALECT_GCT, DIALECT_GEO, DIALECT_FEATURECOUNTS } Dialect;
+typedef enum {
+    DIALECT_PLAIN,
+    DIALECT_GCT,
+    DIALECT_GEO,
+    DIALECT_FEATURECOUNTS,
+    DIALECT_SPARSE
+} Dialect;
+
+#define DIALECT_SPARSE_MARK "sparse:"
 
 /* From a file's first lines. */
 Dialect dialect_of(Lines lines);

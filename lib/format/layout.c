@@ -57,8 +57,8 @@ Layout layout_read(Input *input)
 {
     Dialect dialect = dialect_of(input_peek(input));
     if (dialect != DIALECT_PLAIN)
-        fail("%s: this is %s, not a plain table; convert it with mat-import", input_name(input),
-             dialect_name(dialect));
+        fail("%s: this is %s, not a plain table; convert it with mat-import%s", input_name(input),
+             dialect_name(dialect), dialect == DIALECT_SPARSE ? " --to dense" : "");
     return layout_read_any(input);
 }
 

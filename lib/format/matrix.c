@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/threads.h"
-#include "format/sparse.h"
 #include "format/table.h"
 
 #include <math.h>
@@ -35,10 +34,6 @@ struct MatrixReader {
 
 MatrixReader *matrix_open(Input *input, unsigned allowed, Matrix *matrix)
 {
-    if (sparse_is_next(input))
-        fail("%s: this is a sparse matrix, but a table with every cell is needed here; write one "
-             "with mat-import --to dense",
-             input_name(input));
     MatrixReader *reader = NEW(MatrixReader, 1);
     *reader = (MatrixReader){input, layout_read(input), matrix, allowed,
                              .scratch = memory_new_aligned(threads_count(), sizeof(Scratch))};

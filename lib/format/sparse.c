@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/size_limits.h"
+#include "format/dialect.h"
 #include "format/table.h"
 
 #include <math.h>
@@ -9,12 +10,11 @@
 
 enum { ENTRIES_WORTH_CHECKING = 1000000, ENTRY_BYTES = sizeof(uint32_t) + sizeof(double) };
 
-static const char MARK[] = "sparse:", CENTER_MARK[] = "sparse:center\t";
+static const char MARK[] = DIALECT_SPARSE_MARK, CENTER_MARK[] = DIALECT_SPARSE_MARK "center\t";
 
 bool sparse_is_next(Input *input)
 {
-    Lines lines = input_peek(input);
-    return lines.count && text_starts_with(lines.lines[0].text, MARK);
+    return dialect_of(input_peek(input)) == DIALECT_SPARSE;
 }
 
 void sparse_require(const char *file, double entries, const char *job)

@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "base/size_limits.h"
 #include "format/match.h"
-#include "format/sparse.h"
 
 #include <stdio.h>
 
@@ -35,9 +34,6 @@ Table table_read(const char *path)
 
 Table table_read_from(Input *input)
 {
-    if (sparse_is_next(input))
-        fail("%s: this is a sparse matrix, where a table is needed; see mat-import --to dense",
-             input_name(input));
     Table table = {.layout = layout_read(input)};
     Buffer scratch = {0};
     size_t capacity = 0;
