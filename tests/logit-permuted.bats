@@ -23,11 +23,23 @@ fit() {
     assert_equal "$(fit --permuted shuffles.tsv | column_of p_stat)" 0.5
 }
 
-@test "beyond every shuffle, p goes below their floor" {
-    # Effects at the quantiles of a triangular law, out to 1.
-    shuffles 2 "$(awk 'BEGIN { for (k = 1; k <= 600; k++) printf "%g ", 1 - sqrt(k / 600) }')" >shuffles.tsv
-    p=$(fit --permuted shuffles.tsv | column_of p_stat)
-    awk -v p="$p" 'BEGIN { print p; exit !(p < 1 / 601 && p > 1e-9) }'
+@test "beyond every shuffle, p follows an exponential tail in the statistic's power 1.5" {
+    local effect z=()
+    for effect in 0.5 0.8 2; do
+        shuffles "$effect" >shuffles.tsv
+        z+=("$(fit --test wald | awk 'NR == 2 { print ($4 / $5) ^ 1.5 }')")
+    done
+    # The top twentieth all lie at the second effect, and the rest at the first.
+    shuffles 2 "$(printf '0.8 %.0s' {1..30})" "$(printf '0.5 %.0s' {1..570})" >shuffles.tsv
+    fit --test wald --permuted shuffles.tsv >got.tsv
+    awk -v a="${z[0]}" -v b="${z[1]}" -v c="${z[2]}" \
+        'BEGIN { print "set\tp_stat\nset\t" 31 / 601 * (1 + (c - a) / (30 * (b - a))) ^ -30 }' >wanted.tsv
+    assert_close got.tsv wanted.tsv 0.05 relative
+}
+
+@test "shuffles that all tie give no tail to fit" {
+    shuffles 2 "$(printf '0.5 %.0s' {1..999})" >shuffles.tsv
+    assert_equal "$(fit --permuted shuffles.tsv | column_of p_stat)" 0.001
 }
 
 @test "shuffles of other statistics, or too few files, are refused" {

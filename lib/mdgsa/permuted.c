@@ -7,6 +7,10 @@
 /* With fewer shuffles as extreme as this, p comes from a tail fitted to the top twentieth. */
 enum { ENOUGH_TO_COUNT = 10, TAIL_SHARE = 20, SHORTEST_TAIL = 25, LONGEST_TAIL = 100 };
 
+/* That tail falls exponentially in this power of the statistic. Against up to 10,000 shuffles of
+ * real matrices, 1.5 gave p < 1e-4 at most 0.6 times as often as it may, and 2 up to 1.3 times. */
+static const double TAIL_POWER = 1.5;
+
 /* The statistics may have been printed to fewer digits on their way into the gene table. */
 static const double SAME_STATISTIC = 1e-3;
 
@@ -74,19 +78,19 @@ static void add_to_tally(Tally *tally, size_t length, double z, double observed)
     tally->top[at] = (float)z;
 }
 
-/* Beyond the shuffles, the tail is taken to fall exponentially. A main effect's falls faster, so
- * that this errs high; an interaction's, as a product of two near-normal values, falls about so. */
 static double p_of_tally(const Tally *tally, size_t length, size_t shuffles, double observed)
 {
     double counted = (double)(1 + tally->as_extreme) / (double)(1 + shuffles);
     size_t tail = length - 1;
     if (tally->as_extreme >= ENOUGH_TO_COUNT || tail < SHORTEST_TAIL)
         return counted;
-    double excess = 0;
+    double start = pow(tally->top[0], TAIL_POWER), excess = 0;
     for (size_t i = 1; i < length; i++)
-        excess += tally->top[i] - tally->top[0];
+        excess += pow(tally->top[i], TAIL_POWER) - start;
+    if (excess == 0)
+        return counted;
     /* The exponential's predictive tail, which allows for the error in its fitted rate. */
-    double beyond = pow(1 + (observed - tally->top[0]) / excess, -(double)tail);
+    double beyond = pow(1 + (pow(observed, TAIL_POWER) - start) / excess, -(double)tail);
     double fitted = (double)length / (double)(1 + shuffles) * beyond;
     return tally->as_extreme ? fmax(fitted, counted) : fmin(fitted, counted);
 }
