@@ -25,12 +25,12 @@ fit() {
 
 @test "beyond every shuffle, p follows an exponential tail in the statistic's power 1.5" {
     local effect z=()
-    for effect in 0.5 0.8 2; do
+    for effect in 0.5 0.7 2; do
         shuffles "$effect" >shuffles.tsv
         z+=("$(fit --test wald | awk 'NR == 2 { print ($4 / $5) ^ 1.5 }')")
     done
     # The top twentieth all lie at the second effect, and the rest at the first.
-    shuffles 2 "$(printf '0.8 %.0s' {1..30})" "$(printf '0.5 %.0s' {1..570})" >shuffles.tsv
+    shuffles 2 "$(printf '0.7 %.0s' {1..30})" "$(printf '0.5 %.0s' {1..570})" >shuffles.tsv
     fit --test wald --permuted shuffles.tsv >got.tsv
     awk -v a="${z[0]}" -v b="${z[1]}" -v c="${z[2]}" \
         'BEGIN { print "set\tp_stat\nset\t" 31 / 601 * (1 + (c - a) / (30 * (b - a))) ^ -30 }' >wanted.tsv
