@@ -1,7 +1,6 @@
 #include "base/options.h"
 #include "format/extend.h"
 #include "mdgsa/pattern.h"
-#include "mdgsa/terms.h"
 
 #include <math.h>
 
@@ -49,10 +48,8 @@ static double *significant_signs(const Table *table, const char *term, const Set
                         : terms_column(layout, "p_", term, "give the output of logit-gsa");
     double *levels = table_probabilities(table, column);
     double *signs = table_numbers(table, terms_column(layout, "lor_", term, ""));
-    for (size_t row = 0; row < table->count; row++) {
-        int sign = levels[row] < settings->alpha ? (signs[row] > 0) - (signs[row] < 0) : 0;
-        signs[row] = isnan(levels[row]) || isnan(signs[row]) ? NAN : (double)sign;
-    }
+    for (size_t row = 0; row < table->count; row++)
+        signs[row] = pattern_sign(signs[row], levels[row], settings->alpha);
     free(levels);
     return signs;
 }
@@ -109,30 +106,23 @@ static double *join_singles(const Table *table, const Terms *terms, const Settin
 
 static const char *call_pattern(const Calls *calls, size_t row)
 {
-    int signs[PLANE_TERMS] = {0};
-    for (size_t t = 0; t < calls->terms.count; t++) {
-        if (isnan(calls->signs[t][row]))
-            return NULL;
-        signs[t] = (int)calls->signs[t][row];
-    }
-    return pattern_name(signs[TERM_X], signs[TERM_Y], signs[TERM_INTERACTION]);
-}
-
-static bool is_called(const char *pattern)
-{
-    return pattern && strcmp(pattern, "NS") != 0;
+    double signs[PLANE_TERMS] = {0};
+    for (size_t t = 0; t < calls->terms.count; t++)
+        signs[t] = calls->signs[t][row];
+    return pattern_name(signs);
 }
 
 static void add_cells(Buffer *out, size_t row, const void *context)
 {
     const Calls *calls = context;
     const char *pattern = call_pattern(calls, row);
-    buffer_cell(out, pattern ? pattern : "NA");
-    buffer_cell(out, pattern ? "" : "NA");
-    if (pattern)
+    bool is_missing = strcmp(pattern, "NA") == 0;
+    buffer_cell(out, pattern);
+    buffer_cell(out, is_missing ? "NA" : "");
+    if (!is_missing)
         pattern_add_meaning(out, pattern, calls->terms.names[TERM_X], calls->terms.names[TERM_Y]);
     if (calls->found_alone) {
-        double found = is_called(pattern) ? calls->found_alone[row] : NAN;
+        double found = pattern_is_found(pattern) ? calls->found_alone[row] : NAN;
         buffer_cell(out, isnan(found) ? "NA" : found == 1 ? "no" : "yes");
     }
 }
@@ -152,9 +142,9 @@ int main(int argc, char **argv)
     size_t missing = 0, called = 0, novel = 0;
     for (size_t row = 0; row < table.count; row++) {
         const char *pattern = call_pattern(&calls, row);
-        missing += !pattern;
-        called += is_called(pattern);
-        novel += is_called(pattern) && calls.found_alone && calls.found_alone[row] == 0;
+        missing += strcmp(pattern, "NA") == 0;
+        called += pattern_is_found(pattern);
+        novel += pattern_is_found(pattern) && calls.found_alone && calls.found_alone[row] == 0;
     }
 
     const char *names = calls.found_alone ? "pattern\tmeaning\tnew" : "pattern\tmeaning";

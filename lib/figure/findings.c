@@ -48,10 +48,7 @@ static void add_test(Findings *findings, const char *effect_prefix, const char *
 static void find_tests(Findings *findings, const char *columns)
 {
     const Layout *layout = &findings->table.layout;
-    bool has_terms = false;
-    for (size_t i = 0; i < layout->width; i++)
-        has_terms |= strncasecmp(layout->names[i], "lor_", 4) == 0;
-    if (has_terms) {
+    if (terms_exist(layout)) {
         findings->method = METHOD_MDGSA;
         Terms terms = terms_find(layout, columns);
         for (size_t i = 0; i < terms.count; i++)
@@ -111,21 +108,12 @@ static void make_labels(Findings *findings)
     buffer_free(&label);
 }
 
-static bool is_pattern(const char *name)
-{
-    return strlen(name) > 1 && strchr("qbxy", *name);
-}
-
 static const char *called_pattern(const Findings *findings, size_t row)
 {
-    int signs[PLANE_TERMS] = {0};
-    for (size_t i = 0; i < findings->test_count; i++) {
-        double effect = findings->tests[i].effect[row], q = findings->tests[i].q[row];
-        if (isnan(effect) || isnan(q))
-            return "NA";
-        signs[i] = q < findings->alpha ? (effect > 0) - (effect < 0) : 0;
-    }
-    return pattern_name(signs[TERM_X], signs[TERM_Y], signs[TERM_INTERACTION]);
+    double signs[PLANE_TERMS] = {0};
+    for (size_t i = 0; i < findings->test_count; i++)
+        signs[i] = pattern_sign(findings->tests[i].effect[row], findings->tests[i].q[row], findings->alpha);
+    return pattern_name(signs);
 }
 
 /* Whether pattern-call had the measurements in our order, as far as its `meaning` column tells. */
@@ -137,7 +125,7 @@ static bool has_own_patterns(const Findings *findings)
         pattern.length = meaning.length = 0;
         buffer_add_text(&pattern, findings_cell(findings, i, "pattern"));
         Text written = findings_cell(findings, i, "meaning");
-        if (written.length && is_pattern(buffer_string(&pattern))) {
+        if (written.length && pattern_is_found(buffer_string(&pattern))) {
             findings_add_meaning(&meaning, findings, buffer_string(&pattern));
             agrees = text_equals(written, buffer_text(&meaning));
         }
@@ -166,7 +154,7 @@ static void find_significant(Findings *findings)
 {
     findings->significant = NEW(bool, findings->count);
     for (size_t i = 0; i < findings->count; i++) {
-        findings->significant[i] = findings->patterns ? is_pattern(findings->patterns[i])
+        findings->significant[i] = findings->patterns ? pattern_is_found(findings->patterns[i])
                                                       : findings->tests[0].q[i] < findings->alpha;
         findings->significant_count += findings->significant[i];
     }

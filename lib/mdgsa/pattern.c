@@ -1,6 +1,15 @@
 #include "mdgsa/pattern.h"
 
-const char *pattern_name(int x, int y, int interaction)
+#include <math.h>
+
+double pattern_sign(double coefficient, double chance, double alpha)
+{
+    if (isnan(coefficient) || isnan(chance))
+        return NAN;
+    return chance < alpha ? (coefficient > 0) - (coefficient < 0) : 0;
+}
+
+const char *pattern_name(const double signs[PLANE_TERMS])
 {
     /* By the signs of x, y and the interaction, each in the order -, 0, +. */
     static const char *const NAMES[3][3][3] = {
@@ -8,7 +17,13 @@ const char *pattern_name(int x, int y, int interaction)
         {{"q4i", "yl", "q3i"}, {"b24", "NS", "b13"}, {"q2i", "yh", "q1i"}},
         {{"q4i", "q4f", "q4f"}, {"q4i", "xh", "q1i"}, {"q1f", "q1f", "q1i"}},
     };
-    return NAMES[x + 1][y + 1][interaction + 1];
+    double x = signs[TERM_X], y = signs[TERM_Y], both = signs[TERM_INTERACTION];
+    return isnan(x + y + both) ? "NA" : NAMES[(int)x + 1][(int)y + 1][(int)both + 1];
+}
+
+bool pattern_is_found(const char *pattern)
+{
+    return strlen(pattern) > 1 && strchr("qbxy", *pattern);
 }
 
 static const char *side(bool high)

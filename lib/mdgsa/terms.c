@@ -20,6 +20,14 @@ static const char *term_at(const Layout *layout, size_t column)
     return strncasecmp(name, EFFECT_PREFIX, length) == 0 ? name + length : NULL;
 }
 
+bool terms_exist(const Layout *layout)
+{
+    for (size_t i = 0; i < layout->width; i++)
+        if (term_at(layout, i))
+            return true;
+    return false;
+}
+
 static const char *term_named(const Layout *layout, Text name)
 {
     char *copy = text_copy(name);
@@ -59,7 +67,7 @@ static Terms every_measurement(const Layout *layout)
         }
     }
     if (terms.count == 0)
-        term_named(layout, text_of("*"));
+        terms_column(layout, EFFECT_PREFIX, "*", ADVICE); /* fails, and lists the columns */
     return terms;
 }
 

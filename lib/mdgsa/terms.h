@@ -12,6 +12,8 @@ typedef struct {
     size_t count;
 } Terms;
 
+bool terms_exist(const Layout *layout);
+
 /* `list` is "X,Y" as given to --columns, or NULL when the table leaves no choice. */
 Terms terms_find(const Layout *layout, const char *list);
 
