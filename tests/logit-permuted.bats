@@ -42,6 +42,11 @@ fit() {
     assert_equal "$(fit --permuted shuffles.tsv | column_of p_stat)" 0.001
 }
 
+@test "--ignore-case holds for the shuffles' ids too" {
+    shuffles 1 0 2 0.5 >shuffles.tsv
+    assert_equal "$(fit --ignore-case --permuted <(tr g G <shuffles.tsv) | column_of p_stat)" 0.5
+}
+
 @test "shuffles of other statistics, or too few files, are refused" {
     shuffles 1 0 0 >shuffles.tsv
     try fit --permuted <(shuffles 2 0 0)

@@ -98,6 +98,9 @@ read_names() {
     for cell in "${header[@]}"; do [[ $cell != lor_* ]] || terms+=("${cell#lor_}"); done
     while ((k * (k + 1) / 2 < ${#terms[@]})); do k=$((k + 1)); done
     names=("${terms[@]:0:k}")
+    for cell in "${names[@]}"; do
+        [[ $cell != *,* ]] || fail "the measurement '$cell' has a comma in its name; rename its column"
+    done
 }
 
 require sets out

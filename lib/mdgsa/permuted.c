@@ -1,5 +1,6 @@
 #include "mdgsa/permuted.h"
 
+#include "format/match.h"
 #include "format/matrix.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ typedef struct {
     size_t *rows; /* by gene */
 } Shuffled;
 
-static Shuffled read_shuffled(const Measurements *measurements, size_t variable, const char *path)
+static Shuffled read_shuffled(const Measurements *measurements, size_t variable, const char *path, bool ignore_case)
 {
     const Table *table = &measurements->table;
     size_t column = measurements->columns[variable];
@@ -33,10 +34,13 @@ static Shuffled read_shuffled(const Measurements *measurements, size_t variable,
     if (matrix->columns < 2 || strcasecmp(names_at(&matrix->samples, 0), "stat") != 0)
         fail("%s: it has no columns stat, perm1...; give the output of mat-compare --permute",
              matrix->file);
+    Universe universe = {matrix->file, &matrix->ids};
+    if (ignore_case)
+        match_ignore_case(&universe);
     double *observed = table_numbers(table, column);
     for (size_t gene = 0; gene < measurements->genes.count; gene++) {
         size_t row = measurements->rows[gene];
-        size_t at = shuffled.rows[gene] = names_find(&matrix->ids, measurements->genes.texts[gene]);
+        size_t at = shuffled.rows[gene] = match_find(&universe, measurements->genes.texts[gene]);
         if (at == NOT_FOUND || !(fabs(*matrix_row(matrix, at) - observed[row]) <=
                                  SAME_STATISTIC * (1 + fabs(observed[row]))))
             fail_at(table_place(table, row, column),
@@ -46,6 +50,7 @@ static Shuffled read_shuffled(const Measurements *measurements, size_t variable,
                     at == NOT_FOUND ? "is not in" : "has another statistic in", matrix->file);
     }
     free(observed);
+    match_free(&universe);
     return shuffled;
 }
 
@@ -108,13 +113,13 @@ static void tally_shuffle(const Design *design, Test test, KeptSets kept, const 
     free(results);
 }
 
-size_t permuted_p_values(const Measurements *measurements, const char *const *paths, Test test,
+size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, Test test,
                          KeptSets kept, SetResult *results)
 {
     Formula formula = measurements->formula;
     Shuffled shuffled[MOST_MEASUREMENTS] = {0};
     for (size_t v = 0; v < formula.measurements; v++) {
-        shuffled[v] = read_shuffled(measurements, v, paths[v]);
+        shuffled[v] = read_shuffled(measurements, v, files.paths[v], files.ignore_case);
         if (shuffled[v].matrix.columns != shuffled[0].matrix.columns)
             fail("%s and %s hold different numbers of shuffles; give mat-compare one --permute N",
                  shuffled[0].matrix.file, shuffled[v].matrix.file);

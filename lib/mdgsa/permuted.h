@@ -5,9 +5,14 @@
 #include "mdgsa/logit.h"
 #include "mdgsa/measurements.h"
 
-/* `paths` has one file from mat-compare --permute for each measurement. Refits every set under
- * every shuffle, replaces the results' p-values, and returns the number of shuffles. */
-size_t permuted_p_values(const Measurements *measurements, const char *const *paths, Test test,
+typedef struct {
+    const char *const *paths; /* one from mat-compare --permute for each measurement */
+    bool ignore_case;
+} ShuffleFiles;
+
+/* Refits every set under every shuffle, fills in the results' p-values, and returns the number of
+ * shuffles. */
+size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, Test test,
                          KeptSets kept, SetResult *results);
 
 #endif
