@@ -121,6 +121,19 @@ five_scores() {
     assert_has "$(texts_of ellipse.svg)" "Genes of the set (4)" "All genes (6)"
 }
 
+@test "the ellipse takes every table that logit-gsa takes" {
+    ellipse() { gsa-plot ellipse --sets sets.gmt --set GO:0006936 "$@"; }
+    awk '{ print $0 "\t" (NR == 1 ? "description" : "a gene") }' "$EXAMPLE/ranks.tsv" >described.tsv
+    cmp <(ellipse described.tsv) <(ellipse "$EXAMPLE/ranks.tsv")
+    sed '1s/T24/day 1, early/' "$EXAMPLE/ranks.tsv" >comma.tsv
+    assert_has "$(ellipse --scores <(logit-gsa --sets sets.gmt comma.tsv) comma.tsv)" "day 1, early"
+}
+
+@test "a stray scores.tsv does not hide the results of md-gsa" {
+    cp -rL md both && cp roma/scores.tsv both
+    assert_equal "$(gsa-plot top both)" "$(gsa-plot top md)"
+}
+
 @test "patterns counts each pattern, and calls them again for swapped axes or another alpha" {
     tsv "set lor_a q_a lor_b q_b lor_a:b q_a:b" "one 1 0.01 0.1 0.5 0 1" "two 2 0.001 0 1 0 1" \
         "three 0 1 0 1 -1 0.001" "four 0.1 1 0.1 1 0 1" | pattern-call >patterns.tsv

@@ -25,9 +25,9 @@ static Invocation read_options(Sources *sources, Request *request, int argc, cha
         {"genes", "FILE", "from pc1-score --genes", .input = &sources->genes},
         {"null", "FILE", "from null-grid --save", .input = &sources->null},
         {"groups", "FILE", "mat-compare's test of the activity", .input = &sources->groups},
-        ANALYSIS_OPTIONS(sources),
+        SOURCES_OPTIONS(sources),
         {"transform", "auto|rank|standard|none", "as logit-gsa had it; auto is the run's, or rank",
-         .choice = &sources->transform},
+         .choice = &sources->transform_choice},
         {0},
     };
     const Command command = {
@@ -111,7 +111,8 @@ int main(int argc, char **argv)
     if (request.top == 0 && (kind.draw == figure_top || kind.draw == figure_heatmap))
         fail_usage("--top 0 leaves nothing to draw; ask for at least 1");
     const char *operand = invocation.operand_count == 2 ? invocation.operands[1] : NULL;
-    analysis_open(&analysis, place_operand(&kind, &analysis.sources, operand), invocation.output);
+    sources_complete(&analysis.sources, place_operand(&kind, &analysis.sources, operand),
+                     invocation.output);
     Output *output = output_open(invocation.output);
 
     Buffer svg = {0};

@@ -4,7 +4,7 @@
 static Invocation read_options(Sources *sources, Request *request, int argc, char **argv)
 {
     const Option options[] = {
-        ANALYSIS_OPTIONS(sources),
+        SOURCES_OPTIONS(sources),
         {"top", "N", "sets to show one by one, with figures", .count = &request->top,
          .max = REPORT_MOST_CARDS},
         {"title", "TEXT", "the page's heading", .text = &request->title},
@@ -21,13 +21,13 @@ static Invocation read_options(Sources *sources, Request *request, int argc, cha
         .file_is_optional = true,
     };
     Invocation invocation = options_parse(&command, argc, argv);
+    if (invocation.operand_count == 0)
+        fail_usage("name the folder of results; see 'gsa-report --help'");
     if ((sources->matrix || sources->ranks) && !sources->sets) {
         message_warning("without --sets GMT, %s adds nothing",
                         sources->matrix ? "--matrix" : "--ranks");
         sources->matrix = NULL;
     }
-    if (invocation.operand_count == 0)
-        fail_usage("name the folder of results; see 'gsa-report --help'");
     return invocation;
 }
 
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
     Analysis analysis = {0};
     Request request = {.top = 10, .one_per_cluster = true};
     Invocation invocation = read_options(&analysis.sources, &request, argc, argv);
-    analysis_open(&analysis, invocation.input, invocation.output);
+    sources_complete(&analysis.sources, invocation.input, invocation.output);
     const Findings *findings = analysis_findings(&analysis);
     if (findings->method == METHOD_COMPARE)
         fail("%s has neither L1 nor lor_* columns; give the --out folder of roma or md-gsa",

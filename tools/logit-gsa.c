@@ -187,8 +187,9 @@ int main(int argc, char **argv)
     logit_fit_sets(&design, test, FIT_PRECISELY, fits.kept, fits.results);
     size_t shuffles = 0;
     if (settings.permuted.count)
-        shuffles = permuted_p_values(&measurements, (ShuffleFiles){settings.permuted.items, settings.ignore_case}, test, fits.kept,
-                                     fits.results);
+        shuffles = permuted_p_values(&measurements,
+                                     (ShuffleFiles){settings.permuted.items, settings.ignore_case},
+                                     test, fits.kept, fits.results);
     else
         logit_p_values(&design, test, fits.results, fits.kept.count);
 

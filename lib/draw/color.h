@@ -12,6 +12,7 @@ enum {
     COLOR_INK = 0x222222,
     COLOR_NOTE = 0x595959,
     COLOR_GREY = 0xA6A6A6,
+    COLOR_PALE = 0xC4C4C4, /* what a figure is not about: all genes, or sets with no finding */
     COLOR_RULE = 0xE2E2E2,
     COLOR_WHITE = 0xFFFFFF,
     /* Okabe and Ito's */

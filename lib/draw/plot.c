@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { TICK = 4, MOST_TICKS = 32 };
+enum { TICK = 4, MOST_TICKS = 32, AXIS_BESIDE = 66 };
 
 static const Paint AXIS_LINE = {.stroke = COLOR_INK};
 
@@ -120,7 +120,7 @@ void axis_draw_x(Buffer *out, const Axis *axis, double y)
              (Lettering){FONT_AXIS, ANCHOR_MIDDLE, .room = length}, axis->title);
 }
 
-void axis_draw_y(Buffer *out, const Axis *axis, double x)
+static void axis_draw_y(Buffer *out, const Axis *axis, double x)
 {
     double length = axis->from - axis->to;
     Ticks ticks = ticks_of(axis, fmin(30, length / 4));
@@ -204,7 +204,7 @@ Plot plot_histograms(Canvas *canvas, Axis x, Values all, Values set, double heig
     axis_include(&y, fmax(behind.highest, front.highest));
     Plot plot = plot_open(canvas, x, y, height, 0);
     if (all.count)
-        histogram_draw(plot.svg, &behind, &plot.x, &plot.y, false, (Paint){0xC4C4C4});
+        histogram_draw(plot.svg, &behind, &plot.x, &plot.y, false, (Paint){COLOR_PALE});
     histogram_draw(plot.svg, &front, &plot.x, &plot.y, false,
                    (Paint){COLOR_VERMILION, COLOR_VERMILION, .opacity = 0.3});
     return plot;

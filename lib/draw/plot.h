@@ -23,10 +23,9 @@ void axis_place(Axis *axis, double from, double to);
 /* A value beyond an end is drawn at that end. */
 double axis_pixel(const Axis *axis, double value);
 
-/* Draws a placed axis with its ticks and title, below `y` or to the left of `x`. */
-enum { AXIS_BELOW = 38, AXIS_BESIDE = 66 };
+/* Draws a placed axis with its ticks and title, in the AXIS_BELOW pixels under `y`. */
+enum { AXIS_BELOW = 38 };
 void axis_draw_x(Buffer *out, const Axis *axis, double y);
-void axis_draw_y(Buffer *out, const Axis *axis, double x);
 
 typedef struct {
     Buffer *svg;

@@ -1,93 +1,9 @@
 #include "figure/analysis.h"
 
-#include "base/number.h"
-#include "base/paths.h"
-#include "figure/projections.h"
 #include "format/gmt.h"
-#include "mdgsa/transform.h"
-
-#include <errno.h>
-#include <math.h>
-#include <sys/stat.h>
-
-static void look_for(Analysis *analysis, const char **source, const char *folder, const char *name)
-{
-    Buffer path = {0};
-    struct stat status;
-    buffer_printf(&path, "%s/%s", folder, name);
-    if (!*source && stat(buffer_string(&path), &status) != 0)
-        buffer_add(&path, ".gz");
-    if (!*source && stat(buffer_string(&path), &status) == 0)
-        *source = text_keep(buffer_text(&path), &analysis->arena);
-    buffer_free(&path);
-}
-
-static void open_folder(Analysis *analysis, const char *folder)
-{
-    Sources *sources = &analysis->sources;
-    struct stat status;
-    if (stat(folder, &status) != 0)
-        fail("cannot open %s: %s", folder, strerror(errno));
-    look_for(analysis, &sources->scores, folder, "scores.tsv");
-    look_for(analysis, &sources->scores, folder, "patterns.tsv");
-    if (!sources->scores)
-        fail("%s %s; give the --out folder of roma or md-gsa", folder,
-             S_ISDIR(status.st_mode) ? "holds neither scores.tsv nor patterns.tsv"
-                                     : "is not a folder");
-    look_for(analysis, &sources->activity, folder, "activity.tsv");
-    look_for(analysis, &sources->genes, folder, "genes.tsv");
-    look_for(analysis, &sources->null, folder, "null.tsv");
-    look_for(analysis, &sources->dropped, folder, "dropped.tsv");
-    look_for(analysis, &sources->run, folder, "run.tsv");
-    if (sources->run)
-        analysis->run = run_read(sources->run);
-    /* A test of another column would be the wrong one to print. */
-    const char *tested = run_option(&analysis->run, "mat-compare", "--by");
-    if (!sources->by || (tested && strcasecmp(tested, sources->by) == 0))
-        look_for(analysis, &sources->groups, folder, "groups.tsv");
-}
-
-static void check_output(const Sources *sources, const char *output)
-{
-    const char *inputs[] = {sources->scores, sources->activity, sources->genes, sources->null,
-                            sources->groups, sources->dropped,  sources->run};
-    Paths paths = {0};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        if (inputs[i])
-            paths_add_input(&paths, inputs[i]);
-    paths_add_output(&paths, output);
-    paths_free(&paths);
-}
-
-void analysis_open(Analysis *analysis, const char *folder, const char *output)
-{
-    Sources *sources = &analysis->sources;
-    if (!sources->samples != !sources->by)
-        fail_usage("--samples FILE and --by COLUMN go together; add %s",
-                   sources->by ? "--samples" : "--by");
-    if (folder)
-        open_folder(analysis, folder);
-    check_output(sources, output);
-
-    analysis->has_own_alpha = sources->alpha != 0;
-    const char *alpha = run_option(&analysis->run, "pattern-call", "--alpha");
-    if (sources->alpha == 0 && !(alpha && number_parse(text_of(alpha), &sources->alpha)))
-        sources->alpha = 0.05;
-    const char *pair = run_option(&analysis->run, "pattern-call", "--columns");
-    if (pair && (!sources->columns || text_count(text_of(sources->columns), ',') > 1))
-        sources->columns = pair;
-    const char *transform = run_option(&analysis->run, "logit-gsa", "--transform");
-    if (sources->transform == SCALE_OF_RUN)
-        sources->transform = !transform || *transform == 'r' ? SCALE_RANK
-                             : *transform == 's'             ? SCALE_STANDARD
-                                                             : SCALE_NONE;
-}
 
 void analysis_free(Analysis *analysis)
 {
-    if (analysis->sets)
-        collection_free(analysis->sets);
-    projections_free(analysis->projections);
     if (analysis->findings)
         findings_free(analysis->findings);
     if (analysis->comparison)
@@ -98,22 +14,25 @@ void analysis_free(Analysis *analysis)
         samples_free_groups(&analysis->annotation->groups);
         free(analysis->annotation->numbers);
     }
-    if (analysis->measures) {
-        table_free(&analysis->measures->table);
-        free(analysis->measures->values[0]);
-        free(analysis->measures->values[1]);
-        names_free(&analysis->measures->genes);
-        match_free(&analysis->measures->universe);
+    if (analysis->genes) {
+        table_free(&analysis->genes->table);
+        free(analysis->genes->pc1);
+        free(analysis->genes->pc2);
+        free(analysis->genes->set_of);
+        names_free(&analysis->genes->sets);
     }
-    run_free(&analysis->run);
+    if (analysis->roma) {
+        collection_free(&analysis->roma->sets);
+        match_free(&analysis->roma->universe);
+        pool_free(&analysis->roma->pool);
+    }
+    if (analysis->mdgsa) {
+        collection_free(&analysis->mdgsa->sets);
+        match_free(&analysis->mdgsa->universe);
+        measurements_free(&analysis->mdgsa->measurements);
+    }
+    sources_free(&analysis->sources);
     arena_free(&analysis->arena);
-}
-
-const char *analysis_require(const char *path, const char *what)
-{
-    if (!path)
-        fail_usage("this figure needs %s", what);
-    return path;
 }
 
 /* A place in the analysis for what has been read. */
@@ -125,8 +44,8 @@ const Findings *analysis_findings(Analysis *analysis)
     const Sources *sources = &analysis->sources;
     if (!analysis->findings)
         KEEP(analysis, findings) =
-            findings_read(analysis_require(sources->scores, "--scores FILE"), sources->columns,
-                          sources->alpha, analysis->has_own_alpha);
+            findings_read(sources_require(sources->scores, "--scores FILE"), sources->columns,
+                          sources->alpha, sources->has_own_alpha);
     return analysis->findings;
 }
 
@@ -142,7 +61,7 @@ const Matrix *analysis_activity(Analysis *analysis)
 {
     if (!analysis->activity)
         KEEP(analysis, activity) = rows_read(
-            analysis_require(analysis->sources.activity, "--activity FILE, as pc1-score writes it"),
+            sources_require(analysis->sources.activity, "--activity FILE, as pc1-score writes it"),
             MATRIX_MAY_MISS);
     return &analysis->activity->matrix;
 }
@@ -171,70 +90,75 @@ const Annotation *analysis_annotation(Analysis *analysis)
     return analysis->annotation;
 }
 
-static Columns measured_columns(Analysis *analysis, const Table *table)
+const GeneTable *analysis_genes(Analysis *analysis)
 {
-    if (!analysis->sources.scores && analysis->sources.columns)
-        return table_columns(table, analysis->sources.columns, "--columns");
-    Columns columns = {NEW(size_t, table->layout.width + 2), 0};
-    const Findings *findings = analysis->sources.scores ? analysis_findings(analysis) : NULL;
-    if (findings && findings->method == METHOD_MDGSA)
-        for (; columns.count < size_min(findings->test_count, 2); columns.count++)
-            columns.columns[columns.count] =
-                layout_require(&table->layout, text_of(findings->tests[columns.count].name),
-                               "give the table that logit-gsa read");
-    else
-        for (; columns.count + 1 < table->layout.width; columns.count++)
-            columns.columns[columns.count] = columns.count + 1;
-    return columns;
-}
-
-Measures *analysis_measures(Analysis *analysis)
-{
-    if (analysis->measures)
-        return analysis->measures;
-    const char *path =
-        analysis_require(analysis->sources.ranks, "--ranks FILE, which logit-gsa read");
-    KEEP(analysis, measures) =
-        (Measures){table_read(path), .transform = analysis->sources.transform};
-    Measures *measures = analysis->measures;
-    const Table *table = &measures->table;
-    Columns columns = measured_columns(analysis, table);
-    if (columns.count == 0 || columns.count > 2)
-        fail_usage("%s: a figure shows one or two measurements; name them with --columns X,Y",
-                   table->layout.file);
-    measures->count = columns.count;
-    for (size_t i = 0; i < columns.count; i++) {
-        measures->names[i] = table->layout.names[columns.columns[i]];
-        measures->values[i] = table_numbers(table, columns.columns[i]);
-    }
-    double *x = measures->values[0], *y = measures->values[columns.count - 1];
+    static const char ADVICE[] = "give the file of pc1-score --genes";
+    if (analysis->genes)
+        return analysis->genes;
+    const char *path = sources_require(
+        analysis->sources.genes, "--genes FILE, as pc1-score writes it, or --matrix and --sets");
+    KEEP(analysis, genes) = (GeneTable){table_read(path)};
+    GeneTable *genes = analysis->genes;
+    const Table *table = &genes->table;
+    size_t set = layout_require(&table->layout, text_of("set"), ADVICE);
+    genes->gene_column = layout_require(&table->layout, text_of("gene"), ADVICE);
+    genes->pc1 = table_numbers(table, layout_require(&table->layout, text_of("pc1"), ADVICE));
+    genes->pc2 = table_numbers(table, layout_require(&table->layout, text_of("pc2"), ADVICE));
+    genes->set_of = NEW(size_t, table->count);
     for (size_t row = 0; row < table->count; row++)
-        if (!isnan(x[row]) && !isnan(y[row])) {
-            if (measures->transform != SCALE_RANK && (isinf(x[row]) || isinf(y[row])))
-                fail_at(table_place(table, row, columns.columns[isinf(x[row]) ? 0 : 1]),
-                        "an infinite value cannot be drawn; use --transform rank");
-            x[measures->genes.count] = x[row];
-            y[measures->genes.count] = y[row];
-            table_add_id(&measures->genes, table_cell(table, row, 0), table_place(table, row, 0));
-        }
-    for (size_t i = 0; i < columns.count; i++)
-        transform_values(measures->values[i], measures->genes.count,
-                         (Transform)(measures->transform - SCALE_RANK));
-    measures->universe = (Universe){table->layout.file, &measures->genes};
-    free(columns.columns);
-    return measures;
+        genes->set_of[row] = names_add(&genes->sets, table_cell(table, row, set));
+    return genes;
 }
 
-const Collection *analysis_sets(Analysis *analysis, Universe *universe)
+bool analysis_model(Analysis *analysis, Model *model)
 {
-    if (analysis->sets)
-        return analysis->sets;
-    if (analysis->sources.ignore_case)
-        match_ignore_case(universe);
-    KEEP(analysis, sets) =
-        gmt_read(analysis_require(analysis->sources.sets, "--sets GMT"), universe);
-    collection_limit_sizes(analysis->sets, 1, SIZE_MAX);
-    return analysis->sets;
+    const Findings *findings = analysis->sources.scores ? analysis_findings(analysis) : NULL;
+    if (!findings || findings->count == 0 || !findings_have(findings, "model"))
+        return false;
+    *model = model_parse(findings_cell(findings, 0, "model"),
+                         table_place(&findings->table, 0, NOT_FOUND));
+    return true;
+}
+
+const RomaInput *analysis_roma(Analysis *analysis)
+{
+    const Sources *sources = &analysis->sources;
+    if (analysis->roma)
+        return analysis->roma;
+    sources_require(sources->sets, "--sets GMT beside --matrix");
+    Model model = {.rule = {CENTER_FIXED, 3}};
+    analysis_model(analysis, &model);
+    KEEP(analysis, roma) = (RomaInput){pool_read(sources->matrix, model.as_is), .rule = model.rule};
+    RomaInput *roma = analysis->roma;
+    roma->sets = pool_read_sets(&roma->pool, sources->sets,
+                                model.ignore_case || sources->ignore_case, &roma->universe);
+    collection_limit_sizes(&roma->sets, 3, SIZE_MAX);
+    return roma;
+}
+
+const MdgsaInput *analysis_mdgsa(Analysis *analysis)
+{
+    const Sources *sources = &analysis->sources;
+    if (analysis->mdgsa)
+        return analysis->mdgsa;
+    sources_require(sources->sets, "--sets GMT");
+    sources_require(sources->ranks, "--ranks FILE, which logit-gsa read");
+    MeasurementChoice choice = {sources->columns, .transform = sources->transform};
+    const Findings *findings = sources->scores ? analysis_findings(analysis) : NULL;
+    for (size_t i = 0; findings && findings->method == METHOD_MDGSA && i < 2; i++)
+        choice.fitted[i] = findings->tests[i].name;
+    KEEP(analysis, mdgsa) = (MdgsaInput){measurements_read(sources->ranks, choice)};
+    MdgsaInput *mdgsa = analysis->mdgsa;
+    const char *file = mdgsa->measurements.table.layout.file;
+    if (mdgsa->measurements.formula.measurements > 2)
+        fail_usage("%s: a figure shows one or two measurements; name them with --columns X,Y",
+                   file);
+    mdgsa->universe = (Universe){file, &mdgsa->measurements.genes};
+    if (sources->ignore_case)
+        match_ignore_case(&mdgsa->universe);
+    mdgsa->sets = gmt_read(sources->sets, &mdgsa->universe);
+    collection_limit_sizes(&mdgsa->sets, 1, SIZE_MAX);
+    return mdgsa;
 }
 
 size_t analysis_row(Analysis *analysis, const char *set)
@@ -288,4 +212,10 @@ size_t analysis_choose_set(Analysis *analysis, const char *wanted, const Names *
         fail("%s has no set '%.*s'; check --set, and whether the set was dropped for its size",
              file, TEXT_SHOWN(text_of(wanted)));
     return found;
+}
+
+const GeneSet *analysis_choose_members(Analysis *analysis, const char *wanted,
+                                       const Collection *sets)
+{
+    return &sets->sets[analysis_choose_set(analysis, wanted, &sets->names, sets->file)];
 }

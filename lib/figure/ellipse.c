@@ -58,18 +58,18 @@ static Plot draw_plane(Canvas *canvas, Axis x, Axis y, const Swarm *all, const S
 static void draw_members(const Plot *plot, Analysis *analysis, const GeneSet *set,
                          const Swarm *swarm, size_t labelled)
 {
-    const Measures *measures = analysis_measures(analysis);
+    const Measurements *measurements = &analysis_mdgsa(analysis)->measurements;
     Point *marks = NEW(Point, set->size);
     for (size_t i = 0; i < set->size; i++)
         svg_marker(plot->svg, marks[i] = plot_point(plot, swarm->x[i], swarm->y[i]),
                    (Marker){SHAPE_CIRCLE, 2.8, {swarm->color, COLOR_WHITE, 0.5}},
-                   set->size <= 1000 ? names_at(&measures->genes, set->genes[i]) : NULL);
+                   set->size <= 1000 ? names_at(&measurements->genes, set->genes[i]) : NULL);
     Ranked *leading = extremes_of(analysis, set);
     labelled = size_min(labelled, set->size);
     Label *labels = NEW(Label, labelled);
     for (size_t i = 0; i < labelled; i++)
         labels[i] = (Label){marks[leading[i].index],
-                            names_at(&measures->genes, set->genes[leading[i].index])};
+                            names_at(&measurements->genes, set->genes[leading[i].index])};
     labels_draw(plot, labels, labelled, marks, set->size);
     free(labels);
     free(leading);
@@ -89,7 +89,7 @@ static void draw_line(Canvas *canvas, Axis x, const Swarm *all, const Swarm *set
 
 static void draw_heading(Canvas *canvas, Analysis *analysis, const GeneSet *set)
 {
-    const Measures *measures = analysis_measures(analysis);
+    const Measurements *measurements = &analysis_mdgsa(analysis)->measurements;
     size_t row = analysis_row(analysis, set->name);
     const Findings *findings = analysis->findings;
     Buffer note = {0};
@@ -102,47 +102,50 @@ static void draw_heading(Canvas *canvas, Analysis *analysis, const GeneSet *set)
     } else if (row != NOT_FOUND && findings->patterns) {
         buffer_add(&note, "No significant pattern. ");
     }
-    buffer_add(&note, measures->count == 2 ? "Lines cross at the means; ellipses hold 95% of a "
-                                             "fitted normal distribution."
-                                           : "Lines mark the means.");
+    buffer_add(&note, measurements->formula.measurements == 2
+                          ? "Lines cross at the means; ellipses hold 95% of a "
+                            "fitted normal distribution."
+                          : "Lines mark the means.");
     canvas_note(canvas, buffer_string(&note));
     buffer_free(&note);
     canvas_key_count(canvas, (Marker){.paint.fill = COLOR_VERMILION}, "Genes of the set",
                      set->size);
-    canvas_key_count(canvas, (Marker){.paint = {0xC4C4C4, COLOR_BLUE}}, "All genes",
-                     measures->genes.count);
+    canvas_key_count(canvas, (Marker){.paint = {COLOR_PALE, COLOR_BLUE}}, "All genes",
+                     measurements->genes.count);
 }
 
 void figure_ellipse(Buffer *out, Analysis *analysis, Request request)
 {
-    static const char *const UNITS[] = {
-        [SCALE_RANK] = " (normal score)", [SCALE_STANDARD] = " (standardised)", [SCALE_NONE] = ""};
-    analysis_require(analysis->sources.sets, "--sets GMT");
-    Measures *measures = analysis_measures(analysis);
-    const Collection *sets = analysis_sets(analysis, &measures->universe);
-    const GeneSet *set =
-        &sets->sets[analysis_choose_set(analysis, request.set, &sets->names, sets->file)];
+    static const char *const UNITS[] = {[TRANSFORM_RANK] = " (normal score)",
+                                        [TRANSFORM_STANDARD] = " (standardised)",
+                                        [TRANSFORM_NONE] = ""};
+    const MdgsaInput *input = analysis_mdgsa(analysis);
+    const Measurements *measurements = &input->measurements;
+    size_t dimensions = measurements->formula.measurements;
+    const GeneSet *set = analysis_choose_members(analysis, request.set, &input->sets);
     if (set->size == 0)
-        fail("no member of '%s' is in %s; choose another set", set->name, measures->universe.file);
+        fail("no member of '%s' is in %s; choose another set", set->name, input->universe.file);
 
-    const double *all_x = measures->values[0], *all_y = measures->values[measures->count - 1];
+    const double *all_x = measurements_values(measurements, 0);
+    const double *all_y = measurements_values(measurements, dimensions - 1);
     double *x = NEW(double, 2 * set->size), *y = x + set->size;
     for (size_t i = 0; i < set->size; i++) {
         x[i] = all_x[set->genes[i]];
         y[i] = all_y[set->genes[i]];
     }
-    Swarm all = swarm_of(all_x, all_y, measures->genes.count, COLOR_BLUE);
+    Swarm all = swarm_of(all_x, all_y, measurements->genes.count, COLOR_BLUE);
     Swarm members = swarm_of(x, y, set->size, COLOR_VERMILION);
     Buffer titles[2] = {0};
-    for (size_t i = 0; i < measures->count; i++)
-        buffer_printf(&titles[i], "%s%s", measures->names[i], UNITS[measures->transform]);
+    for (size_t i = 0; i < dimensions; i++)
+        buffer_printf(&titles[i], "%s%s", measurements_name(measurements, i),
+                      UNITS[measurements->transform]);
     Axis across = {buffer_string(&titles[0])}, up = {buffer_string(&titles[1])};
     axis_include_all(&across, all.x, all.count);
 
     Canvas canvas =
         canvas_open(FIGURE_WIDTH, figure_title(request, analysis_label(analysis, set->name)));
     draw_heading(&canvas, analysis, set);
-    if (measures->count == 2) {
+    if (dimensions == 2) {
         Plot plot = draw_plane(&canvas, across, up, &all, &members);
         draw_members(&plot, analysis, set, &members, request.top);
     } else {

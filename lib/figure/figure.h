@@ -2,6 +2,7 @@
 #ifndef FIGURE_FIGURE_H
 #define FIGURE_FIGURE_H
 
+#include "draw/plot.h"
 #include "figure/analysis.h"
 
 enum { FIGURE_WIDTH = 520, FIGURE_MOST_GROUPS = 60, FIGURE_MOST_ROWS = 500 };
@@ -26,5 +27,17 @@ static inline const char *figure_title(Request request, const char *own)
 
 /* False for more groups than a figure can show. */
 bool figure_can_annotate(const Annotation *annotation);
+
+/* A plot with a point for each row of the results. */
+typedef struct {
+    const Findings *findings;
+    const Plot *plot;
+    const double *x, *y;
+    const Point *marks; /* those that a label should not cover */
+    size_t mark_count;
+} SetPlot;
+
+/* Numbers the leading sets, leaving out any that is known not to be significant. */
+void figure_name_leaders(Canvas *canvas, const SetPlot *sets, Request request);
 
 #endif

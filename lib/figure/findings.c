@@ -112,7 +112,8 @@ static const char *called_pattern(const Findings *findings, size_t row)
 {
     double signs[PLANE_TERMS] = {0};
     for (size_t i = 0; i < findings->test_count; i++)
-        signs[i] = pattern_sign(findings->tests[i].effect[row], findings->tests[i].q[row], findings->alpha);
+        signs[i] = pattern_sign(findings->tests[i].effect[row], findings->tests[i].q[row],
+                                findings->alpha);
     return pattern_name(signs);
 }
 

@@ -30,7 +30,7 @@ static void draw_heading(Canvas *canvas, Analysis *analysis, const Plane *plane)
     if (plane->outliers)
         canvas_key_count(canvas, OUTLIER, "Outliers, not fitted", plane->outliers);
     if (plane->all_count)
-        canvas_key_count(canvas, (Marker){.paint.fill = 0xC4C4C4}, "All genes", plane->all_count);
+        canvas_key_count(canvas, (Marker){.paint.fill = COLOR_PALE}, "All genes", plane->all_count);
 }
 
 static void draw_members(const Plot *plot, const Plane *plane, size_t most_labels)

@@ -1,6 +1,5 @@
 /* One set's activity against the annotation, beside its histogram (Martignetti et al. 2016, Figures
  * 3, 5 and 6B). */
-#include "draw/plot.h"
 #include "figure/figure.h"
 #include "numeric/order.h"
 
@@ -21,11 +20,6 @@ typedef struct {
     size_t *starts; /* of each group, and the end of the last */
     size_t groups;
 } Spread;
-
-bool figure_can_annotate(const Annotation *annotation)
-{
-    return annotation->numbers || annotation->groups.names.count <= FIGURE_MOST_GROUPS;
-}
 
 static Spread spread_of(const Annotation *annotation, const Matrix *matrix, const double *values)
 {
@@ -240,7 +234,7 @@ static void draw_note(Canvas *canvas, Analysis *analysis, const Spread *spread, 
 
 void figure_groups(Buffer *out, Analysis *analysis, Request request)
 {
-    analysis_require(analysis->sources.samples, "--samples FILE and --by COLUMN");
+    sources_require(analysis->sources.samples, "--samples FILE and --by COLUMN");
     const Annotation *annotation = analysis_annotation(analysis);
     if (!figure_can_annotate(annotation))
         fail("'%s' has %zu different values, and a figure shows at most %d groups; choose another "

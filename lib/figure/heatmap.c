@@ -1,5 +1,4 @@
 /* Activity as colours, with the sets and samples clustered, under a band for the annotation. */
-#include "draw/plot.h"
 #include "figure/arrange.h"
 #include "numeric/center.h"
 
@@ -157,7 +156,7 @@ static const Annotation *usable_annotation(Analysis *analysis)
 void figure_heatmap(Buffer *out, Analysis *analysis, Request request)
 {
     if (request.by_annotation)
-        analysis_require(analysis->sources.samples, "--samples FILE and --by COLUMN to sort by");
+        sources_require(analysis->sources.samples, "--samples FILE and --by COLUMN to sort by");
     const Annotation *annotation = usable_annotation(analysis);
     Heatmap heatmap = {arrange_heatmap(analysis, annotation, request), annotation};
     const Arrangement *map = &heatmap.map;

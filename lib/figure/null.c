@@ -1,5 +1,4 @@
 /* Each set's L1 against its size, over the band of random sets. */
-#include "draw/labels.h"
 #include "figure/figure.h"
 #include "roma/saved.h"
 
@@ -32,27 +31,17 @@ static int by_size(const void *first, const void *second)
     return (a->weighting.hash > b->weighting.hash) - (a->weighting.hash < b->weighting.hash);
 }
 
-static void check_model(const Model *drawn, const char *path, const Findings *findings)
-{
-    const Table *table = &findings->table;
-    if (findings->count == 0 || !findings_have(findings, "model"))
-        return;
-    Model scored = model_parse(findings_cell(findings, 0, "model"),
-                               (Place){table->layout.file, table->rows[0].number});
-    if (!model_same_fit(drawn, &scored))
-        fail("%s was drawn for other data or options than %s; give the files of one run",
-             input_name_of(path), table->layout.file);
-}
-
 /* Signs leave L1 as it is, so only weights of unequal magnitude set a null apart. */
-static Band read_band(const char *path, const Findings *findings)
+static Band read_band(const char *path, Analysis *analysis)
 {
     static const double SHARES[QUANTILES] = {0.05, 0.5, 0.95};
     Nulls nulls = {0};
-    Model model = saved_read(&path, 1, &nulls);
+    Model drawn = saved_read(&path, 1, &nulls), scored;
     Band band = {NEW(Rung, nulls.count)};
     if (nulls.count) {
-        check_model(&model, path, findings);
+        if (analysis_model(analysis, &scored) && !model_same_fit(&drawn, &scored))
+            fail("%s was drawn for other data or options than %s; give the files of one run",
+                 input_name_of(path), input_name_of(analysis->sources.scores));
         nulls_sort(&nulls);
         qsort(nulls.items, nulls.count, sizeof(Null *), by_size);
     }
@@ -110,11 +99,11 @@ static void draw_legend(Canvas *canvas, const Findings *findings, const Band *ba
 void figure_null(Buffer *out, Analysis *analysis, Request request)
 {
     const char *path =
-        analysis_require(analysis->sources.null, "--null FILE, from null-grid --save");
+        sources_require(analysis->sources.null, "--null FILE, from null-grid --save");
     const Findings *findings = analysis_findings(analysis);
     if (findings->method != METHOD_ROMA || !findings_have(findings, "n"))
         fail("%s has no n and L1; give the table of pc1-score", findings->table.layout.file);
-    Band band = read_band(path, findings);
+    Band band = read_band(path, analysis);
     const double *l1 = findings->tests[TEST_L1].effect;
     Axis x = {"Genes in the set", true}, y = {"L1: share of variance on PC1", true};
     axis_include_all(&x, findings->sizes, findings->count);
@@ -139,17 +128,9 @@ void figure_null(Buffer *out, Analysis *analysis, Request request)
         svg_marker(plot.svg, marks[i], i < hits ? HIT : (Marker){SHAPE_CIRCLE, 2.4, {0x8C8C8C}},
                    i < MOST_TIPS ? findings->labels[findings->order[i]] : NULL);
 
-    Leaders leaders = findings_leaders(findings, request.top, request.one_per_cluster);
-    Label *labels = NEW(Label, leaders.count);
-    size_t count = 0;
-    for (const size_t *row = leaders.rows; row < leaders.rows + leaders.count; row++)
-        if (findings->significant[*row] || !findings->has_q)
-            labels[count++] =
-                (Label){plot_point(&plot, findings->sizes[*row], l1[*row]), findings->labels[*row]};
-    labels_draw_keyed(&canvas, &plot, labels, count, marks, hits);
+    figure_name_leaders(&canvas, &(SetPlot){findings, &plot, findings->sizes, l1, marks, hits},
+                        request);
     canvas_finish(&canvas, out);
-    free(labels);
-    free(leaders.rows);
     free(marks);
     free(band.rungs);
 }

@@ -1,5 +1,4 @@
 /* All the sets by their coefficients, marked by pattern; with one measurement, a volcano plot. */
-#include "draw/labels.h"
 #include "figure/figure.h"
 
 #include <math.h>
@@ -46,7 +45,7 @@ static void draw_legend(Canvas *canvas, const Findings *findings, bool is_cut)
         if (count)
             canvas_key_count(canvas, marker_of(mark), MARKS[mark].name, count);
     }
-    canvas_key_count(canvas, (Marker){.paint.fill = 0xC4C4C4}, "no pattern",
+    canvas_key_count(canvas, (Marker){.paint.fill = COLOR_PALE}, "no pattern",
                      findings->count - findings->significant_count);
 }
 
@@ -55,7 +54,7 @@ static void draw_sets(Canvas *canvas, const Plot *plot, const Findings *findings
 {
     const double *x = findings->tests[TERM_X].effect;
     Point *marks = NEW(Point, findings->count), *others = NEW(Point, findings->count);
-    size_t marked = 0, other = 0, labelled = 0;
+    size_t marked = 0, other = 0;
     for (size_t row = 0; row < findings->count; row++)
         if (!findings->significant[row] && !isnan(x[row]) && !isnan(y[row]))
             others[other++] = plot_point(plot, x[row], y[row]);
@@ -69,15 +68,7 @@ static void draw_sets(Canvas *canvas, const Plot *plot, const Findings *findings
                            marker_of(mark), i < MOST_TIPS ? findings->labels[row] : NULL);
     }
 
-    Leaders leaders = findings_leaders(findings, request.top, request.one_per_cluster);
-    Label *labels = NEW(Label, leaders.count);
-    for (const size_t *row = leaders.rows; row < leaders.rows + leaders.count; row++)
-        if (findings->significant[*row])
-            labels[labelled++] =
-                (Label){plot_point(plot, x[*row], y[*row]), findings->labels[*row]};
-    labels_draw_keyed(canvas, plot, labels, labelled, marks, marked);
-    free(labels);
-    free(leaders.rows);
+    figure_name_leaders(canvas, &(SetPlot){findings, plot, x, y, marks, marked}, request);
     free(marks);
     free(others);
 }

@@ -1,46 +1,8 @@
 #include "figure/projections.h"
 
 #include "base/number.h"
-#include "roma/model.h"
 
 #include <math.h>
-
-typedef struct Projections {
-    Table table;
-    size_t gene_column;
-    double *pc1, *pc2;
-    Names sets;
-    size_t *set_of; /* by row */
-
-    Pool pool;
-    Universe universe;
-    Collection collection;
-    FitRule rule;
-} Projections;
-
-static Projections *projections_of(Analysis *analysis)
-{
-    if (!analysis->projections)
-        analysis->projections = NEW(Projections, 1);
-    return analysis->projections;
-}
-
-void projections_free(Projections *projections)
-{
-    if (projections && projections->set_of) {
-        table_free(&projections->table);
-        free(projections->pc1);
-        free(projections->pc2);
-        free(projections->set_of);
-        names_free(&projections->sets);
-    }
-    if (projections && projections->pool.file) {
-        collection_free(&projections->collection);
-        match_free(&projections->universe);
-        pool_free(&projections->pool);
-    }
-    free(projections);
-}
 
 void projections_free_plane(Plane *plane)
 {
@@ -72,62 +34,27 @@ static double score_of(Analysis *analysis, const char *set, const char *column)
                : NAN;
 }
 
-static void read_table(Projections *known, const char *path)
-{
-    static const char ADVICE[] = "give the file of pc1-score --genes";
-    Table *table = &known->table;
-    *table = table_read(path);
-    size_t set = layout_require(&table->layout, text_of("set"), ADVICE);
-    known->gene_column = layout_require(&table->layout, text_of("gene"), ADVICE);
-    known->pc1 = table_numbers(table, layout_require(&table->layout, text_of("pc1"), ADVICE));
-    known->pc2 = table_numbers(table, layout_require(&table->layout, text_of("pc2"), ADVICE));
-    known->set_of = NEW(size_t, table->count + 1);
-    for (size_t row = 0; row < table->count; row++)
-        known->set_of[row] = names_add(&known->sets, table_cell(table, row, set));
-}
-
 Plane projections_listed(Analysis *analysis, const char *set)
 {
-    Projections *known = projections_of(analysis);
-    if (!known->set_of)
-        read_table(known,
-                   analysis_require(analysis->sources.genes, "--genes FILE, as pc1-score writes "
-                                                             "it, or --matrix and --sets"));
-    const Table *table = &known->table;
-    size_t wanted = analysis_choose_set(analysis, set, &known->sets, table->layout.file),
-           capacity = 1;
-    size_t outlier = layout_find(&table->layout, text_of("outlier"));
-    Plane plane = {names_at(&known->sets, wanted), NEW(Projected, 1)};
+    const GeneTable *genes = analysis_genes(analysis);
+    const Table *table = &genes->table;
+    size_t wanted = analysis_choose_set(analysis, set, &genes->sets, table->layout.file);
+    size_t capacity = 1, outlier = layout_find(&table->layout, text_of("outlier"));
+    Plane plane = {names_at(&genes->sets, wanted), NEW(Projected, 1)};
     for (size_t row = 0; row < table->count; row++) {
-        if (known->set_of[row] != wanted || isnan(known->pc1[row]))
+        if (genes->set_of[row] != wanted || isnan(genes->pc1[row]))
             continue;
         Text flag = outlier == NOT_FOUND ? text_of("") : table_cell(table, row, outlier);
         RESERVE(plane.members, capacity, plane.count + 1);
         plane.members[plane.count++] =
-            (Projected){text_keep(table_cell(table, row, known->gene_column), &analysis->arena),
-                        known->pc1[row], isnan(known->pc2[row]) ? 0 : known->pc2[row],
+            (Projected){text_keep(table_cell(table, row, genes->gene_column), &analysis->arena),
+                        genes->pc1[row], isnan(genes->pc2[row]) ? 0 : genes->pc2[row],
                         flag.length && strchr("1yYtT", flag.start[0])};
     }
     plane.l1 = score_of(analysis, plane.set, "L1");
     plane.l2 = score_of(analysis, plane.set, "L2");
     finish_plane(&plane);
     return plane;
-}
-
-static void read_matrix(Projections *known, Analysis *analysis)
-{
-    const Sources *sources = &analysis->sources;
-    analysis_require(sources->sets, "--sets GMT beside --matrix");
-    Model model = {.rule = {CENTER_FIXED, 3}};
-    const Findings *findings = sources->scores ? analysis_findings(analysis) : NULL;
-    if (findings && findings->count && findings_have(findings, "model"))
-        model = model_parse(findings_cell(findings, 0, "model"),
-                            (Place){findings->table.layout.file, findings->table.rows[0].number});
-    known->rule = model.rule;
-    known->pool = pool_read(sources->matrix, model.as_is);
-    known->collection = pool_read_sets(&known->pool, sources->sets,
-                                       model.ignore_case || sources->ignore_case, &known->universe);
-    collection_limit_sizes(&known->collection, 3, SIZE_MAX);
 }
 
 static void project_all(Plane *plane, const Pool *pool, double *const components[2])
@@ -162,19 +89,15 @@ static void check_fit(Analysis *analysis, const Plane *plane, const char *matrix
 
 Plane projections_fitted(Analysis *analysis, const char *set)
 {
-    Projections *known = projections_of(analysis);
-    if (!known->pool.file)
-        read_matrix(known, analysis);
-    const Pool *pool = &known->pool;
-    const Collection *sets = &known->collection;
-    const GeneSet *chosen =
-        &sets->sets[analysis_choose_set(analysis, set, &sets->names, sets->file)];
+    const RomaInput *input = analysis_roma(analysis);
+    const Pool *pool = &input->pool;
+    const GeneSet *chosen = analysis_choose_members(analysis, set, &input->sets);
     if (chosen->size < 3)
         fail("fewer than 3 genes of '%s' vary in %s; choose another set", chosen->name, pool->file);
 
     double *both = NEW(double, 2 * pool->samples.count);
     ScoreDetails details = {NEW(MemberScore, chosen->size), {both, both + pool->samples.count}};
-    Scorer *scorer = scorer_new(pool, known->rule, chosen->size);
+    Scorer *scorer = scorer_new(pool, input->rule, chosen->size);
     Score score = scorer_score(scorer, chosen, details);
     scorer_free(scorer);
     if (score.l1 == 0)

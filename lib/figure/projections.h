@@ -25,7 +25,4 @@ Plane projections_listed(Analysis *analysis, const char *set);
 Plane projections_fitted(Analysis *analysis, const char *set);
 void projections_free_plane(Plane *plane);
 
-/* For analysis_free(). */
-void projections_free(struct Projections *projections);
-
 #endif

@@ -1,12 +1,11 @@
 /* The leading sets: a row each, with a panel of bars for each statistic, then columns of text. */
-#include "draw/plot.h"
 #include "figure/figure.h"
 
 #include <math.h>
 
 enum { ROW_HEIGHT = 17, LABEL_ROOM = 520, PANEL_GAP = 22, COLUMN_WIDTH = 58 };
 
-static const Paint PASSED = {.fill = COLOR_BLUE}, FAILED = {.fill = 0xC4C4C4};
+static const Paint PASSED = {.fill = COLOR_BLUE}, FAILED = {.fill = COLOR_PALE};
 
 typedef struct {
     const Findings *findings;

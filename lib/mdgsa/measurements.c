@@ -34,12 +34,22 @@ static Columns remaining_columns(const Layout *layout, Columns covariates)
     return rest;
 }
 
+static Columns fitted_columns(const Layout *layout, const char *const names[2])
+{
+    Columns own = {NEW(size_t, 2), names[1] ? 2 : 1};
+    for (size_t i = 0; i < own.count; i++)
+        own.columns[i] =
+            layout_require(layout, text_of(names[i]), "give the table that logit-gsa read");
+    return own;
+}
+
 static void choose_columns(Measurements *measurements, MeasurementChoice choice)
 {
     const Table *table = &measurements->table;
     Columns covariates = table_columns(table, choice.covariates, "--covariates");
-    Columns own = choice.columns ? table_columns(table, choice.columns, "--columns")
-                                 : remaining_columns(&table->layout, covariates);
+    Columns own = choice.fitted[0] ? fitted_columns(&table->layout, choice.fitted)
+                  : choice.columns ? table_columns(table, choice.columns, "--columns")
+                                   : remaining_columns(&table->layout, covariates);
     if (own.count > MOST_MEASUREMENTS || covariates.count > MOST_COVARIATES)
         fail_usage("a model takes at most %d measurements and %d covariates", MOST_MEASUREMENTS,
                    MOST_COVARIATES);
@@ -81,7 +91,7 @@ static void take_variable(Measurements *measurements, size_t variable, const dou
 {
     const Table *table = &measurements->table;
     size_t genes = measurements->genes.count, at = measurements->columns[variable];
-    double *values = measurements->values + variable * genes;
+    double *values = measurements_values(measurements, variable);
     for (size_t gene = 0; gene < genes; gene++) {
         size_t row = measurements->rows[gene];
         values[gene] = column[row];
@@ -119,7 +129,7 @@ Measurements measurements_read(const char *path, MeasurementChoice choice)
     }
 #pragma omp parallel for if (genes > 1000)
     for (size_t v = 0; v < variables; v++)
-        transform_values(measurements.values + v * genes, genes, choice.transform);
+        transform_values(measurements_values(&measurements, v), genes, choice.transform);
     return measurements;
 }
 
@@ -135,7 +145,7 @@ void measurements_add_term(Buffer *out, const Measurements *measurements, Term t
 {
     for (size_t k = 0; k < term.count; k++)
         buffer_printf(out, "%s%s", k ? ":" : "",
-                      measurements->table.layout.names[measurements->columns[term.variables[k]]]);
+                      measurements_name(measurements, term.variables[k]));
 }
 
 Design measurements_design(const Measurements *measurements)

@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *columns, *covariates; /* lists such as "A,B", or NULL */
+    const char *fitted[2]; /* in place of `columns`: one or two names from a table of results */
     bool quadratic;
     Transform transform;
 } MeasurementChoice;
@@ -24,6 +25,16 @@ typedef struct {
 
 Measurements measurements_read(const char *path, MeasurementChoice choice);
 void measurements_free(Measurements *measurements);
+
+static inline const char *measurements_name(const Measurements *measurements, size_t variable)
+{
+    return measurements->table.layout.names[measurements->columns[variable]];
+}
+
+static inline double *measurements_values(const Measurements *measurements, size_t variable)
+{
+    return measurements->values + variable * measurements->genes.count;
+}
 
 /* Fails if a term is constant or collinear with others. */
 Design measurements_design(const Measurements *measurements);

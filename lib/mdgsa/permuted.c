@@ -24,7 +24,8 @@ typedef struct {
     size_t *rows; /* by gene */
 } Shuffled;
 
-static Shuffled read_shuffled(const Measurements *measurements, size_t variable, const char *path, bool ignore_case)
+static Shuffled read_shuffled(const Measurements *measurements, size_t variable, const char *path,
+                              bool ignore_case)
 {
     const Table *table = &measurements->table;
     size_t column = measurements->columns[variable];

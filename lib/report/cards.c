@@ -108,15 +108,13 @@ static void add_mdgsa_details(Buffer *out, Analysis *analysis, Request request)
 {
     if (!analysis->sources.ranks || !analysis->sources.sets)
         return;
-    Measures *measures = analysis_measures(analysis);
-    const Collection *sets = analysis_sets(analysis, &measures->universe);
-    const GeneSet *set =
-        &sets->sets[analysis_choose_set(analysis, request.set, &sets->names, sets->file)];
+    const MdgsaInput *input = analysis_mdgsa(analysis);
+    const GeneSet *set = analysis_choose_members(analysis, request.set, &input->sets);
     Ranked *leading = extremes_of(analysis, set);
     size_t count = 0;
     for (size_t i = 0; i < size_min(set->size, LEADING_GENES); i++)
         add_item(out, &count, "Leading genes",
-                 names_at(&measures->genes, set->genes[leading[i].index]));
+                 names_at(&input->measurements.genes, set->genes[leading[i].index]));
     end_list(out, count, 0);
     free(leading);
     report_add_figure(out, figure_ellipse, analysis, request, NULL);

@@ -111,7 +111,7 @@ void report_add(Buffer *out, Analysis *analysis, Request request)
     add_heading(out, "dropped", "What was dropped, and why");
     report_add_dropped(out, analysis->sources.dropped);
     add_heading(out, "run", "Commands and versions");
-    add_run(out, &analysis->run);
+    add_run(out, &analysis->sources.run);
     add_heading(out, "cite", "Citations");
     report_add_citations(out, analysis);
     buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", (const char *)report_js);

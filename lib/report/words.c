@@ -39,8 +39,9 @@ static void add_roma_findings(Buffer *out, Analysis *analysis)
     }
     const Findings *comparison = analysis_comparison(analysis);
     if (comparison && comparison->has_q) {
-        const char *by = analysis->sources.by ? analysis->sources.by
-                                              : run_option(&analysis->run, "mat-compare", "--by");
+        const char *by = analysis->sources.by
+                             ? analysis->sources.by
+                             : run_option(&analysis->sources.run, "mat-compare", "--by");
         buffer_add(out, "<li>");
         add_bold_count(out, comparison->significant_count, "varies in activity",
                        "vary in activity");
@@ -139,8 +140,8 @@ static const char ROMA_MEANING[] =
     "score at least as high. A small one says that these genes vary together more than genes "
     "picked at random.</li>\n"
     "<li>It does <b>not</b> say that the set differs between your groups, that a pathway is "
-    "switched "
-    "on, or that the finding would recur in other samples. Batch, cell type and sequencing depth "
+    "switched on, or that the finding would recur in other samples. Batch, cell type and "
+    "sequencing depth "
     "make genes vary together too.</li>\n"
     "<li>p-values are estimated from random draws, so the smallest are rough and may tie. One "
     "marked &lt; is only an upper bound. Sets are ranked by z: how many standard deviations their "
@@ -154,16 +155,16 @@ static const char UNMATCHED_NULL[] =
 
 static const char MDGSA_MEANING[] =
     "<li>Each term asks whether a gene's measurement helps to tell <b>the set's genes from all "
-    "other "
-    "genes</b>, given the other terms. So a pattern means higher or lower than other genes, never "
+    "other genes</b>, given the other terms. So a pattern means higher or lower than other genes, "
+    "never "
     "up or down.</li>\n"
     "<li>When the two measurements are strongly correlated, a set that is merely spread out in one "
     "of them also looks like b13 or b24. Look at its genes before you believe it.</li>\n";
 
 static const char GENES_AS_UNITS[] =
     "<li>The p-values treat <b>genes as independent</b>. The genes of a set often move together, "
-    "and "
-    "then the p-values of the main effects are too small. They do <b>not</b> say that the finding "
+    "and then the p-values of the main effects are too small. They do <b>not</b> say that the "
+    "finding "
     "would recur in other samples.</li>\n";
 
 static const char SAMPLES_AS_UNITS[] =
@@ -177,11 +178,11 @@ void report_add_meaning(Buffer *out, Analysis *analysis)
     buffer_add(out, "<ul>\n");
     if (analysis_findings(analysis)->method == METHOD_ROMA) {
         buffer_add(out, ROMA_MEANING);
-        const char *match = run_option(&analysis->run, "null-grid", "--match");
+        const char *match = run_option(&analysis->sources.run, "null-grid", "--match");
         buffer_add(out, match && strcmp(match, "none") != 0 ? "" : UNMATCHED_NULL);
     } else {
         buffer_add(out, MDGSA_MEANING);
-        bool permuted = run_option(&analysis->run, "logit-gsa", "--permuted") != NULL;
+        bool permuted = run_option(&analysis->sources.run, "logit-gsa", "--permuted") != NULL;
         buffer_add(out, permuted ? SAMPLES_AS_UNITS : GENES_AS_UNITS);
     }
     buffer_add(out,
