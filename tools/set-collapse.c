@@ -1,6 +1,6 @@
 #include "base/options.h"
-#include "compare/collapse.h"
-#include "compare/hits.h"
+#include "collapse/collapse.h"
+#include "collapse/hits.h"
 #include "format/extend.h"
 #include "format/gmt.h"
 #include "format/ids.h"

@@ -1,4 +1,4 @@
-#include "compare/hits.h"
+#include "collapse/hits.h"
 
 #include <math.h>
 

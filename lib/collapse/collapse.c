@@ -1,4 +1,4 @@
-#include "compare/collapse.h"
+#include "collapse/collapse.h"
 
 #include "base/names.h"
 #include "numeric/blas.h"
@@ -31,8 +31,7 @@ static double similarity_of(SharedMeasure measure, double shared, double a, doub
     return shared / (measure == SHARED_JACCARD ? a + b - shared : a < b ? a : b);
 }
 
-/* For each gene, the representatives that hold it: only sets that share a gene are ever compared.
- */
+/* For each gene, the representatives that hold it: only sets that share one are compared. */
 typedef struct {
     uint32_t *holders;
     size_t *start, *end;

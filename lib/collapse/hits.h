@@ -1,6 +1,6 @@
 /* The significant rows of a result table, strongest first. */
-#ifndef COMPARE_HITS_H
-#define COMPARE_HITS_H
+#ifndef COLLAPSE_HITS_H
+#define COLLAPSE_HITS_H
 
 #include "format/table.h"
 

@@ -2,8 +2,8 @@
  * if one reaches the threshold, and otherwise becomes one. So every set is like its own
  * representative, and unlike linkage this cannot chain unrelated sets together.
  * Both functions return each set's representative, for the caller to free. */
-#ifndef COMPARE_COLLAPSE_H
-#define COMPARE_COLLAPSE_H
+#ifndef COLLAPSE_COLLAPSE_H
+#define COLLAPSE_COLLAPSE_H
 
 #include <stddef.h>
 #include <stdint.h>
