@@ -3,7 +3,6 @@
 #include "base/options.h"
 #include "format/sparse.h"
 #include "impute/impute.h"
-#include "numeric/blas.h"
 #include "numeric/center.h"
 
 #include <float.h>
@@ -149,7 +148,6 @@ static void summarise(const Matrix *matrix, size_t missing, Imputed imputed)
 
 int main(int argc, char **argv)
 {
-    blas_prepare();
     size_t rank = 0;
     Invocation invocation = read_options(&rank, argc, argv);
     Output *output = output_open(invocation.output);

@@ -2,7 +2,6 @@
 
 #include "compare/classic.h"
 #include "compare/tails.h"
-#include "numeric/center.h"
 
 #include <math.h>
 
@@ -17,10 +16,13 @@ typedef struct {
     Classic *classic;
 } Worker;
 
-void compare_flatten(double *values, size_t count)
+Extent compare_flatten(double *values, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        values[i] -= values[i];
+    Extent extent = center_extent(values, count);
+    if (!center_varies(extent))
+        for (size_t i = 0; i < count; i++)
+            values[i] -= values[i];
+    return extent;
 }
 
 /* Fills in the groups' means, and returns B's minus A's, or the largest minus the smallest. */
@@ -90,10 +92,9 @@ Comparison compare_rows(const Design *design, const RowSource *rows)
             Outcome *outcome = &outcomes[row];
             rows->fetch(rows->source, row, design, worker.values);
             outcome->effect = average_groups(&worker, means + row * design->groups);
-            Extent extent = center_extent(worker.values, design->count);
+            Extent extent = compare_flatten(worker.values, design->count);
             double size = fmax(fabs(extent.low), fabs(extent.high));
             if (!center_varies(extent)) {
-                compare_flatten(worker.values, design->count);
                 outcome->effect -= outcome->effect;
                 constant++;
             } else if (size > LARGEST_SAFE || size < SMALLEST_SAFE) {

@@ -3,6 +3,7 @@
 #define COMPARE_COMPARE_H
 
 #include "compare/moderate.h"
+#include "numeric/center.h"
 
 typedef struct {
     Outcome *outcomes;
@@ -15,7 +16,8 @@ typedef struct {
 Comparison compare_rows(const Design *design, const RowSource *rows);
 void compare_free(Comparison *comparison);
 
-/* Makes zeros of a row whose variation is only rounding noise, and keeps its NaNs. */
-void compare_flatten(double *values, size_t count);
+/* Makes zeros of a row whose variation is only rounding noise, and keeps its NaNs. Returns its
+ * extent from before that. */
+Extent compare_flatten(double *values, size_t count);
 
 #endif

@@ -16,8 +16,7 @@ typedef struct {
     size_t *side, sides;   /* A is 0, B is 1 and the rest NOT_FOUND; or every group is a side */
 
     /* The linear model: a mean for each level, and `width` columns of `count` values. Those of
-     * further factors come first, then covariates, other groups, and the columns that are tested.
-     */
+     * further factors come first, then covariates, other groups, and those that are tested. */
     size_t *level, levels;
     double *columns;
     size_t factors_end, covariates_end, tested_start, width;

@@ -1,143 +1,17 @@
 #include "compare/experiment.h"
 
 #include "base/hash.h"
-#include "base/number.h"
 #include "compare/linear.h"
-
-#include <math.h>
 
 enum { MOST_COLUMNS = 1000 };
 
-/* A column of the sheet, over the samples that take part. */
 typedef struct {
-    const char *name;
-    size_t column;
-    Groups groups;   /* over all of the matrix's samples */
-    size_t *level;   /* numbered without gaps, in the groups' order */
-    Names levels;    /* those that occur */
-    double *numbers; /* NULL for a factor */
-} Variable;
-
-typedef struct {
-    const SampleSheet *sheet;
+    const char *file; /* the sheet */
     const Question *question;
-    Variable *variables; /* the one that is tested, and then those that are adjusted for */
+    const Variable *variables;
     size_t count;
     Design *design;
 } Plan;
-
-static void read_variables(Plan *plan)
-{
-    const Table *table = &plan->sheet->table;
-    Columns adjust = table_columns(table, plan->question->adjust, "--adjust");
-    size_t by = samples_column(plan->sheet, plan->question->by, "--by");
-    plan->count = adjust.count + 1;
-    plan->variables = NEW(Variable, plan->count);
-    for (size_t v = 0; v < plan->count; v++) {
-        size_t column = v ? adjust.columns[v - 1] : by;
-        if (v && column == by)
-            fail_usage("'%s' is in both --by and --adjust; take it out of one", plan->question->by);
-        plan->variables[v] =
-            (Variable){table->layout.names[column], column, samples_groups(plan->sheet, column)};
-    }
-    free(adjust.columns);
-}
-
-static void choose_samples(const Plan *plan)
-{
-    const Names *samples = plan->sheet->samples;
-    Design *design = plan->design;
-    design->samples = NEW(size_t, samples->count);
-    design->identity = NEW(uint64_t, samples->count);
-    Names left_out = {0};
-    for (size_t sample = 0; sample < samples->count; sample++) {
-        bool labelled = true;
-        for (size_t v = 0; v < plan->count; v++)
-            labelled &= plan->variables[v].groups.of[sample] != NOT_FOUND;
-        if (labelled) {
-            design->identity[design->count] = hash_text(samples->texts[sample]);
-            design->samples[design->count++] = sample;
-        } else if (plan->sheet->rows[sample] != NOT_FOUND) {
-            names_add(&left_out, samples->texts[sample]);
-        }
-    }
-    Buffer list = {0};
-    samples_add_list(&list, &left_out);
-    if (left_out.count && design->count)
-        message_warning("%s: left out %zu sample%s with no value for --by or --adjust: %s",
-                        plan->sheet->table.layout.file, left_out.count, plural(left_out.count),
-                        buffer_string(&list));
-    buffer_free(&list);
-    names_free(&left_out);
-}
-
-/* Returns the number of samples that have a level to themselves. */
-static size_t number_levels(const Design *design, Variable *variable)
-{
-    const Groups *groups = &variable->groups;
-    size_t *sizes = NEW(size_t, groups->names.count), alone = 0;
-    for (size_t i = 0; i < design->count; i++)
-        sizes[groups->of[design->samples[i]]]++;
-    for (size_t g = 0; g < groups->names.count; g++) {
-        alone += sizes[g] == 1;
-        if (sizes[g])
-            names_add(&variable->levels, groups->names.texts[g]);
-    }
-    variable->level = NEW(size_t, design->count);
-    for (size_t i = 0; i < design->count; i++)
-        variable->level[i] =
-            names_find(&variable->levels, groups->names.texts[groups->of[design->samples[i]]]);
-    free(sizes);
-    return alone;
-}
-
-static bool is_listed(const Plan *plan, const char *list, const char *option, size_t column)
-{
-    Columns listed = table_columns(&plan->sheet->table, list, option);
-    bool found = false;
-    for (size_t i = 0; i < listed.count; i++)
-        found |= listed.columns[i] == column;
-    free(listed.columns);
-    return found;
-}
-
-/* Batches and pairs are often numbered, and a line through such numbers would adjust for little. */
-static bool looks_like_labels(const double *numbers, size_t count, size_t alone)
-{
-    for (size_t i = 0; i < count; i++)
-        if (numbers[i] != floor(numbers[i]))
-            return false;
-    return 2 * alone < count;
-}
-
-/* One mistyped cell among quantities is an error, and must not turn them into labels. */
-static bool is_mostly_numbers(const Names *levels)
-{
-    size_t numbers = 0;
-    for (size_t i = 0; i < levels->count; i++)
-        numbers += number_parse(levels->texts[i], &(double){0});
-    return levels->count > 2 && 5 * numbers > 4 * levels->count;
-}
-
-static void classify(const Plan *plan, Variable *variable, bool is_tested)
-{
-    const Design *design = plan->design;
-    size_t alone = number_levels(design, variable);
-    bool factor = is_listed(plan, plan->question->factors, "--factors", variable->column) ||
-                  (is_tested && plan->question->contrast);
-    bool numeric = is_listed(plan, plan->question->numeric, "--numeric", variable->column);
-    if (factor && numeric)
-        fail_usage("'%s' cannot be both groups and numbers; check --numeric", variable->name);
-    if (!numeric && (factor || !is_mostly_numbers(&variable->levels)))
-        return;
-    double *numbers = samples_numbers(plan->sheet, variable->column);
-    for (size_t i = 0; i < design->count; i++)
-        numbers[i] = numbers[design->samples[i]];
-    if (numeric || is_tested || !looks_like_labels(numbers, design->count, alone))
-        variable->numbers = numbers;
-    else
-        free(numbers);
-}
 
 /* A group's own name may hold a comma. */
 static void find_contrast(const Plan *plan, size_t *a, size_t *b)
@@ -153,7 +27,7 @@ static void find_contrast(const Plan *plan, size_t *a, size_t *b)
     Buffer list = {0};
     samples_add_list(&list, &by->levels);
     fail("%s: --contrast '%s' does not name two groups of column '%s'; write B,A with two of %s",
-         plan->sheet->table.layout.file, contrast, by->name, buffer_string(&list));
+         plan->file, contrast, by->name, buffer_string(&list));
 }
 
 static void assign_sides(const Plan *plan, Buffer *description)
@@ -187,7 +61,7 @@ static double *add_column(const Plan *plan, const Variable *variable)
     Design *design = plan->design;
     if (design->width == MOST_COLUMNS)
         fail("%s: column '%s' takes the model past the limit of %d terms; use fewer groups",
-             plan->sheet->table.layout.file, variable->name, MOST_COLUMNS);
+             plan->file, variable->name, MOST_COLUMNS);
     RESIZE(design->columns, ++design->width * design->count);
     return design->columns + (design->width - 1) * design->count;
 }
@@ -290,13 +164,13 @@ static void check_test(const Plan *plan)
     for (size_t group = 0; design->test == TEST_WELCH && group < design->groups; group++)
         if (sizes[group] == 1)
             fail("%s: group '%s' has one sample, and --test welch needs two; use --test moderated",
-                 plan->sheet->table.layout.file, names_at(&by->levels, group));
+                 plan->file, names_at(&by->levels, group));
     free(sizes);
 }
 
 static void check_estimable(const Plan *plan)
 {
-    const char *file = plan->sheet->table.layout.file, *by = plan->variables->name;
+    const char *file = plan->file, *by = plan->variables->name;
     Basis basis = linear_new_basis(plan->design);
     if (basis.tested == 0)
         fail("%s: the effect of '%s' cannot be told from that of '%s'; adjust only for what "
@@ -311,17 +185,20 @@ static void check_estimable(const Plan *plan)
 
 Experiment experiment_plan(const SampleSheet *sheet, const Question *question)
 {
-    Experiment experiment = {
-        {.test = (CompareTest)question->test, .signed_ranks = question->needs_sign}};
-    Plan plan = {.sheet = sheet, .question = question, .design = &experiment.design};
-    read_variables(&plan);
-    choose_samples(&plan);
-    for (size_t v = 0; v < plan.count; v++)
-        classify(&plan, &plan.variables[v], v == 0);
+    Variables variables = variables_read(sheet, question);
+    Experiment experiment = {{.test = (CompareTest)question->test,
+                              .signed_ranks = question->needs_sign,
+                              .count = variables.sample_count,
+                              .samples = variables.samples,
+                              .identity = NEW(uint64_t, variables.sample_count)}};
+    for (size_t i = 0; i < variables.sample_count; i++)
+        experiment.design.identity[i] = hash_text(sheet->samples->texts[variables.samples[i]]);
+    Plan plan = {sheet->table.layout.file, question, variables.items, variables.count,
+                 &experiment.design};
     const Variable *by = plan.variables;
     if (by->levels.count < 2)
         fail("%s: column '%s' has %s among the samples; choose a --by that tells them apart",
-             sheet->table.layout.file, by->name, by->levels.count ? "one value" : "no values");
+             plan.file, by->name, by->levels.count ? "one value" : "no values");
     assign_sides(&plan, &experiment.description);
     check_test(&plan);
     add_adjustments(&plan, &experiment.description);
@@ -330,13 +207,7 @@ Experiment experiment_plan(const SampleSheet *sheet, const Question *question)
 
     for (size_t group = 0; !by->numbers && group < by->levels.count; group++)
         names_add(&experiment.groups, by->levels.texts[group]);
-    for (Variable *v = plan.variables; v < plan.variables + plan.count; v++) {
-        samples_free_groups(&v->groups);
-        names_free(&v->levels);
-        free(v->level);
-        free(v->numbers);
-    }
-    free(plan.variables);
+    variables_free(&variables);
     return experiment;
 }
 

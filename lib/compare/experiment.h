@@ -3,14 +3,7 @@
 #define COMPARE_EXPERIMENT_H
 
 #include "compare/design.h"
-#include "format/samples.h"
-
-/* As given to mat-compare's options of the same names. All but `by` may be NULL. */
-typedef struct {
-    const char *by, *contrast, *adjust, *factors, *numeric;
-    int test;
-    bool needs_sign;
-} Question;
+#include "compare/variables.h"
 
 typedef struct {
     Design design;

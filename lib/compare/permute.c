@@ -10,7 +10,6 @@
 #include "compare/shuffle.h"
 #include "compare/tails.h"
 #include "numeric/blas.h"
-#include "numeric/center.h"
 
 #include <math.h>
 
@@ -39,10 +38,7 @@ typedef struct {
 static bool fetch_row(const Batch *batch, size_t row, double *values)
 {
     batch->rows->fetch(batch->rows->source, row, batch->design, values);
-    Extent extent = center_extent(values, batch->design->count);
-    if (!center_varies(extent))
-        compare_flatten(values, batch->design->count);
-    return extent.count == batch->design->count;
+    return compare_flatten(values, batch->design->count).count == batch->design->count;
 }
 
 static void draw(const Batch *batch, const Basis *basis, uint64_t seed, size_t number, size_t at)

@@ -1,6 +1,7 @@
 #include "impute/impute.h"
 
 #include "impute/lowrank.h"
+#include "numeric/blas.h"
 
 #include <math.h>
 
@@ -79,6 +80,7 @@ static double *collect_fills(const Gaps *gaps)
 
 Imputed impute_matrix(const ImputeJob *job)
 {
+    blas_prepare();
     Imputed result = {.holdout_error = NAN, .settled = true};
     Gaps gaps = gaps_new(job->values, job->rows, job->columns);
     if (gaps.count > 0) {

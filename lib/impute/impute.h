@@ -23,8 +23,7 @@ typedef struct {
     bool settled;
 } Imputed;
 
-/* A row whose observed cells do not vary is filled with the lowest of them.
- * Call blas_prepare() first. */
+/* A row whose observed cells do not vary is filled with the lowest of them. */
 Imputed impute_matrix(const ImputeJob *job);
 
 #endif

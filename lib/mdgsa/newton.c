@@ -195,8 +195,7 @@ static FitStatus climb_exact_level(Climb *climb)
 {
     for (int i = 0; i < MOST_STEPS; i++) {
         choose_step(climb);
-        /* Above -log 2 every gene lies on its own side, so scaling up would make the fit perfect.
-         */
+        /* Above -log 2 every gene lies on its own side, so scaling up would fit perfectly. */
         if (climb->estimate->log_likelihood > -M_LN2) {
             climb->estimate->log_likelihood = 0;
             return FIT_SEPARATED;

@@ -33,8 +33,7 @@ void newton_start(const Problem *problem, Estimate *estimate);
  * c . coefficients = 0, and only the log-likelihood is found precisely. */
 FitStatus newton_maximise(const Problem *problem, const double *constraint, Estimate *estimate);
 
-/* Returns the variance of c . coefficients, and puts their covariances with it into `covariances`.
- */
+/* Returns the variance of c . coefficients, and writes their covariances with it. */
 double newton_variance(const Estimate *estimate, size_t size, const double *c, double *covariances);
 
 static inline double newton_dot(const double *a, const double *b, size_t size)

@@ -2,7 +2,6 @@
 #include "impute/impute.h"
 
 #include "check.h"
-#include "numeric/blas.h"
 
 typedef struct {
     size_t rows, columns, rank;
@@ -96,7 +95,6 @@ TEST(a_mostly_missing_matrix_is_still_fitted)
 
 int main(void)
 {
-    blas_prepare();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_ranks_are_recovered_at_any_shape_and_scale),
         cmocka_unit_test(the_chosen_rank_reaches_the_noise_and_says_so),
