@@ -24,7 +24,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         COLLECTION_SETS_OPTION(&settings->sets),
         {"columns", "X,Y", "the measurements, needed when the table has more than two",
          .text = &settings->choice.columns},
-        {"covariates", "A,B", "columns to adjust for", .text = &settings->choice.covariates},
+        {"covariates", "A,B", "adjust for these columns", .text = &settings->choice.covariates},
         {"quadratic", NULL, "adjust for each measurement's square",
          .flag = &settings->choice.quadratic},
         {"transform", "rank|standard|none", "turn each column into normal scores or z-scores",

@@ -17,15 +17,17 @@ Options:
                             the next four once, or once for each measurement
       --samples FILE        the sample sheet
       --by COLUMN           its column of groups, or of numbers for a trend
-      --contrast B,A        measure group B minus group A
+      --contrast B,A        test group B minus group A
       --adjust COLUMNS      allow for these columns: batches, pairs or
                             covariates
       --permute N           with --matrix, take p-values from this many shuffles
                             of the labels; 0 for none (default: 1000)
       --transform rank|standard|none
-                            what is done to each column first (default: rank)
-      --test lr|wald|quasi  the test of each coefficient (default: lr)
-      --quadratic           adjust for the squares of the measurements
+                            turn each column into normal scores or z-scores
+                            (default: rank)
+      --test lr|wald|quasi  likelihood ratio, Wald, or Wald with Pearson
+                            dispersion (default: lr)
+      --quadratic           adjust for each measurement's square
       --min N               drop sets with fewer genes (default: 10)
       --max N               drop sets with more genes (default: 500)
       --alpha LEVEL         a coefficient counts when its q is below this

@@ -30,8 +30,8 @@ Options:
                             this; 0 keeps all (default: 3)
       --min N               drop sets with fewer genes (default: 8)
       --max N               drop sets with more genes (default: 1000)
-      --draws N             use exactly this many random sets (default: as
-                            null-grid decides)
+      --draws N             use exactly N random sets of each size (default:
+                            as null-grid decides)
       --min-p P             estimate small p-values down to P (default: 1e-6,
                             unless --draws is given)
       --match none|mean|variance

@@ -3,7 +3,7 @@ complete -c gsa-plot -n __fish_is_first_arg -f -a 'top heatmap groups genes null
 complete -c gsa-plot -l set -x -d 'the set to draw, by name or description'
 complete -c gsa-plot -l top -x -d 'sets to show, or points to label'
 complete -c gsa-plot -l representatives -d 'show or label one set from each of set-collapse\'s clusters'
-complete -c gsa-plot -l order -x -a 'cluster by' -d 'the order of a heatmap\'s samples'
+complete -c gsa-plot -l order -x -a 'cluster by' -d 'cluster a heatmap\'s samples, or sort them by --by'
 complete -c gsa-plot -l title -x -d 'a title in place of the figure\'s own'
 complete -c gsa-plot -l scores -r -d 'the table of results, from either method'
 complete -c gsa-plot -l activity -r -d 'from pc1-score --activity'

@@ -1,7 +1,7 @@
 # `make manual` writes this file from --help.
 complete -c logit-gsa -l sets -r -d 'the gene sets'
 complete -c logit-gsa -l columns -x -d 'the measurements, needed when the table has more than two'
-complete -c logit-gsa -l covariates -x -d 'columns to adjust for'
+complete -c logit-gsa -l covariates -x -d 'adjust for these columns'
 complete -c logit-gsa -l quadratic -d 'adjust for each measurement\'s square'
 complete -c logit-gsa -l transform -x -a 'rank standard none' -d 'turn each column into normal scores or z-scores'
 complete -c logit-gsa -l test -x -a 'lr wald quasi' -d 'likelihood ratio, Wald, or Wald with Pearson dispersion'

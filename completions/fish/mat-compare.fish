@@ -2,7 +2,7 @@
 complete -c mat-compare -l samples -r -d 'the sample sheet'
 complete -c mat-compare -l by -x -d 'the sheet\'s column of groups, or of numbers for a trend'
 complete -c mat-compare -l contrast -x -d 'test group B minus group A'
-complete -c mat-compare -l test -x -a 'moderated welch ks wilcoxon' -d 'the test'
+complete -c mat-compare -l test -x -a 'moderated welch ks wilcoxon' -d 'the test of the groups'
 complete -c mat-compare -l adjust -x -d 'allow for these columns: batches, pairs or covariates'
 complete -c mat-compare -l factors -x -d 'take the numbers in these columns as names of groups'
 complete -c mat-compare -l numeric -x -d 'take the numbers in these columns as quantities'

@@ -14,7 +14,7 @@ complete -c roma -l center -x -a 'fixed standard' -d 'fit through the centre of 
 complete -c roma -l z-max -x -d 'drop genes whose leave-one-out z-score is beyond this; 0 keeps all'
 complete -c roma -l min -x -d 'drop sets with fewer genes'
 complete -c roma -l max -x -d 'drop sets with more genes'
-complete -c roma -l draws -x -d 'use exactly this many random sets'
+complete -c roma -l draws -x -d 'use exactly N random sets of each size'
 complete -c roma -l min-p -x -d 'estimate small p-values down to P'
 complete -c roma -l match -x -a 'none mean variance' -d 'draw random genes that are like the set\'s own in this'
 complete -c roma -l allow-counts -d 'go on although the values look like raw counts'
