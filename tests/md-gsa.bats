@@ -27,7 +27,8 @@ fit() {
     md-gsa --ranks ranks.tsv --sets sets.gmt --out printed --dry-run >script
     [[ ! -e printed ]]
     bash script
-    md-gsa --ranks ranks.tsv --sets sets.gmt --out out --no-report
+    try md-gsa --ranks ranks.tsv --sets sets.gmt -qoout --no-report
+    assert_equal "$status$stderr" 0
     cmp printed/patterns.tsv out/patterns.tsv
 }
 

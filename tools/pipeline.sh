@@ -42,6 +42,7 @@ read_options() {
         -h | --help) printf '%s\n' "$help" && exit ;;
         --version) echo "$name (gsatools) $version" && exit ;;
         -q) set -- --quiet "${@:2}" ;;
+        -q[a-z]*) set -- -q "-${1:2}" "${@:2}" && continue ;;
         -o) set -- --out "${@:2}" ;;
         -t) set -- --threads "${@:2}" ;;
         -[ot]?*) set -- "${1:0:2}" "${1:2}" "${@:2}" && continue ;;

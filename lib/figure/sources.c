@@ -23,7 +23,7 @@ static const char *open_folder(Sources *sources, const char *folder)
 {
     struct stat status;
     if (stat(folder, &status) != 0)
-        fail("cannot open %s: %s", folder, strerror(errno));
+        fail("%s: cannot open: %s; check the path", folder, strerror(errno));
     const char *record = NULL;
     look_for(sources, &record, folder, "run.tsv");
     if (record)
