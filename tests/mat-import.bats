@@ -102,6 +102,12 @@ classes_from() {
     assert_equal "$output" "0 0.5 2"
 }
 
+@test "CLS labels take the place of the input's own of the same name" {
+    printf '2 2 1\n# wt ko\n0 1\n' >in.cls
+    mat-import --transpose --cls in.cls --sheet sheet.tsv <(tsv "id class A" "a x 1" "b y 2")
+    assert_equal "$(<sheet.tsv)" "$(tsv "sample class" "a wt" "b ko")"
+}
+
 @test "CLS that is ambiguous or does not fit is refused" {
     classes_from '3 2 1\n# wt ko\n1 0 0\n'
     assert_fails 1 "--cls-order"

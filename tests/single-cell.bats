@@ -38,6 +38,7 @@ folder_with() {
     dense --layer counts layers.h5ad | cmp - counts.tsv
     dense --raw layers.h5ad | cmp - counts.tsv
     dense --id gene_ids csr.h5ad | cmp - by-id.tsv
+    dense --genes ids --id _index csr.h5ad | cmp - counts.tsv
     try mat-import new
     assert_has "$stderr" "300 rows x 24 samples" "1 feature other than gene expression left out" \
         "'TWICE_ENSG00000000003'"
@@ -55,6 +56,17 @@ folder_with() {
         dense --sheet old.tsv $version.h5ad | cmp - counts.tsv
         cut -f 1,2,8 sheet.tsv | cmp - old.tsv
     done
+}
+
+@test "names in HDF5 lose their padding and tabs, and labels that are named alike stay apart" {
+    dense --sheet sheet.tsv padded.h5ad | cmp - counts.tsv
+    assert_equal "$(head -n 2 sheet.tsv)" "$(tsv 'sample a~b' 'AC0-1 0')"
+    mat-import -q --sheet sheet.tsv samples.h5ad >counts.sparse
+    assert_equal "$(head -n 2 sheet.tsv)" "$(tsv 'sample sample_label sample_label_2' 'AC0-1 0 7')"
+    assert_equal "$(dense --sum-by Sample samples.h5ad | head -n 1)" "$(tsv 'gene 7 8 9')"
+    dense --samples sheet.tsv --sum-by sample counts.sparse >sums
+    assert_equal "$(head -n 1 sums)" "$(tsv 'gene 0 1')"
+    dense --sum-by sample_label samples.h5ad | cmp - sums
 }
 
 @test "pseudobulk sums by obs or by a sheet, and keeps the labels that a sum's cells share" {
@@ -82,6 +94,12 @@ folder_with() {
 lzf.h5ad|compressed with lzf
 huge.h5ad|1000000000000 cells
 wild.h5ad|300 is not from 0 to 299
+half-shape.h5ad|24.5 is not a whole number
+half-index.h5ad|.5 is not from 0 to 299
+half-start.h5ad|.5 is not a whole number
+--sheet sheet.tsv half-code.h5ad|0.5 is not a whole number
+--sheet sheet.tsv enum.h5ad|not text, numbers or booleans
+blank.h5ad|cell 1 has no name
 layers.h5ad|gene 1 has nan in cell 'AC0-1'
 --layer spliced layers.h5ad|layers for --layer are: counts; it has a matrix for --raw
 --raw csr.h5ad|no raw matrix
@@ -117,6 +135,9 @@ END
 2 1000000000000 2|1 2 1|1000000000000 cells
 2 3 1000000000000000|1 2 1|GiB of memory
 END
+    folder_with '2 3 2' '1 1 1e308' '1 1 1e308'
+    try mat-import tiny
+    assert_fails 1 "add up to infinity"
     FIELD='real symmetric' folder_with '2 3 0'
     try mat-import tiny
     assert_fails 1 "cannot be read"

@@ -103,13 +103,33 @@ def write_h5ad() -> None:
     layered.raw = layered
     layered.X = np.full(layered.shape, np.nan, np.float32)
     layered.write_h5ad("layers.h5ad")
-    for name, part, value in [("huge", "shape", [10 ** 12, GENES]), ("wild", "indices", GENES)]:
-        shutil.copy("csr.h5ad", f"{name}.h5ad")
-        with h5py.File(f"{name}.h5ad", "r+") as file:
-            if part == "shape":
-                file["X"].attrs[part] = value
-            else:
-                file["X"][part][0] = value
+
+
+def write_odd_h5ad() -> None:
+    """Copies of csr.h5ad with one dataset or attribute (after @) replaced, or added."""
+    starts, rows = sparse.csr_matrix(counts.T).indptr, sparse.csr_matrix(counts.T).indices
+    changes = {
+        "huge": {"X@shape": [10 ** 12, GENES]},
+        "wild": {"X/indices": np.r_[GENES, rows[1:]]},
+        "half-shape": {"X@shape": [CELLS + 0.5, GENES]},
+        "half-index": {"X/indices": rows + 0.5},
+        "half-start": {"X/indptr": np.r_[0, starts[1] - 0.5, starts[2:]]},
+        "half-code": {"obs/donor/codes": np.full(CELLS, 0.5)},
+        "enum": {"obs/good": np.full(CELLS, 2, h5py.enum_dtype({"low": 1, "high": 2}, "i1"))},
+        "blank": {"obs/_index": np.array([" ", *barcodes[1:]], "S")},
+        "padded": {"obs/_index": np.array([f"{cell} " for cell in barcodes], "S"),
+                   "X/indices": rows.astype(float), "obs@column-order": ["a\tb "],
+                   "obs/a\tb ": np.arange(CELLS)},
+        "samples": {"obs@column-order": ["sample", "Sample"], "obs/sample": np.arange(CELLS) % 2,
+                    "obs/Sample": np.arange(CELLS) % 3 + 7},
+    }
+    for name, parts in changes.items():
+        with h5py.File(shutil.copy("csr.h5ad", f"{name}.h5ad"), "r+") as file:
+            for part, value in parts.items():
+                path, _, attribute = part.partition("@")
+                holder = file[path].attrs if attribute else file
+                holder.pop(attribute or path, None)
+                holder[attribute or path] = value
 
 
 def write_old_h5ad() -> None:
@@ -144,4 +164,5 @@ if __name__ == "__main__":
     write_folders()
     write_tenx_hdf5()
     write_h5ad()
+    write_odd_h5ad()
     write_old_h5ad()

@@ -130,7 +130,7 @@ static void write_assay(Assay assay, const Settings *settings, Output *output, O
     output_finish(output);
     if (!dense)
         buffer_printf(&assay.notes, "; sparse, with %zu entries", matrix->starts[matrix->rows]);
-    if (sheet && names_find(&assay.labels.names, text_of("sample_label")) != NOT_FOUND)
+    if (sheet && labels_find(&assay.labels, text_of("sample")) != NOT_FOUND)
         buffer_add(&assay.notes, "; the label 'sample' is written as sample_label");
     summarise(buffer_text(&assay.source), matrix->rows, matrix->columns, buffer_text(&assay.notes),
               assay.labels.names.count, settings);

@@ -71,10 +71,13 @@ static int compare_columns(const void *first, const void *second)
 }
 
 /* Returns how many entries are left. `sums` has a zero for each column, before and after. */
-static size_t sort_row(uint32_t *indexes, double *values, size_t count, double *sums)
+static size_t sort_row(uint32_t *indexes, double *values, size_t count, double *sums,
+                       const char *file)
 {
     for (size_t i = 0; i < count; i++)
-        sums[indexes[i]] += values[i];
+        if (isinf(sums[indexes[i]] += values[i]))
+            fail("%s: repeated entries of cell %u add up to infinity; check the file", file,
+                 indexes[i] + 1);
     qsort(indexes, count, sizeof *indexes, compare_columns);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -97,7 +100,7 @@ static void sort_rows(Sparse *sparse)
         }
         from += count;
         if (!columns_rise(sparse->indexes + to, count))
-            count = sort_row(sparse->indexes + to, sparse->values + to, count, sums);
+            count = sort_row(sparse->indexes + to, sparse->values + to, count, sums, sparse->file);
         sparse->starts[row + 1] = to + count;
     }
     free(sums);

@@ -40,6 +40,7 @@ static void read_profiles(Input *input, size_t samples, Labels *labels)
                 check_count(place, count, samples);
             free(name);
             name = text_copy(cells_at(after_hash(line.text), 0));
+            labels_clear(labels, names_find(&labels->names, text_of(name)));
             count = 0;
             continue;
         }
@@ -105,6 +106,7 @@ static void read_classes(Input *input, size_t samples, ClsOrder order, Labels *l
     place.line = line.number;
     check_count(place, count, samples);
     size_t *class_of = name_classes(&used, &classes, order, place);
+    labels_clear(labels, names_find(&labels->names, text_of("class")));
     for (size_t i = 0; i < samples; i++)
         labels_set(labels, text_of("class"), i, classes.texts[class_of[label_of[i]]], place);
     free(class_of);

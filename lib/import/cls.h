@@ -8,8 +8,8 @@
  * CLS_AGREED refuses a file on which the two differ. */
 typedef enum { CLS_AGREED, CLS_BY_NUMBER, CLS_BY_APPEARANCE } ClsOrder;
 
-/* Adds the column `class`, or one for each numeric profile. Fails unless it has `samples` labels.
- */
+/* Sets the column `class`, or one for each numeric profile, in place of any of the same name. Fails
+ * unless it has `samples` labels. */
 void cls_read(const char *path, size_t samples, ClsOrder order, Labels *labels);
 
 #endif

@@ -108,14 +108,21 @@ void h5_fail_reading(hid_t dataset)
     h5_fail(dataset, "its values are damaged or of the wrong type; write or copy the file again");
 }
 
+/* The bounds of a matrix's rows are one more than the rows. */
+static size_t count_within_limit(hid_t array)
+{
+    size_t count = h5_count(array);
+    if (count > LIMIT_ROWS + 1)
+        h5_fail(array, "it declares %zu values, but the limit is %d; check the file", count,
+                LIMIT_ROWS);
+    return count;
+}
+
 /* For the caller to free. A zero follows the values. */
 static void *read_all(hid_t array, const char *field, hid_t type, size_t count)
 {
     size_t size = H5Tget_size(type);
     double bytes = (double)count * (double)(2 * size + TEXT_OVERHEAD);
-    if (count > LIMIT_ROWS + 1)
-        h5_fail(array, "it declares %zu values, but the limit is %d; check the file", count,
-                LIMIT_ROWS);
     if (bytes > BYTES_WORTH_CHECKING)
         memory_require(bytes, "a column of this HDF5 file");
     void *values = memory_new(count + 1, size);
@@ -130,19 +137,19 @@ static void *read_all(hid_t array, const char *field, hid_t type, size_t count)
     return values;
 }
 
-H5Numbers h5_numbers(hid_t array, const char *field)
+H5Numbers h5_whole_numbers(hid_t array, const char *field)
 {
-    size_t count = h5_count(array);
-    return (H5Numbers){read_all(array, field, H5T_NATIVE_DOUBLE, count), count};
+    size_t count = count_within_limit(array);
+    double *values = read_all(array, field, H5T_NATIVE_DOUBLE, count);
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != floor(values[i]))
+            h5_fail(array, "%g is not a whole number; write the file again", values[i]);
+    return (H5Numbers){values, count};
 }
 
-static Text keep_clean(Text text, Arena *arena)
+static Text keep(Text text, Arena *arena)
 {
-    char *kept = text_keep(text, arena);
-    for (size_t i = 0; i < text.length; i++)
-        if ((unsigned char)kept[i] < ' ')
-            kept[i] = ' ';
-    return (Text){kept, text.length};
+    return (Text){text_keep(text, arena), text.length};
 }
 
 static void read_strings(hid_t array, const char *field, hid_t type, H5Texts out, Arena *arena)
@@ -156,7 +163,7 @@ static void read_strings(hid_t array, const char *field, hid_t type, H5Texts out
         Text text = !string    ? text_of("")
                     : variable ? text_of(string)
                                : (Text){string, strnlen(string, size)};
-        out.texts[i] = keep_clean(text, arena);
+        out.texts[i] = keep(text, arena);
         if (variable)
             H5free_memory(string);
     }
@@ -172,7 +179,7 @@ static void read_integers(hid_t array, const char *field, hid_t type, H5Texts ou
     for (size_t i = 0; i < out.count; i++) {
         char text[NUMBER_BYTES];
         snprintf(text, sizeof text, is_unsigned ? "%llu" : "%lld", values[i]);
-        out.texts[i] = keep_clean(text_of(text), arena);
+        out.texts[i] = keep(text_of(text), arena);
     }
     free(values);
 }
@@ -193,17 +200,14 @@ static void read_reals(hid_t array, const char *field, hid_t type, H5Texts out, 
             text = text_between(room, number_format(room, values[i], digits));
             number_parse(text, &again);
         }
-        out.texts[i] = keep_clean(text, arena);
+        out.texts[i] = keep(text, arena);
     }
     free(values);
 }
 
 H5Texts h5_texts(hid_t array, const char *field, Arena *arena)
 {
-    H5Texts out = {.count = h5_count(array)};
-    if (out.count > LIMIT_ROWS)
-        h5_fail(array, "it declares %zu values, but the limit is %d; check the file", out.count,
-                LIMIT_ROWS);
+    H5Texts out = {.count = count_within_limit(array)};
     out.texts = arena_new(arena, out.count * sizeof(Text));
     hid_t whole = is_attribute(array) ? H5Aget_type(array) : H5Dget_type(array);
     hid_t type = field ? H5Tget_member_type(whole, (unsigned)H5Tget_member_index(whole, field))
@@ -213,7 +217,7 @@ H5Texts h5_texts(hid_t array, const char *field, Arena *arena)
         read_strings(array, field, type, out, arena);
     else if (class == H5T_INTEGER)
         read_integers(array, field, type, out, arena);
-    else if (class == H5T_FLOAT || class == H5T_ENUM)
+    else if (class == H5T_FLOAT || (class == H5T_ENUM && H5Tget_member_index(type, "TRUE") >= 0))
         read_reals(array, field, type, out, arena);
     else
         h5_fail(array, "%s%sthese are not text, numbers or booleans; remove or convert them",
@@ -221,6 +225,25 @@ H5Texts h5_texts(hid_t array, const char *field, Arena *arena)
     H5Tclose(type);
     H5Tclose(whole);
     return out;
+}
+
+Text h5_cell(Text text, Arena *arena)
+{
+    char *copy = NULL;
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.start[i] < ' ') {
+            copy = copy ? copy : text_keep(text, arena);
+            copy[i] = ' ';
+        }
+    return text_trim(copy ? (Text){copy, text.length} : text);
+}
+
+H5Texts h5_cells(hid_t array, const char *field, Arena *arena)
+{
+    H5Texts cells = h5_texts(array, field, arena);
+    for (size_t i = 0; i < cells.count; i++)
+        cells.texts[i] = h5_cell(cells.texts[i], arena);
+    return cells;
 }
 
 #endif

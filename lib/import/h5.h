@@ -32,20 +32,25 @@ size_t h5_count(hid_t array);
 /* Fails after a dataset could not be read, and names a compression that we lack. */
 _Noreturn void h5_fail_reading(hid_t dataset);
 
-/* All values of a dataset or attribute, or of one field of its records unless `field` is NULL. */
+/* All values of a dataset or attribute, or of one field of its records unless `field` is NULL.
+ * Fails on any that is not a whole number. */
 typedef struct {
     double *values; /* for the caller to free */
     size_t count;
 } H5Numbers;
-H5Numbers h5_numbers(hid_t array, const char *field);
+H5Numbers h5_whole_numbers(hid_t array, const char *field);
 
-/* Strings, numbers or booleans as terminated texts, with spaces for control characters. NaN is
- * empty. */
+/* Strings, numbers or booleans as terminated texts; NaN is empty. The first gives them as they are
+ * stored, and the second as h5_cell() does. */
 typedef struct {
     Text *texts;
     size_t count;
 } H5Texts;
 H5Texts h5_texts(hid_t array, const char *field, Arena *arena);
+H5Texts h5_cells(hid_t array, const char *field, Arena *arena);
+
+/* Fit for a table: with spaces for control characters, and none around it. Not terminated. */
+Text h5_cell(Text text, Arena *arena);
 
 /* In h5matrix.c. Each fills in the entries of an assay whose features and cells are known. */
 

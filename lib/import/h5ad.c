@@ -58,9 +58,9 @@ static Frame open_frame(hid_t file, const char *path, size_t rows, const char *w
 static H5Texts read_nullable(hid_t object, Arena *arena)
 {
     if (!h5_is_group(object))
-        return h5_texts(object, NULL, arena);
-    H5Texts values = h5_texts(h5_require(object, "values"), NULL, arena);
-    H5Numbers mask = h5_numbers(h5_require(object, "mask"), NULL);
+        return h5_cells(object, NULL, arena);
+    H5Texts values = h5_cells(h5_require(object, "values"), NULL, arena);
+    H5Numbers mask = h5_whole_numbers(h5_require(object, "mask"), NULL);
     h5_check_count(object, mask.count, values.count, "values");
     for (size_t i = 0; i < mask.count; i++)
         if (mask.values[i] != 0)
@@ -72,7 +72,7 @@ static H5Texts read_nullable(hid_t object, Arena *arena)
 static H5Texts read_categorical(hid_t codes, const char *field, hid_t categories, Arena *arena)
 {
     H5Texts names = read_nullable(categories, arena);
-    H5Numbers numbers = h5_numbers(codes, field);
+    H5Numbers numbers = h5_whole_numbers(codes, field);
     H5Texts column = {arena_new(arena, numbers.count * sizeof(Text)), numbers.count};
     for (size_t i = 0; i < numbers.count; i++) {
         double code = numbers.values[i];
@@ -91,7 +91,7 @@ static H5Texts read_field(const Frame *frame, const char *name)
     buffer_printf(&path, "uns/%s_categories", name);
     hid_t categories = h5_find(frame->file, buffer_string(&path));
     buffer_free(&path);
-    return categories < 0 ? h5_texts(frame->object, name, frame->arena)
+    return categories < 0 ? h5_cells(frame->object, name, frame->arena)
                           : read_categorical(frame->object, name, categories, frame->arena);
 }
 
@@ -156,7 +156,8 @@ static void read_genes(Frame var, const AssayRequest *request, Assay *assay)
                               : request->naming == GENES_IDS ? id_column
                               : index_is_ids                 ? column_or_index(&var, SYMBOLS)
                                                              : var.index;
-    if (request->naming == GENES_IDS && name_column == var.index && !index_is_ids)
+    if (request->naming == GENES_IDS && !request->id_column && name_column == var.index &&
+        !index_is_ids)
         h5_fail(var.object, "no column is known to hold the genes' ids; name it with --id");
     const Text *ids = read_column(&var, id_column), *names = read_column(&var, name_column);
     const Text *types = type_column == var.index ? NULL : read_column(&var, type_column);
@@ -176,9 +177,9 @@ static void read_cells(Frame obs, bool wants_labels, Assay *assay)
         Arena arena = {0};
         obs.arena = &arena;
         const Text *values = read_column(&obs, names_at(&obs.columns, c));
+        Text name = h5_cell(obs.columns.texts[c], &arena);
         for (size_t i = 0; i < obs.rows; i++)
-            labels_set(&assay->labels, obs.columns.texts[c], i, values[i],
-                       (Place){assay->matrix.file});
+            labels_set(&assay->labels, name, i, values[i], (Place){assay->matrix.file});
         arena_free(&arena);
     }
     names_free(&obs.columns);

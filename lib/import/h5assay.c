@@ -47,7 +47,7 @@ static hid_t choose_tenx_group(hid_t file, const char *genome)
 static const Text *read_list(hid_t dataset, size_t wanted, const char *what, Arena *arena)
 {
     h5_check_count(dataset, h5_count(dataset), wanted, what);
-    return h5_texts(dataset, NULL, arena).texts;
+    return h5_cells(dataset, NULL, arena).texts;
 }
 
 static void read_tenx(hid_t file, const AssayRequest *request, Assay *assay)

@@ -12,7 +12,7 @@ H5Shape h5_shape(hid_t array, bool cells_first, const char *file)
 {
     if (h5_count(array) != 2)
         h5_fail(array, "the shape is not two numbers; write the file again");
-    H5Numbers shape = h5_numbers(array, NULL);
+    H5Numbers shape = h5_whole_numbers(array, NULL);
     double genes = shape.values[cells_first], cells = shape.values[!cells_first];
     free(shape.values);
     entries_check_shape(file, genes, cells);
@@ -38,15 +38,14 @@ void h5_check_count(hid_t array, size_t count, size_t wanted, const char *what)
 }
 
 /* The values of a vector from `first` on, or whole rows of a matrix. `width` is 0 for a vector. */
-static void read_slab(hid_t dataset, size_t first, size_t count, size_t width, hid_t type,
-                      void *values)
+static void read_slab(hid_t dataset, size_t first, size_t count, size_t width, double *values)
 {
     hsize_t start[2] = {first, 0}, sizes[2] = {count, width};
     int rank = width ? 2 : 1;
     hid_t from = H5Dget_space(dataset), to = H5Screate_simple(rank, sizes, NULL);
     if (H5Sget_simple_extent_ndims(from) != rank ||
         H5Sselect_hyperslab(from, H5S_SELECT_SET, start, NULL, sizes, NULL) < 0 ||
-        H5Dread(dataset, type, to, from, H5P_DEFAULT, values) < 0)
+        H5Dread(dataset, H5T_NATIVE_DOUBLE, to, from, H5P_DEFAULT, values) < 0)
         h5_fail_reading(dataset);
     H5Sclose(from);
     H5Sclose(to);
@@ -81,7 +80,7 @@ static double *read_starts(hid_t group, size_t runs, size_t stored)
 {
     hid_t dataset = h5_require(group, "indptr");
     h5_check_count(dataset, h5_count(dataset), runs + 1, "bounds");
-    double *starts = h5_numbers(dataset, NULL).values;
+    double *starts = h5_whole_numbers(dataset, NULL).values;
     bool rising = starts[0] == 0 && starts[runs] <= (double)stored;
     for (size_t i = 0; i < runs; i++)
         rising &= starts[i] <= starts[i + 1];
@@ -101,20 +100,20 @@ void h5_read_compressed(hid_t group, bool by_cell, Sparse *matrix)
     entries_require(matrix->file, starts[runs]);
 
     size_t count = (size_t)starts[runs], slab = slab_length(data, count, 1), run = 0;
-    double *values = NEW(double, slab);
-    int64_t *places = NEW(int64_t, slab);
+    double *values = NEW(double, slab), *places = NEW(double, slab);
     Entries entries = entries_start(matrix);
     for (size_t first = 0; first < count; first += slab) {
         size_t length = size_min(slab, count - first);
-        read_slab(data, first, length, 0, H5T_NATIVE_DOUBLE, values);
-        read_slab(indices, first, length, 0, H5T_NATIVE_INT64, places);
+        read_slab(data, first, length, 0, values);
+        read_slab(indices, first, length, 0, places);
         for (size_t i = 0; i < length; i++) {
-            size_t place = (size_t)places[i];
             while ((double)(int64_t)(first + i) >= starts[run + 1])
                 run++;
-            if (place >= across)
-                h5_fail(indices, "%lld is not from 0 to %zu; write the file again",
-                        (long long)places[i], across - 1);
+            if (!(places[i] >= 0 && places[i] < (double)across) ||
+                places[i] != (double)(int64_t)places[i])
+                h5_fail(indices, "%.15g is not from 0 to %zu; write the file again", places[i],
+                        across - 1);
+            size_t place = (size_t)(int64_t)places[i];
             add_entry(&entries, data, by_cell ? place : run, by_cell ? run : place, values[i]);
         }
     }
@@ -131,7 +130,7 @@ void h5_read_dense(hid_t dataset, Sparse *matrix)
     Entries entries = entries_start(matrix);
     for (size_t first = 0; first < cells; first += slab) {
         size_t length = size_min(slab, cells - first), filled = 0;
-        read_slab(dataset, first, length, genes, H5T_NATIVE_DOUBLE, values);
+        read_slab(dataset, first, length, genes, values);
         /* The first cells show how full the rest will be. */
         if (first == 0) {
             for (size_t i = 0; i < length * genes; i++)

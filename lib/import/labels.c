@@ -1,13 +1,14 @@
 #include "import/labels.h"
 
+#include "base/number.h"
+
+#include <stdio.h>
+
 enum { MOST_COLUMNS = 2000, LONGEST_JOINED = 2000 };
 
 static LabelColumn *find_column(Labels *labels, Text name, Place place)
 {
-    size_t next = labels->names.count;
-    /* The sheet's own first column has this name. */
-    size_t at = names_add(&labels->names,
-                          text_is_any_case(name, "sample") ? text_of("sample_label") : name);
+    size_t next = labels->names.count, at = names_add(&labels->names, name);
     if (at >= MOST_COLUMNS)
         fail_at(place, "more kinds of sample label than the limit of %d; remove some",
                 MOST_COLUMNS);
@@ -40,15 +41,51 @@ void labels_set(Labels *labels, Text name, size_t sample, Text value, Place plac
     buffer_free(&joined);
 }
 
+static size_t find_any_case(const Labels *labels, Text name)
+{
+    size_t found = names_find(&labels->names, name);
+    for (size_t i = 0; found == NOT_FOUND && i < labels->names.count; i++)
+        if (text_is_any_case(name, names_at(&labels->names, i)))
+            found = i;
+    return found;
+}
+
+size_t labels_find(const Labels *labels, Text name)
+{
+    static const char *const ALIKE[] = {"sample", "sample_label", NULL};
+    size_t found = find_any_case(labels, name), alike = text_find_word(name, ALIKE);
+    return found == NOT_FOUND && alike != NOT_FOUND ? find_any_case(labels, text_of(ALIKE[!alike]))
+                                                    : found;
+}
+
+void labels_clear(Labels *labels, size_t column)
+{
+    if (column != NOT_FOUND)
+        labels->columns[column].count = 0;
+}
+
+static void add_header(Buffer *out, const Names *names)
+{
+    char other[sizeof "sample_label_" + NUMBER_BYTES] = "sample_label";
+    buffer_add(out, "sample");
+    for (size_t i = 0, number = 1; i < names->count; i++) {
+        bool is_taken = text_is_any_case(names->texts[i], "sample");
+        while (names_find(names, text_of(other)) != NOT_FOUND)
+            snprintf(other, sizeof other, "sample_label_%zu", ++number);
+        buffer_cell(out, is_taken ? other : names_at(names, i));
+        if (is_taken)
+            snprintf(other, sizeof other, "sample_label_%zu", ++number);
+    }
+    buffer_add_char(out, '\n');
+}
+
 void labels_write(const Labels *labels, const Names *samples, Output *output)
 {
     if (!output)
         return;
     Buffer line = {0};
-    buffer_add(&line, "sample");
-    for (size_t i = 0; i < labels->names.count; i++)
-        buffer_cell(&line, names_at(&labels->names, i));
-    buffer_add_char(&line, '\n');
+    add_header(&line, &labels->names);
+    output_write(output, &line);
     for (size_t sample = 0; sample < samples->count; sample++) {
         buffer_add(&line, names_at(samples, sample));
         for (size_t i = 0; i < labels->names.count; i++) {

@@ -20,7 +20,15 @@ typedef struct {
 /* Ignores an empty value. A second value for the same sample and name is joined to the first. */
 void labels_set(Labels *labels, Text name, size_t sample, Text value, Place place);
 
-/* Writes `sample` and the columns, and closes the output, which may be NULL. */
+/* The column of that name, in any letter case if none matches exactly; or NOT_FOUND. The names
+ * `sample` and `sample_label` stand for each other. */
+size_t labels_find(const Labels *labels, Text name);
+
+/* Empties a column, so that it can be set anew. NOT_FOUND does nothing. */
+void labels_clear(Labels *labels, size_t column);
+
+/* Writes `sample` and the columns, and closes the output, which may be NULL. A label called
+ * `sample` is written as `sample_label`. */
 void labels_write(const Labels *labels, const Names *samples, Output *output);
 
 void labels_free(Labels *labels);

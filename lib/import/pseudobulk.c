@@ -7,17 +7,6 @@ static Text label_of(const LabelColumn *column, size_t cell)
     return text_of(cell < column->count && column->values[cell] ? column->values[cell] : "");
 }
 
-/* Labels call a column `sample` by another name, since the sheet's first column has that one. */
-static size_t find_label(const Labels *labels, Text name)
-{
-    name = text_is_any_case(name, "sample") ? text_of("sample_label") : name;
-    size_t found = names_find(&labels->names, name);
-    for (size_t i = 0; found == NOT_FOUND && i < labels->names.count; i++)
-        if (text_is_any_case(name, names_at(&labels->names, i)))
-            found = i;
-    return found;
-}
-
 void pseudobulk_add_sheet(Assay *assay, const char *path)
 {
     SampleSheet sheet = samples_read(path, &assay->matrix.samples, assay->matrix.file);
@@ -26,11 +15,9 @@ void pseudobulk_add_sheet(Assay *assay, const char *path)
         if (column == sheet.name_column)
             continue;
         Text name = text_of(table->layout.names[column]);
-        size_t earlier = find_label(&assay->labels, name);
-        if (earlier != NOT_FOUND) {
-            assay->labels.columns[earlier].count = 0;
-            name = assay->labels.names.texts[earlier];
-        }
+        size_t earlier = labels_find(&assay->labels, name);
+        labels_clear(&assay->labels, earlier);
+        name = earlier == NOT_FOUND ? name : assay->labels.names.texts[earlier];
         for (size_t cell = 0; cell < assay->matrix.columns; cell++)
             if (samples_has_value(&sheet, cell, column))
                 labels_set(&assay->labels, name, cell, table_cell(table, sheet.rows[cell], column),
@@ -51,7 +38,7 @@ static Columns find_keys(const Assay *assay, const char *by)
     Text rest = text_of(by), name;
     Columns keys = {NEW(size_t, text_count(rest, ',') + 1), 0};
     while (text_split(&rest, ',', &name)) {
-        keys.columns[keys.count] = find_label(&assay->labels, text_trim(name));
+        keys.columns[keys.count] = labels_find(&assay->labels, text_trim(name));
         if (keys.columns[keys.count++] != NOT_FOUND)
             continue;
         Buffer known = {0};
