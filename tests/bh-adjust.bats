@@ -51,6 +51,15 @@ five_tests() {
     assert_prints "set p q" "a 0.5 0.5"
 }
 
+@test "two columns are not given one name" {
+    for header in "set p p" "set p P"; do
+        try bh-adjust <(tsv "$header" "a 0.1 0.2")
+        assert_fails 1 "column 3" "'q'"
+    done
+    try bh-adjust --columns x,p_x <(tsv "set x p_x" "a 0.1 0.2")
+    assert_fails 1 "'q_x'"
+}
+
 @test "what is not a p-value is refused with its place" {
     try bh-adjust <(tsv "set p" "a 0.1" "b 1.5")
     assert_fails 1 "line 3, column 2 (p)" "'1.5' is not a probability"

@@ -55,12 +55,26 @@ static Columns find_p_columns(const Table *table)
     if (found.count > LIMIT_P_COLUMNS)
         fail("%s: %zu columns of p-values are more than the limit of %d; put them in one column",
              layout->file, found.count, LIMIT_P_COLUMNS);
-    /* This refuses a repeated name. */
-    for (size_t i = 0; i < found.count; i++)
-        layout_find(layout, text_of(layout->names[found.columns[i]]));
     if (found.count == 0)
         layout_require(layout, text_of("p"), "name the p-values with --columns");
     return found;
+}
+
+/* q for p, q_L1 for p_L1, and q_pvalue for pvalue. */
+static Names name_q_columns(const Layout *layout, Columns p)
+{
+    Names names = {0};
+    Buffer name = {0};
+    for (size_t i = 0; i < p.count; i++, name.length = 0) {
+        const char *own = layout->names[p.columns[i]];
+        buffer_printf(&name, "%s%s", is_p_name(own) ? "q" : "q_", own + is_p_name(own));
+        if (names_add(&names, buffer_text(&name)) != i)
+            fail_at(layout_place(layout, layout->header_line, p.columns[i]),
+                    "two columns would both be adjusted into '%.60s'; rename one",
+                    buffer_string(&name));
+    }
+    buffer_free(&name);
+    return names;
 }
 
 typedef struct {
@@ -87,16 +101,16 @@ int main(int argc, char **argv)
     refuse_shard(&table.layout);
     Columns p = settings.columns ? table_columns(&table, settings.columns, "--columns")
                                  : find_p_columns(&table);
+    Names q = name_q_columns(&table.layout, p);
 
     Adjusted adjusted = {NEW(double *, p.count), p.count, invocation.digits};
     Buffer names = {0}, summary = {0};
     for (size_t i = 0; i < p.count; i++) {
         adjusted.q[i] = table_probabilities(&table, p.columns[i]);
         size_t tests = adjust_p_values(adjusted.q[i], table.count, (AdjustMethod)settings.method);
-        const char *name = table.layout.names[p.columns[i]];
-        const char *stem = is_p_name(name) ? "q" : "q_", *suffix = name + is_p_name(name);
-        buffer_printf(&names, "%s%s%s", i ? "\t" : "", stem, suffix);
-        buffer_printf(&summary, "%s %s%s from %s", i ? "," : "", stem, suffix, name);
+        buffer_printf(&names, "%s%s", i ? "\t" : "", names_at(&q, i));
+        buffer_printf(&summary, "%s %s from %s", i ? "," : "", names_at(&q, i),
+                      table.layout.names[p.columns[i]]);
         if (tests < table.count)
             buffer_printf(&summary, " (%zu NA not counted)", table.count - tests);
     }
@@ -112,6 +126,7 @@ int main(int argc, char **argv)
         free(adjusted.q[i]);
     free(adjusted.q);
     free(p.columns);
+    names_free(&q);
     buffer_free(&names);
     buffer_free(&summary);
     table_free(&table);
