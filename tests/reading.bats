@@ -69,7 +69,7 @@ refuses() {
         try rank-join x=<(tsv "$row" "EGFR 1" "KRAS 2")
         assert_fails 1 "line 1, column 2" "is not a number" "'${row% *}'"
     done
-    for header in "hgnc log2FC" "V1 V2" "Column1 Column2" "locus day~3" "gene 0.5~uM"; do
+    for header in "hgnc log2FC" "HGNC score" "V1 V2" "Column1 Column2" "locus day~3" "gene 0.5~uM"; do
         try id-map <(tsv "$header" "EGFR 1")
         assert_prints "$header" "EGFR 1"
     done

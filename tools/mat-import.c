@@ -35,7 +35,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"layer", "NAME", "read this layer of an h5ad, or this genome of an old 10x HDF5 file",
          .text = &request->layer},
         {"raw", NULL, "read an h5ad's raw matrix", .flag = &request->raw},
-        {"sum-by", "COLUMNS", "sum the cells that share these labels, into pseudobulk",
+        {"sum-by", "A,B", "sum the cells that share these labels, into pseudobulk",
          .text = &settings->sum_by},
         {"samples", "FILE", "a sample sheet with the cells' labels, for --sum-by",
          .input = &settings->samples, .needs = "sum-by"},

@@ -138,9 +138,9 @@ void match_explain(Buffer *out, const Universe *universe, const char *file, cons
         buffer_add(out, "; they differ in Ensembl versions: strip those with id-map");
     else if (universe->is_map)
         buffer_printf(out,
-                      "; the input has %s and the map has %s: check --from and the species, "
-                      "and give --format gmt if the input is GMT",
-                      theirs, ours);
+                      "; check --from (the map's ids look like %s) and the species, and give "
+                      "--format gmt if the input is GMT",
+                      ours);
     else if (theirs != ours && missed->count && universe->ids->count)
         buffer_printf(out,
                       "; these are different kinds of id (%s against %s): convert one with id-map",
