@@ -3,6 +3,7 @@
  * A refusal ends in _exit() and frees nothing, so the linker's --wrap sends that call here, along
  * with those that take memory or open a file. After a success, whatever is still held is a leak. */
 #include "base/output.h"
+#include "experiment.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -82,6 +83,13 @@ WRAP(int, gzclose, (gzFile file))
     return __real_gzclose(let_go(&files, file));
 }
 
+/* A refusal has removed the temporary files that run() then finishes. */
+WRAP(int, rename, (const char *from, const char *to))
+{
+    __real_rename(from, to);
+    return 0;
+}
+
 WRAP(void, _exit, (int status))
 {
     if (in_tool)
@@ -107,7 +115,7 @@ static int split_words(char *line, const char *separators, char **words)
     return count;
 }
 
-/* Form feeds divide the bytes among the files of FUZZ_FILES. */
+/* Form feeds divide the bytes among the files of FUZZ_FILES. One named .h5 is built from them. */
 static void write_files(Text bytes)
 {
     char *list = copy_variable("FUZZ_FILES"), *names[MOST_WORDS];
@@ -116,6 +124,10 @@ static void write_files(Text bytes)
         Text part = bytes;
         if (i + 1 < count)
             text_split(&bytes, '\f', &part);
+        if (strstr(names[i], ".h5")) {
+            experiment_write(names[i], part);
+            continue;
+        }
         int file = open(names[i], O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
         if (ftruncate(file, (off_t)part.length) != 0 ||
             (part.length && write(file, part.start, part.length) < 0))
@@ -125,8 +137,10 @@ static void write_files(Text bytes)
     free(list);
 }
 
-static void run(char *command)
+/* False if the tool refused its input. */
+static bool run(char *command)
 {
+    volatile bool succeeded = false;
     char *words[MOST_WORDS];
     int count = split_words(command, " ", words), (*tool)(int, char **) = NULL;
     if (count == 0)
@@ -137,6 +151,7 @@ static void run(char *command)
     if (setjmp(way_back) == 0) {
         if (tool(count, words) != EXIT_SUCCESS || blocks.count || files.count)
             abort();
+        succeeded = true;
     } else {
         output_finish(output_open("/dev/null"));
     }
@@ -145,9 +160,10 @@ static void run(char *command)
         gzclose(files.items[--files.count]);
     while (blocks.count)
         free(blocks.items[--blocks.count]);
+    return succeeded;
 }
 
-/* The input's length chooses among the lines of FUZZ_COMMANDS. */
+/* The input's length chooses among the lines of FUZZ_COMMANDS. In "A; B", B checks what A wrote. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -156,7 +172,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (count == 0)
         abort();
     write_files((Text){(const char *)data, size});
-    run(commands[size % count]);
+    char *check = commands[size % count];
+    if (run(strsep(&check, ";")) && check && !run(check))
+        abort();
     free(list);
     return 0;
 }
