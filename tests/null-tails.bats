@@ -22,19 +22,55 @@ test_scores() {
     assert_close <(echo "$output") <(tsv "set p_L1 p_gap p_shift bound" "set0 0.0099009901 1 1 L1") 1e-9
 }
 
-@test "tails agree with plain draws, are saved, and stop at --min-p" {
-    skip_under_sanitizer
-    # Scores at the 1e-3 quantile of 100,000 plain draws, and one beyond all reason.
-    head -n 2 scores.tsv | null-grid --matrix matrix.tsv --draws 100000 --shard 1/1 >plain.tsv
-    quantile() { column_of "$1" plain.tsv | LC_ALL=C sort -gr | sed -n "$2p"; }
-    model=$(column_of model scores.tsv | head -n 1)
+# imagine SET OPTION... gives that set the scores that 50 of 50,000 plain draws reach.
+imagine() {
+    awk -v set="$1" 'NR == 1 || $1 == set' scores.tsv >one.tsv
+    null-grid --matrix matrix.tsv --sets sets.gmt --draws 50000 --shard 1/1 "${@:2}" one.tsv >plain.tsv
+    quantile() { column_of "$1" plain.tsv | LC_ALL=C sort -gr | sed -n 50p; }
     tsv "set n L1 gap shift model" \
-        "rare 9 $(quantile L1 100) $(quantile gap 100) $(quantile shift 100) $model" \
-        "absurd 9 1 1e9 1e9 $model" >imagined.tsv
+        "$1 9 $(quantile L1) $(quantile gap) $(quantile shift) $(column_of model one.tsv)"
+}
+
+@test "tails agree with plain draws for any weights, and for matched genes" {
+    skip_under_sanitizer
+    for case in "set0 none" "set1 none" "set2 none" "set0 mean" "set2 variance"; do
+        read -r set match <<<"$case"
+        imagine "$set" --match "$match" >imagined.tsv
+        null-grid --matrix matrix.tsv --sets sets.gmt --match "$match" imagined.tsv >tested.tsv
+        assert_close tested.tsv <(tsv "set p_L1 p_gap p_shift bound" "$set 0.00125 0.00125 0.00125 none") 0.6 relative
+    done
+}
+
+@test "a tail that hinges on one gene hiding another is found" {
+    skip_under_sanitizer
+    # Each of two loud genes is an outlier alone. Together, only the lesser is, and L1 is near 1.
+    # So for 49 of 6,500 genes, p = 49 x 48 / (6500 x 6499) = 5.6e-5.
+    awk -v OFS='\t' 'BEGIN { srand(1); for (i = 0; i <= 6500; i++) { $0 = "g" i
+        for (j = 1; j <= 12; j++) $(j + 1) = i == 0 ? "s" j : i == 1 ? (j % 2 ? 13 : -13) : \
+            i == 2 ? (j % 4 < 2 ? 4.6 : -4.6) : rand() - 0.5
+        print } }' >loud.tsv
+    pc1-score --sets <(printf 'pair\t-' && printf '\tg%d' {1..49} && echo) loud.tsv >pair.tsv
+    assert_close pair.tsv <(tsv "set kept L1" "pair 48 0.98") 0.02
+    for seed in 1 2 3; do
+        awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = 0.6; $6 = $7 = 0 } 1' pair.tsv |
+            null-grid --matrix loud.tsv --seed $seed >tested.tsv
+        assert_close tested.tsv <(tsv "set p_L1 bound" "pair 7e-5 none") 0.6 relative
+    done
+}
+
+@test "tails are saved, and stop at --min-p" {
+    tsv "set n L1 gap shift model" "absurd 9 1 1e9 1e9 $(column_of model scores.tsv | head -n 1)" >imagined.tsv
     null-grid --matrix matrix.tsv --min-p 1e-4 --save tails.tsv imagined.tsv >tested.tsv
-    assert_close tested.tsv <(tsv "set p_L1 p_gap p_shift bound" "rare 0.00125 0.00125 0.00125 none") 0.6 relative
     assert_close tested.tsv <(tsv "set p_L1 p_gap p_shift bound" "absurd 1e-4 1e-4 1e-4 L1,gap,shift") 1e-9 relative
     null-grid --load tails.tsv imagined.tsv | cmp - tested.tsv
+}
+
+@test "a count of a few draws is marked as a bound where no tail improves on it" {
+    head -n 2 scores.tsv | awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = $6 = $7 = 0 } 1' |
+        null-grid --matrix matrix.tsv --save no-tails.tsv >ordinary.tsv
+    fifth=$(column_of L1 no-tails.tsv | LC_ALL=C sort -gr | sed -n 5p)
+    try null-grid --load no-tails.tsv <(tsv "set n L1 gap shift model" "rare 9 $fifth 0 0 $(column_of model ordinary.tsv)")
+    assert_close <(echo "$output") <(tsv "set p_L1 bound" "rare 0.005994006 L1") 1e-8
 }
 
 @test "shards of the draws merge into the single run, tails and all" {

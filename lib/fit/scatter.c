@@ -12,8 +12,8 @@
 /* Rows that held more of the trace than this would leave too few digits if subtracted. */
 #define MOST_SUBTRACTED_SHARE ((Real)0.9)
 
-/* About what a BLAS call costs before it does any work. */
-enum { FEW_ROWS = 12 };
+/* BLAS makes a whole Gram matrix about this much faster per row, once it has been set up. */
+enum { BLAS_GAIN = 4, FEW_ROWS = 36 };
 
 Scatter scatter_new(Source source, size_t most_rows, bool own_center)
 {
@@ -147,7 +147,7 @@ void scatter_change(Scatter *scatter, const uint32_t *genes, size_t count)
     for (size_t i = 0; i < count; i++)
         if (scatter->genes[i] != genes[i] && changed++ < ROW_BLOCK)
             prefetch_row(&scatter->source, genes[i]);
-    if (count != scatter->count || !scatter->by_gene || 2 * changed > count + FEW_ROWS) {
+    if (count != scatter->count || !scatter->by_gene || BLAS_GAIN * changed > count + FEW_ROWS) {
         scatter->count = 0;
         scatter_grow(scatter, genes, count);
         return;

@@ -28,7 +28,7 @@ Null *nulls_get(Nulls *nulls, size_t size, Weighting weighting)
             nulls->items =
                 memory_resize(nulls->items, nulls->capacity = 2 * at + 1, sizeof(Null *));
         nulls->items[nulls->count++] = NEW(Null, 1);
-        *nulls->items[at] = (Null){size, weighting};
+        *nulls->items[at] = (Null){size, weighting, at};
     }
     return nulls->items[at];
 }

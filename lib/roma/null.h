@@ -22,6 +22,7 @@ double tail_probability(size_t level);
 typedef struct {
     size_t size;
     Weighting weighting; /* for matched genes, its hash is that of the set's members */
+    size_t index;        /* among the Nulls */
     const GeneSet *set;  /* one that it serves, if it has a hash */
 
     /* In the order drawn, until nulls_sort(). The shift is its absolute value. */

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_STRATA = 20, FEWEST_IN_STRATUM = 100 };
+enum { FEWEST_IN_STRATUM = 100 };
 
 /* Row means below this share of the values' range are what centring and printing leave. */
 static const double CENTRED = 1e-5;

@@ -4,6 +4,8 @@
 
 #include "roma/null.h"
 
+enum { MOST_STRATA = 20 };
+
 /* It depends only on how many of each weight there are, and not on negating them all. */
 typedef struct {
     float *magnitudes; /* NULL when they are equal */
@@ -15,7 +17,7 @@ typedef struct {
 Recipe recipe_new(const Null *null, const uint8_t *strata);
 void recipe_free(Recipe *recipe);
 
-/* Each row's stratum, among up to 20 of equal size by mean or by variance, for the caller to free.
+/* Each row's stratum, among some of equal size by mean or by variance, for the caller to free.
  * NULL for MATCH_NONE. */
 uint8_t *recipe_strata(const Pool *pool, MatchRule match);
 

@@ -99,7 +99,8 @@ static void judge(const Testing *testing, const TrialData *data, Verdict *verdic
 {
     const Observed *observed = testing->observed;
     double min_p = testing->model.min_p;
-    Splitter *splitter = data && min_p > 0 ? splitter_new(data, testing->model.seed) : NULL;
+    Splitter *splitter =
+        data && min_p > 0 ? splitter_new(data, testing->nulls.count, testing->model.seed) : NULL;
     for (size_t row = 0; row < observed->count; row++) {
         const Comparison *comparison = &testing->comparisons[row];
         if (splitter)

@@ -1,61 +1,60 @@
-/* Waste-free splitting (Dau and Chopin 2022). A level's sample is made by short Markov chains that
- * start from sets of the level before and may not fall back below it. The share of the sample above
- * the next level, times the probability so far, is that level's probability. */
+/* The first levels are read from scouted sets, for as far as enough of them reach. Each further one
+ * comes from waste-free splitting (Dau and Chopin 2022): chains start beyond the last level and may
+ * not fall back, and the share of their sets beyond the next one multiplies the probability. */
 #include "roma/split.h"
 
 #include "base/threads.h"
-#include "numeric/order.h"
-#include "roma/swaps.h"
+#include "roma/chains.h"
+#include "roma/scout.h"
 
 #include <math.h>
 
-/* Chains are run in a fixed number of groups, each with its own random numbers. */
-enum { GROUPS = 8, CHAIN_LENGTH = 16 };
+enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, SCOUTED_PER_CHAIN_AND_STATISTIC = 38 };
 
-enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100 };
+static const double PREFERENCE_POWER = 0.3;
 
-/* Small sets have the roughest tails, and cost least. More draws ask for more precision. */
+/* A level is read from scouted sets if those beyond it are worth this many per chain. */
+static const double ENOUGH_PER_CHAIN = 0.6;
+
+/* A larger set costs more to fit, so it gets fewer. More draws ask for more precision. */
 static size_t chains_for(size_t size, size_t draws)
 {
-    size_t per_group = size <= 16 ? 30 : size <= 31 ? 20 : size <= 61 ? 10 : 6;
-    return GROUPS * per_group * size_min(size_max(draws / USUAL_DRAWS, 1), MOST_EFFORT);
+    size_t per_group = size <= 16 ? 30 : size <= 25 ? 20 : size_max(448 / size, 4);
+    return SAMPLE_GROUPS * per_group * size_min(size_max(draws / USUAL_DRAWS, 1), MOST_EFFORT);
 }
 
+/* The way up one statistic's tail. */
 typedef struct {
-    Recipe recipe;
-    size_t size, chains;
-    Statistic statistic;
-    uint64_t stream;
-    size_t depth;
+    Chains chains;
+    Tail tail;
+    double probability; /* of exceeding the chains' threshold */
     bool stuck;
-    double threshold, probability; /* of exceeding it */
-    uint32_t *starts;              /* a set for each chain */
-    double *start_values;
-    SwapSizes swap_sizes[GROUPS];
 } Ascent;
+
+typedef struct {
+    Sampler sampler;
+    Ascent ascents[STATISTICS];
+} Expedition;
 
 struct Splitter {
     const TrialData *data;
     size_t seed;
-    Swapper swapper;
+    Bands bands;
     Trial **trials; /* by thread */
     size_t largest_set;
-    Names keys;
-    Ascent *ascents;
-    size_t capacity;
+    Expedition *expeditions; /* by the index of the null, once it is scouted */
+    size_t count;
 };
 
-typedef struct {
-    uint32_t *sets;
-    double *values;
-    double *weights; /* that undo the chains' preference for some sets */
-    size_t count;
-} Sample;
-
-Splitter *splitter_new(const TrialData *data, size_t seed)
+Splitter *splitter_new(const TrialData *data, size_t null_count, size_t seed)
 {
     Splitter *splitter = NEW(Splitter, 1);
-    *splitter = (Splitter){data, seed, swapper_new(data), NEW(Trial *, threads_count())};
+    *splitter = (Splitter){data,
+                           seed,
+                           bands_new(data),
+                           NEW(Trial *, threads_count()),
+                           .expeditions = NEW(Expedition, null_count),
+                           null_count};
     return splitter;
 }
 
@@ -72,165 +71,107 @@ static void make_trials(Splitter *splitter, size_t largest_set)
 void splitter_free(Splitter *splitter)
 {
     make_trials(splitter, 0);
-    for (size_t i = 0; i < splitter->keys.count; i++) {
-        recipe_free(&splitter->ascents[i].recipe);
-        free(splitter->ascents[i].starts);
-        free(splitter->ascents[i].start_values);
+    for (size_t i = 0; i < splitter->count; i++) {
+        recipe_free(&splitter->expeditions[i].sampler.family.recipe);
+        for (size_t s = 0; s < STATISTICS; s++)
+            sample_free(&splitter->expeditions[i].ascents[s].chains.starts);
     }
-    swapper_free(&splitter->swapper);
-    names_free(&splitter->keys);
+    bands_free(&splitter->bands);
     free(splitter->trials);
-    free(splitter->ascents);
+    free(splitter->expeditions);
     free(splitter);
 }
 
-static Ascent *ascent_of(Splitter *splitter, const Null *null, Statistic statistic)
+/* The top of a sorted sample. */
+typedef struct {
+    size_t first;
+    double weight, worth; /* the latter in sets of equal weight */
+} Top;
+
+/* The most that weighs less than `wanted`. A chain that stood still repeats its value, and such
+ * ties all stay below. */
+static Top top_of(const Sample *sample, const Ranked *sorted, double wanted)
 {
-    const uint64_t key[] = {null->size, null->weighting.opposed, null->weighting.hash, statistic};
-    size_t known = splitter->keys.count, chains = chains_for(null->size, null->count);
-    size_t at = names_add(&splitter->keys, (Text){(const char *)key, sizeof key});
-    if (at == known) {
-        RESERVE(splitter->ascents, splitter->capacity, at + 1);
-        /* The weights' hash stays out of the stream, so that negating them changes nothing. */
-        splitter->ascents[at] = (Ascent){recipe_new(null, splitter->data->strata),
-                                         null->size,
-                                         chains,
-                                         statistic,
-                                         hash_mix(null->size * STATISTICS + statistic),
-                                         .probability = 1,
-                                         .starts = NEW(uint32_t, chains * null->size),
-                                         .start_values = NEW(double, chains)};
+    size_t last_below = sample->count - 1;
+    double weight = 0, squares = 0;
+    while (last_below > 0 && (weight += sample->weights[sorted[last_below].index]) < wanted)
+        last_below--;
+    Top top = {last_below};
+    while (top.first < sample->count && sorted[top.first].value <= sorted[last_below].value)
+        top.first++;
+    for (size_t i = top.first; i < sample->count; i++) {
+        weight = sample->weights[sorted[i].index];
+        top.weight += weight;
+        squares += weight * weight;
     }
-    return &splitter->ascents[at];
+    top.worth = squares > 0 ? top.weight * top.weight / squares : 0;
+    return top;
 }
 
-static double evaluate(const Ascent *ascent, Trial *trial, const uint32_t *genes)
+/* Adds one level, and more while the sets beyond them are worth `enough`. */
+static void rise(Ascent *ascent, const Sampler *sampler, const Sample *sample, double enough)
 {
-    trial_take(trial, genes, ascent->size);
-    trial_fit(trial, &ascent->recipe);
-    return trial_statistic(trial, &ascent->recipe, ascent->statistic);
-}
-
-static void draw_afresh(const Ascent *ascent, Trial *trial, Random *random, Sample *sample,
-                        size_t chain)
-{
-    for (size_t i = chain * CHAIN_LENGTH; i < (chain + 1) * CHAIN_LENGTH; i++) {
-        uint32_t *genes = sample->sets + i * ascent->size;
-        trial_pick(trial, random, ascent->recipe.strata, genes, ascent->size);
-        sample->values[i] = evaluate(ascent, trial, genes);
-        sample->weights[i] = 1;
+    Tail *tail = &ascent->tail;
+    Ranked *sorted = order_of(sample->values[ascent->chains.statistic], sample->count);
+    double total = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        total += sample->weights[i];
+    double per_probability = total / ascent->probability;
+    Top top = {0};
+    while (tail->depth < TAIL_LEVELS) {
+        Top next = top_of(sample, sorted, tail_probability(tail->depth) * per_probability);
+        if (next.worth == 0 || (top.worth > 0 && next.worth < enough))
+            break;
+        top = next;
+        ascent->chains.threshold = tail->levels[tail->depth++] = sorted[top.first - 1].value;
     }
-}
-
-static void run_chain(const Swapper *swapper, const Ascent *ascent, SwapSizes *sizes, Trial *trial,
-                      Random *random, Sample *sample, size_t chain)
-{
-    size_t size = ascent->size;
-    const uint32_t *current = ascent->starts + chain * size;
-    double value = ascent->start_values[chain];
-    /* What this chain learns serves only later ones, or it would no longer be a Markov chain. */
-    const SwapSizes fixed = *sizes;
-    for (size_t i = chain * CHAIN_LENGTH; i < (chain + 1) * CHAIN_LENGTH; i++) {
-        uint32_t *next = sample->sets + i * size;
-        SwapKind kind =
-            swapper_propose(swapper, &fixed, random, ascent->recipe.strata, current, next, size);
-        double proposed = kind == SWAP_NONE ? 0 : evaluate(ascent, trial, next);
-        bool accepted = kind != SWAP_NONE && proposed > ascent->threshold;
-        swapper_learn(sizes, kind, accepted, size);
-        if (accepted)
-            value = proposed;
-        else
-            memcpy(next, current, size * sizeof *next);
-        current = next;
-        sample->values[i] = value;
-        sample->weights[i] = 1 / swapper_preference(swapper, next, size);
-    }
-}
-
-static Sample take_sample(Splitter *splitter, Ascent *ascent)
-{
-    size_t count = ascent->chains * CHAIN_LENGTH, per_group = ascent->chains / GROUPS;
-    Sample sample = {NEW(uint32_t, count * ascent->size), NEW(double, count), NEW(double, count),
-                     count};
-#pragma omp parallel for schedule(dynamic)
-    for (size_t group = 0; group < GROUPS; group++) {
-        Trial *trial = splitter->trials[threads_index()];
-        Random random =
-            random_stream(splitter->seed, ascent->stream + ascent->depth * GROUPS + group);
-        SwapSizes sizes = ascent->swap_sizes[group];
-        trial_begin(trial);
-        for (size_t chain = group * per_group; chain < (group + 1) * per_group; chain++)
-            if (ascent->depth == 0)
-                draw_afresh(ascent, trial, &random, &sample, chain);
-            else
-                run_chain(&splitter->swapper, ascent, &sizes, trial, &random, &sample, chain);
-        ascent->swap_sizes[group] = sizes;
-    }
-    return sample;
-}
-
-/* Systematic resampling of the sets above the threshold, in the proportions that chains prefer. */
-static void choose_starts(const Swapper *swapper, Ascent *ascent, const Sample *sample,
-                          const Ranked *above, size_t count)
-{
-    size_t size = ascent->size;
-    double *running = NEW(double, count), total = 0;
-    for (size_t i = 0; i < count; i++)
-        running[i] = total +=
-            sample->weights[above[i].index] *
-            swapper_preference(swapper, sample->sets + above[i].index * size, size);
-    for (size_t chain = 0, i = 0; chain < ascent->chains; chain++) {
-        while (running[i] < ((double)chain + 0.5) / (double)ascent->chains * total)
-            i++;
-        /* Dealt round the groups, so that each tunes its swaps on sets of every kind. */
-        size_t place = chain % GROUPS * (ascent->chains / GROUPS) + chain / GROUPS;
-        memcpy(ascent->starts + place * size, sample->sets + above[i].index * size,
-               size * sizeof(uint32_t));
-        ascent->start_values[place] = above[i].value;
-    }
-    free(running);
-}
-
-static void rise(Splitter *splitter, Ascent *ascent)
-{
-    Sample sample = take_sample(splitter, ascent);
-    Ranked *sorted = order_of(sample.values, sample.count);
-    double total = 0, above = 0;
-    for (size_t i = 0; i < sample.count; i++)
-        total += sample.weights[i];
-    double wanted = total * tail_probability(ascent->depth) / ascent->probability;
-    size_t cut = sample.count - 1;
-    while (cut > 0 && (above += sample.weights[sorted[cut].index]) < wanted)
-        cut--;
-    /* A chain that stood still repeats its value, and such ties all stay below. */
-    ascent->threshold = sorted[cut].value;
-    while (cut < sample.count && sorted[cut].value <= ascent->threshold)
-        cut++;
-    above = 0;
-    for (size_t i = cut; i < sample.count; i++)
-        above += sample.weights[sorted[i].index];
-    ascent->stuck = cut == sample.count;
-    ascent->probability *= above / total;
-    ascent->depth++;
+    ascent->stuck = top.worth == 0;
+    ascent->probability = top.weight / per_probability;
     if (!ascent->stuck)
-        choose_starts(&splitter->swapper, ascent, &sample, sorted + cut, sample.count - cut);
+        chains_restart(&ascent->chains, sampler, sample, sorted + top.first,
+                       sample->count - top.first);
     free(sorted);
-    free(sample.sets);
-    free(sample.values);
-    free(sample.weights);
+}
+
+static void set_out(Splitter *splitter, Expedition *expedition, const Null *null)
+{
+    if (null->size > splitter->largest_set)
+        make_trials(splitter, null->size);
+    Family family = {&splitter->bands, recipe_new(null, splitter->data->strata), null->size};
+    Sampler *sampler = &expedition->sampler;
+    *sampler = (Sampler){family, tilt_to_rare(&family, PREFERENCE_POWER), splitter->trials,
+                         splitter->seed};
+    /* Signs change only the shift, so the other tails are those of the unsigned null. */
+    Statistic first = null->weighting.opposed ? STATISTIC_SHIFT : STATISTIC_L1;
+    size_t chains = chains_for(null->size, null->count);
+    Sample sample = scout_tails(sampler, first,
+                                chains * SCOUTED_PER_CHAIN_AND_STATISTIC * (STATISTICS - first));
+    for (Statistic s = first; s < STATISTICS; s++) {
+        expedition->ascents[s] = (Ascent){chains_new(sampler, s, chains), .probability = 1};
+        rise(&expedition->ascents[s], sampler, &sample, ENOUGH_PER_CHAIN * (double)chains);
+    }
+    sample_free(&sample);
 }
 
 bool splitter_deepen(Splitter *splitter, Null *null, Statistic statistic)
 {
+    Expedition *expedition = &splitter->expeditions[null->index];
+    if (!expedition->sampler.trials)
+        set_out(splitter, expedition, null);
+    Ascent *ascent = &expedition->ascents[statistic];
     Tail *tail = &null->tails[statistic];
-    Ascent *ascent = ascent_of(splitter, null, statistic);
-    if (null->size > splitter->largest_set)
-        make_trials(splitter, null->size);
     /* A loaded tail has levels but no chains, which must climb to them again. */
-    while (!ascent->stuck && ascent->depth <= tail->depth)
-        rise(splitter, ascent);
-    if (ascent->stuck)
+    while (!ascent->stuck && ascent->tail.depth <= tail->depth) {
+        Sample sample = chains_run(&ascent->chains, &expedition->sampler,
+                                   SCOUT_STAGES + ascent->tail.depth * STATISTICS + statistic);
+        rise(ascent, &expedition->sampler, &sample, INFINITY);
+        sample_free(&sample);
+    }
+    if (ascent->tail.depth <= tail->depth)
         return false;
-    tail->levels[tail->depth++] = ascent->threshold;
+    /* Loaded levels may be another version's, and must still rise. */
+    double level = ascent->tail.levels[tail->depth];
+    tail->levels[tail->depth] = tail->depth ? fmax(level, tail->levels[tail->depth - 1]) : level;
+    tail->depth++;
     return true;
 }

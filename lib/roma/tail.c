@@ -84,7 +84,7 @@ PValue tail_p_value(Blend own, const Anchors *anchors, Statistic statistic, doub
     if (followed.p < min_p)
         followed = (PValue){min_p, true};
     if (followed.is_bound && followed.p >= counted.p)
-        return counted;
+        return (PValue){counted.p, true};
     /* So that a larger statistic never has the larger p. */
     followed.p = fmin(followed.p, (1 + ENOUGH_TO_COUNT) / (1 + draws));
     return followed;
