@@ -1,5 +1,5 @@
-# make validate                 rerun the evidence of docs/validation.md, and redraw its plots
-# make validate STUDIES=tails   only these; see bench/validate.py --help
+# make validate                      rerun the evidence of docs/validation.md, and redraw its plots
+# make validate STUDIES=roma-tails   only these; see bench/validate.py --help
 .PHONY: validate
 
 validate: all

@@ -56,10 +56,10 @@ def power(lab: Lab) -> Iterator[Row]:
 
 
 def labels(lab: Lab) -> Iterator[Row]:
-    """Every fourth GO set against comparisons of hsmm's cells under meaningless labels."""
-    matrix, runs = f"'{lab.inputs.path('hsmm.tsv')}'", 30
-    lab.shell(f"gmt-filter --universe {matrix} --min 10 --max 500 '{lab.inputs.path('go.gmt')}' | "
-              "awk 'NR % 4 == 0' > sets.gmt")
+    """The GO sets against comparisons of hsmm's cells under meaningless labels."""
+    matrix, runs = f"'{lab.inputs.path('hsmm.tsv')}'", 20
+    lab.shell(f"gmt-filter --universe {matrix} --min 10 --max 500 '{lab.inputs.path('go.gmt')}' "
+              "> sets.gmt")
     sheet = lab.run(f"cat '{lab.inputs.path('samples.tsv')}'")
     plain, permuted = [], []
     for seed in range(runs):

@@ -8,6 +8,7 @@ from .lab import Lab, Row, Table
 STATISTICS = ["L1", "gap", "shift"]
 SCORE = "pc1-score --sets sets.gmt matrix.tsv > scores.tsv"
 TEST = "null-grid --matrix matrix.tsv --sets sets.gmt"
+BRUTE_FORCE_DRAWS = {8: 10**7, 12: 10**7, 18: 10**7, 70: 10**6, 150: 4 * 10**5, 400: 2 * 10**5}
 
 
 def by_the_paper(lab: Lab, draws: int) -> Table:
@@ -73,7 +74,7 @@ def tails(lab: Lab) -> Iterator[Row]:
     test = "null-grid --matrix matrix.tsv scores.tsv"
     for matrix in lab.matrices:
         genes = lab.use_matrix(matrix)[1]
-        for size, draws in (8, 10**7), (12, 10**7), (18, 10**7), (70, 10**6), (400, 2 * 10**5):
+        for size, draws in BRUTE_FORCE_DRAWS.items():
             write_imagined_scores(lab, genes, size)
             brute = lab.run(f"{test} --exact --draws {draws} --seed 100")
             runs = [lab.run(f"{test} --seed {seed}") for seed in range(1, 6)]
