@@ -18,7 +18,7 @@ Options:
       --samples FILE        the sample sheet
       --by COLUMN           its column of groups, or of numbers for a trend
       --contrast B,A        test group B minus group A
-      --adjust COLUMNS      allow for these columns: batches, pairs or
+      --adjust A,B          allow for these columns: batches, pairs or
                             covariates
       --permute N           with --matrix, take p-values from this many shuffles
                             of the labels; 0 for none (default: 1000)

@@ -17,8 +17,6 @@ static void check_options(const Settings *settings)
     const NullRequest *request = &settings->request;
     if (!settings->matrix && !request->load.count)
         fail_usage("--matrix FILE is required, unless --load gives saved draws");
-    if (request->sets && !settings->matrix)
-        fail_usage("--sets needs --matrix, to tell which members were measured");
     if (request->match != MATCH_NONE && !request->sets)
         fail_usage("--match needs --sets, to know which genes to match");
     if (request->grid && (settings->exact || request->match != MATCH_NONE || request->min_p > 0))
@@ -39,7 +37,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     const Option options[] = {
         {"matrix", "FILE", "the matrix that pc1-score read", .input = &settings->matrix},
         {"sets", "GMT", "the sets that it read; needed only for weights or --match",
-         .input = &request->sets},
+         .input = &request->sets, .needs = "matrix"},
         {"draws", "N", "use exactly N random sets of each size (default: 1000, then on to --min-p)",
          .count = &request->draws, .min = 1, .max = LIMIT_DRAWS},
         {"min-p", "P", "estimate small p-values down to P (default: 1e-6, unless --draws is given)",

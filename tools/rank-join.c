@@ -137,7 +137,7 @@ static void add_correlations(const Matrix *joined, Buffer *out)
     size_t rows = joined->rows, columns = joined->columns;
     if (columns < 2 || columns > MOST_CORRELATED || rows < FEWEST_CORRELATED)
         return;
-    double *ranks = NEW(double, rows *columns);
+    double *ranks = NEW(double, (rows * columns));
     Ranked *scratch = NEW(Ranked, 2 * rows);
     for (size_t b = 0; b < columns; b++) {
         for (size_t row = 0; row < rows; row++)

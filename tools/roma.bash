@@ -15,7 +15,7 @@ Options:
       --by COLUMN           test the activities against its column of groups,
                             or of numbers for a trend
       --contrast B,A        test group B minus group A
-      --adjust COLUMNS      allow for these columns: batches, pairs or
+      --adjust A,B          allow for these columns: batches, pairs or
                             covariates
       --test moderated|welch|ks|wilcoxon
                             the test of the groups (default: moderated)

@@ -9,11 +9,7 @@ static const double LEAST_NEW_SHARE = 1e-7;
 
 VECTORISED static double dot(const double *a, const double *b, size_t count)
 {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
+    return simd_dot(a, b, count);
 }
 
 /* Removes one vector from the values, and returns how much of it they held. */

@@ -151,9 +151,9 @@ double *permute_rows(const Design *design, const RowSource *rows, Shuffles shuff
                    .count = size,
                    .moving = moving,
                    .donors = NEW(size_t, size * count),
-                   .vectors = NEW(double, size *moving *count),
+                   .vectors = NEW(double, (size * moving * count)),
                    .fits = NEW(LinearFit, size * rows->count),
-                   .stats = NEW(double, rows->count *shuffles.count),
+                   .stats = NEW(double, (rows->count * shuffles.count)),
                    .stride = shuffles.count};
 #pragma omp parallel
     {

@@ -6,7 +6,7 @@ typedef struct TreeNode Node;
 
 static double *distances_of(const double *points, size_t count, size_t dimensions)
 {
-    double *distances = NEW(double, count *count);
+    double *distances = NEW(double, (count * count));
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < i; j++) {
             const double *a = points + i * dimensions, *b = points + j * dimensions;

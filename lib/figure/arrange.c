@@ -34,7 +34,7 @@ static void choose_rows(Arrangement *map, Analysis *analysis, Request request)
 static void standardise(Arrangement *map, Analysis *analysis)
 {
     size_t samples = map->activity->columns;
-    map->scores = NEW(double, map->count *samples);
+    map->scores = NEW(double, (map->count * samples));
     for (size_t i = 0; i < map->count; i++)
         memcpy(map->scores + i * samples, analysis_activity_row(analysis, map->rows[i]),
                samples * sizeof(double));
@@ -47,7 +47,7 @@ static void standardise(Arrangement *map, Analysis *analysis)
 static void cluster_samples(Arrangement *map)
 {
     size_t samples = map->activity->columns;
-    double *points = NEW(double, map->count *samples);
+    double *points = NEW(double, (map->count * samples));
     for (size_t i = 0; i < map->count; i++)
         for (size_t j = 0; j < samples; j++)
             points[j * map->count + i] = map->scores[i * samples + j];

@@ -78,9 +78,6 @@ static void take_settings(Sources *sources)
 
 void sources_complete(Sources *sources, const char *folder, const char *output)
 {
-    if (!sources->samples != !sources->by)
-        fail_usage("--samples FILE and --by COLUMN go together; add %s",
-                   sources->by ? "--samples" : "--by");
     check_output(sources, folder ? open_folder(sources, folder) : NULL, output);
     take_settings(sources);
 }

@@ -26,9 +26,9 @@ typedef struct {
 #define SOURCES_OPTIONS(sources)                                                                   \
     {"matrix", "FILE", "the matrix that pc1-score read", .input = &(sources)->matrix},             \
     {"sets", "GMT", "the gene sets", .input = &(sources)->sets},                                   \
-    {"samples", "FILE", "a sample sheet, for --by", .input = &(sources)->samples},                 \
+    {"samples", "FILE", "a sample sheet, for --by", .input = &(sources)->samples, .needs = "by"},  \
     {"by", "COLUMN", "the sheet's column of groups, or of numbers for a trend",                    \
-     .text = &(sources)->by},                                                                      \
+     .text = &(sources)->by, .needs = "samples"},                                                  \
     {"ranks", "FILE", "the table that logit-gsa read", .input = &(sources)->ranks},                \
     {"columns", "X,Y", "the measurements to show", .text = &(sources)->columns},                   \
     {"alpha", "LEVEL", "mark a set when its q is below this (default: the run's, or 0.05)",        \

@@ -146,11 +146,11 @@ Place layout_place(const Layout *layout, size_t line, size_t column)
 
 void layout_fail_number(Place place, Text cell)
 {
-    fail_at(
-        place, "'%.*s' is not a number; %s", TEXT_SHOWN(cell),
-        memchr(cell.start, ',', cell.length)
-            ? "save numbers with one kind of decimal mark and no thousands marks"
-            : "correct it, write NA if it is missing, or drop a column of text with mat-import");
+    fail_at(place, "'%.*s' is not a number; %s", TEXT_SHOWN(cell),
+            memchr(cell.start, ',', cell.length)
+                ? "save numbers with one kind of decimal mark and no thousands marks"
+                : "correct it, or write NA if it is missing; in a matrix, mat-import can drop a "
+                  "column of text");
 }
 
 static size_t find_by(const Layout *layout, Text name, bool (*matches)(Text, const char *))

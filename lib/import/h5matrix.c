@@ -126,7 +126,7 @@ void h5_read_compressed(hid_t group, bool by_cell, Sparse *matrix)
 void h5_read_dense(hid_t dataset, Sparse *matrix)
 {
     size_t genes = matrix->rows, cells = matrix->columns, slab = slab_length(dataset, cells, genes);
-    double *values = NEW(double, slab *genes);
+    double *values = NEW(double, (slab * genes));
     Entries entries = entries_start(matrix);
     for (size_t first = 0; first < cells; first += slab) {
         size_t length = size_min(slab, cells - first), filled = 0;

@@ -89,7 +89,7 @@ bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, Effort effort)
 {
     size_t columns = gaps->columns, width = size_min(1 + rank + SPARE_DIRECTIONS, columns);
     widen(model, width, columns);
-    double *product = NEW(double, width *columns), *eigenvalues = NEW(double, width);
+    double *product = NEW(double, (width * columns)), *eigenvalues = NEW(double, width);
     double *weights = NEW(double, width), gap_count = (double)gaps->starts[gaps->count];
     double cells = (double)(gaps->count * columns), observed = 1 - gap_count / cells;
     double most_sweeps = effort.sweeps * fmin(MOST_LENGTHENING, 1 + SMALL_CELLS / cells);

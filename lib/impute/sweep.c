@@ -28,15 +28,6 @@ typedef struct {
     double *by_column;               /* the fills' squared changes */
 } Workspace;
 
-INLINED double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 INLINED void add_multiple(double *restrict sum, double factor, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -93,19 +84,19 @@ VECTORISED static void refill_row(double *row, Loadings loadings, const uint32_t
     predict_gaps(loadings, at, count, work.weighted, work.image);
     for (size_t g = 0; g < size_round_up(count, 4); g++)
         work.step[g] = work.residual[g] = g < count ? work.image[g] - row[at[g]] : 0;
-    double size = dot(work.residual, work.residual, count), enough = ROW_TOLERANCE * size;
+    double size = simd_dot(work.residual, work.residual, count), enough = ROW_TOLERANCE * size;
     for (size_t left = size_min(count, loadings.length + 1); left > 0 && size > enough; left--) {
         score_gaps(loadings, at, count, work.step, work.weighted);
         predict_gaps(loadings, at, count, work.weighted, work.image);
         for (size_t g = 0; g < count; g++)
             work.image[g] = work.step[g] - work.image[g];
-        double curvature = dot(work.step, work.image, count), earlier = size;
+        double curvature = simd_dot(work.step, work.image, count), earlier = size;
         if (!(curvature > 0))
             break;
         for (size_t g = 0; g < count; g++)
             row[at[g]] += size / curvature * work.step[g];
         add_multiple(work.residual, -size / curvature, work.image, count);
-        size = dot(work.residual, work.residual, count);
+        size = simd_dot(work.residual, work.residual, count);
         for (size_t g = 0; g < count; g++)
             work.step[g] = work.residual[g] + size / earlier * work.step[g];
     }
@@ -138,7 +129,7 @@ VECTORISED static void update_row(const Sweep *sweep, size_t i, double *row, dou
         add_multiple(scores, change, sweep->transposed + at[g] * width, width);
     }
     sums->most_in_row = fmax(sums->most_in_row, in_row);
-    sums->squares += dot(row, row, gaps->columns) - scores[0] * scores[0];
+    sums->squares += simd_dot(row, row, gaps->columns) - scores[0] * scores[0];
 }
 
 /* `product` has one more row, for the changes by column. */
@@ -146,8 +137,8 @@ static SweepSums sweep_part(const Sweep *sweep, size_t first, size_t end, double
 {
     size_t columns = sweep->gaps->columns, width = sweep->directions.width;
     size_t most = size_round_up(sweep->gaps->most_in_row, 4);
-    Workspace work = {NEW(double, BLOCK_ROWS *columns),
-                      NEW(double, BLOCK_ROWS *width),
+    Workspace work = {NEW(double, (BLOCK_ROWS * columns)),
+                      NEW(double, (BLOCK_ROWS * width)),
                       NEW(double, most),
                       NEW(double, most),
                       NEW(double, most),
@@ -201,7 +192,7 @@ SweepSums sweep_rows(Gaps *gaps, Directions directions, double *product)
         sweep.loadings.weights[k] = directions.weights[k];
 
     size_t parts = size_min(MOST_PARTS, (gaps->count + BLOCK_ROWS - 1) / BLOCK_ROWS);
-    double *products = NEW(double, parts *size);
+    double *products = NEW(double, (parts * size));
     SweepSums sums[MOST_PARTS], total = {0};
 #pragma omp parallel for schedule(dynamic) if (gaps->count * columns > PARALLEL_CELLS)
     for (size_t part = 0; part < parts; part++)

@@ -35,7 +35,7 @@ static void list_terms(Design *design, Formula formula)
 /* Divides each variable by a power of two near its largest magnitude, so that products are safe. */
 static double *rescale(Design *design, Points points)
 {
-    double *scaled = NEW(double, points.dimensions *points.count), units[MOST_TERMS];
+    double *scaled = NEW(double, (points.dimensions * points.count)), units[MOST_TERMS];
     for (size_t v = 0; v < points.dimensions; v++) {
         const double *values = points.values + v * points.count;
         Extent extent = center_extent(values, points.count);
@@ -150,9 +150,9 @@ Design design_new(Formula formula, const double *variables, size_t genes)
     points.values = scaled;
 
     Level exact = level_of_terms(&design, points);
-    design.to_terms = NEW(double, size *size);
+    design.to_terms = NEW(double, (size * size));
     orthonormalise(&design, &exact);
-    design.rows = NEW(double, genes *size);
+    design.rows = NEW(double, (genes * size));
     for (size_t i = 0; i < genes; i++) {
         exact.weights[i] = 1;
         for (size_t t = 0; t < size; t++)

@@ -122,7 +122,7 @@ Measurements measurements_read(const char *path, MeasurementChoice choice)
     if (genes < 2)
         fail("%s: %zu of its %zu genes have every value; give a table of all measured genes",
              table->layout.file, genes, table->count);
-    measurements.values = NEW(double, variables *genes);
+    measurements.values = NEW(double, (variables * genes));
     for (size_t v = 0; v < variables; v++) {
         take_variable(&measurements, v, columns[v]);
         free(columns[v]);

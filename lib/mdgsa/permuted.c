@@ -131,7 +131,7 @@ size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, T
     size_t cells = (formula.measurements + formula.covariates) * genes;
     double *values = memcpy(NEW(double, cells), measurements->values, cells * sizeof(double));
     Tally *tallies = NEW(Tally, kept.count * tested);
-    float *tops = NEW(float, kept.count *tested *length);
+    float *tops = NEW(float, (kept.count * tested * length));
     for (size_t i = 0; i < kept.count * tested; i++)
         tallies[i].top = tops + i * length;
 

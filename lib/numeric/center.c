@@ -62,7 +62,7 @@ static void treat_columns(double *values, size_t columns, const size_t *rows, si
     enum { BAND = 8 };
 #pragma omp parallel if (count * columns > CELLS_WORTH_THREADS)
     {
-        double *band = NEW(double, BAND *count);
+        double *band = NEW(double, (BAND * count));
 #pragma omp for
         for (size_t first = 0; first < columns; first += BAND) {
             size_t width = size_min(BAND, columns - first);

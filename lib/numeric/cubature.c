@@ -72,7 +72,7 @@ static void add_moments(const Grid *grid, Points points, const size_t *inner, si
                         double *moments)
 {
     size_t degree = grid->degree, others = grid->size / degree;
-    double *products = NEW(double, others *BLOCK), *last = NEW(double, degree *BLOCK);
+    double *products = NEW(double, (others * BLOCK)), *last = NEW(double, (degree * BLOCK));
     for (size_t from = 0; from < count; from += BLOCK) {
         size_t taken = size_min(BLOCK, count - from), rows = 1;
         double positions[BLOCK] = {0};
@@ -127,7 +127,7 @@ Cubature cubature_new(Points points, const size_t *order, size_t degree, size_t 
 {
     Grid grid = enclose(points, order + outer, points.count - outer, degree);
     size_t count = grid.size + outer;
-    Cubature cubature = {NEW(double, points.dimensions *count), count,
+    Cubature cubature = {NEW(double, (points.dimensions * count)), count,
                          NEW(double, (1 + CUBATURE_CHECKS) * count)};
     add_moments(&grid, points, order + outer, points.count - outer, cubature.weights);
     for (size_t i = 0; i < grid.size; i++) {

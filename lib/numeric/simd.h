@@ -17,4 +17,14 @@
 /* For a helper of a VECTORISED function, which must be compiled into each of its clones. */
 #define INLINED static inline __attribute__((always_inline))
 
+/* For short arrays of any alignment, where a BLAS call would cost more than the sum. */
+INLINED double simd_dot(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
 #endif

@@ -81,8 +81,7 @@ void observed_check_pool(const Observed *observed, const Pool *pool)
 {
     if (observed->count && model_shorten(pool->fingerprint) != observed->model.data)
         fail("%s: this is not the matrix that was scored, as its ids or values differ; give "
-             "--matrix "
-             "the file that pc1-score read",
+             "--matrix the file that pc1-score read",
              pool->file);
     for (size_t row = 0; row < observed->count; row++)
         if (observed->sizes[row] > pool->size)
@@ -113,10 +112,9 @@ const GeneSet *observed_find_set(const Observed *observed, size_t row, const Col
     model_describe_set(&given, set, collection->genes);
     if (set->size != observed->sizes[row] || given.members != scored->members ||
         given.weighting.hash != scored->weighting.hash)
-        fail_at(
-            place,
-            "set '%.*s' has other members or weights in %s than were scored; give --sets the GMT "
-            "that pc1-score read",
-            TEXT_SHOWN(name), collection->file);
+        fail_at(place,
+                "set '%.*s' has other members or weights in %s than were scored; give --sets the "
+                "GMT that pc1-score read",
+                TEXT_SHOWN(name), collection->file);
     return set;
 }

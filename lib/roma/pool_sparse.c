@@ -86,7 +86,7 @@ static void rescale_rows(Pool *pool, const double *batch_sizes, bool as_is)
 static void write_in_full(Pool *pool)
 {
     size_t samples = pool->samples.count;
-    pool->values = NEW(double, pool->ids.count *samples);
+    pool->values = NEW(double, (pool->ids.count * samples));
 #pragma omp parallel for
     for (size_t i = 0; i < pool->size; i++)
         implicit_combine(&pool->sparse, &pool->members[i], NULL, 1,
@@ -104,7 +104,7 @@ Pool pool_of_sparse(Sparse sparse, bool as_is)
     Pool pool = pool_begin(sparse.file, &sparse.ids, &sparse.samples);
     pool.sparse = (Implicit){
         sparse.rows,   sparse.columns, sparse.starts,  sparse.indexes,
-        sparse.values, batch_count,    sparse.batches, NEW(double, sparse.rows *batch_count),
+        sparse.values, batch_count,    sparse.batches, NEW(double, (sparse.rows * batch_count)),
         pool.center};
     sparse_free(&(Sparse){
         .corner = sparse.corner, .row_ids = sparse.row_ids, .batch_names = sparse.batch_names});

@@ -1,5 +1,4 @@
-/* Nulls as a table: size draw L1 gap shift model. A tail's level is a row whose draw is "p=0.001".
- */
+/* Nulls as a table: size draw L1 gap shift model. In a tail's rows, draw reads like "p=0.001". */
 #ifndef ROMA_SAVED_H
 #define ROMA_SAVED_H
 

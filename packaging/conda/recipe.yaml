@@ -1,7 +1,7 @@
 # rattler-build build --recipe packaging/conda --channel conda-forge
 package:
   name: gsatools
-  version: 0.1.0
+  version: 0.1.1
 
 source:
   path: ../..

@@ -16,7 +16,7 @@ typedef enum { NOISE, TWO_FACTORS, RANK_THREE, ONE_HUGE_ROW, SHAPES } Shape;
 
 static Pool make_pool(Shape shape, size_t samples, double huge, Random *random)
 {
-    Matrix matrix = {"test", .row_ids = NEW(Text, GENES), .values = NEW(double, GENES *samples),
+    Matrix matrix = {"test", .row_ids = NEW(Text, GENES), .values = NEW(double, (GENES * samples)),
                      .rows = GENES, .columns = samples};
     double factors[3][MOST_SAMPLES];
     char name[32];
