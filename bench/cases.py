@@ -65,6 +65,12 @@ def two_threads(name: str, command: str, ratio: float = 0, prepare: str = "") ->
                 prepare=prepare)
 
 
+def tails_case(name: str, plain: str) -> Case:
+    """The default run follows the tails, and may take four times as long as plain draws."""
+    return Case(f"tails-{name}", plain.replace(f" --draws {DRAWS}", ""),
+                Baseline("plain draws x 4", plain, is_ours=True, work=4), least_ratio=1)
+
+
 def tiny(command: str, prepare: str = "") -> Case:
     return Case(f"tiny-{command.split()[0]}", command, most_seconds=0.01, prepare=prepare)
 
@@ -172,6 +178,14 @@ ANSWERS_OUT = [
     Case("script-mdgsa", MDGSA_SCRIPT),
 ]
 
+SMALL_P = [
+    tails_case("reactome", roma(sets="reactome.gmt")),
+    tails_case("hallmark", roma()),
+    tails_case("12-samples", roma("12-samples.tsv", "reactome.gmt")),
+    Case("shuffles", f"md-gsa --matrix in/hsmm.tsv {GROUPS} --contrast T24,T0 --contrast T72,T0 "
+         "--sets in/go.gmt --out results", most_seconds=60),
+]
+
 CELLS = [cells_case(10000, 30, 3), cells_case(30000), cells_case(100000, 180, 6)]
 
 TINY = [
@@ -194,4 +208,4 @@ TINY = [
     tiny("gsa-plot top fits.tsv", f"{TINY_FITS} | bh-adjust | pattern-call > fits.tsv"),
 ]
 
-CASES = HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + CELLS + TINY
+CASES = HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + SMALL_P + CELLS + TINY
