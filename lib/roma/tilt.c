@@ -23,7 +23,7 @@ Bands bands_new(const TrialData *data)
 {
     const Pool *pool = data->pool;
     size_t count = pool->size, next[MOST_STRATA * BANDS];
-    Bands bands = {NEW(uint8_t, pool->ids.count), .rows = NEW(uint32_t, count)};
+    Bands bands = {NEW(uint8_t, pool->ids.count), .rows = NEW(uint32_t, count), count};
     Ranked *sorted = pool_order(pool, pool->variances);
     double first = spread_rank(0, count), width = (spread_rank(count, count) - first) / BANDS;
     for (size_t i = 0; i < count; i++) {
@@ -71,7 +71,7 @@ static Tilt summed(Tilt tilt, const Family *family)
 Tilt tilt_to_rare(const Family *family, double power)
 {
     const Bands *bands = family->bands;
-    double usual_rank = (double)bands->starts[COUNT_OF(bands->starts) - 1] / (double)family->size;
+    double usual_rank = (double)bands->count / (double)family->size;
     Tilt tilt = {0};
     for (size_t band = 0; band < BANDS; band++)
         tilt.factors[band] =

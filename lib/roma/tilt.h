@@ -14,6 +14,7 @@ typedef struct {
     uint8_t *band_of;          /* by row */
     size_t first_ranks[BANDS]; /* among all the rows */
     uint32_t *rows;            /* by stratum, and within one by band */
+    size_t count;
     size_t starts[MOST_STRATA * BANDS + 1];
 } Bands;
 
