@@ -101,3 +101,15 @@ imagine() {
     try null-grid --matrix centered.tsv --sets variable.gmt --match mean <(pc1-score -q --sets variable.gmt centered.tsv)
     assert_fails 1 "rows are centred"
 }
+
+@test "no p is smaller than the chance of one particular set" {
+    # The first 8 of 15 genes are the most alike of all 6,435 choices, so p = 1.55e-4.
+    awk -v OFS='\t' 'BEGIN { srand(1); for (i = 0; i <= 15; i++) { $0 = "g" i
+        for (j = 1; j <= 6; j++) $(j + 1) = i == 0 ? "s" j : i <= 8 ? (i % 2 ? j : -j) + rand() / 9 : 9 * rand()
+        print } }' >few.tsv
+    pc1-score --sets <(printf 'best\t-' && printf '\tg%d' {1..8} && echo) few.tsv >best.tsv
+    for seed in 1 2 3; do
+        null-grid --matrix few.tsv --seed $seed best.tsv >tested.tsv
+        assert_close tested.tsv <(tsv "set p_L1" "best 2.4e-4") 0.36 relative
+    done
+}

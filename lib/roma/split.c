@@ -7,6 +7,7 @@
 #include "roma/chains.h"
 #include "roma/scout.h"
 
+#include <gsl/gsl_sf_gamma.h>
 #include <math.h>
 
 enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, SCOUTED_PER_CHAIN_AND_STATISTIC = 38 };
@@ -155,11 +156,15 @@ static void set_out(Splitter *splitter, Expedition *expedition, const Null *null
 
 bool splitter_deepen(Splitter *splitter, Null *null, Statistic statistic)
 {
+    Tail *tail = &null->tails[statistic];
+    /* Beyond the chance of a single set, levels would differ only by rounding. */
+    double log_sets = gsl_sf_lnchoose((unsigned)splitter->bands.count, (unsigned)null->size);
+    if (log(tail_probability(tail->depth)) + log_sets < 0)
+        return false;
     Expedition *expedition = &splitter->expeditions[null->index];
     if (!expedition->sampler.trials)
         set_out(splitter, expedition, null);
     Ascent *ascent = &expedition->ascents[statistic];
-    Tail *tail = &null->tails[statistic];
     /* A loaded tail has levels but no chains, which must climb to them again. */
     while (!ascent->stuck && ascent->tail.depth <= tail->depth) {
         Sample sample = chains_run(&ascent->chains, &expedition->sampler,
