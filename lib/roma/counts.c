@@ -30,7 +30,8 @@ bool counts_suspected(const double *values, size_t columns, const uint32_t *rows
             double step = fabs((a[j] - a[j - 1]) - (b[j] - b[j - 1]));
             steps += step > ROUNDING;
             odd += is_odd(step);
-            largest = fmax(largest, step);
+            /* Not fmax(), on which gcc 12 for aarch64 crashes here. */
+            largest = step > largest ? step : largest;
         }
     }
     return count >= FEWEST_ROWS && largest > BEYOND_LOG_SCALE && 12 * odd > steps;
