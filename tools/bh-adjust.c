@@ -1,8 +1,8 @@
 #include "base/options.h"
 #include "base/size_limits.h"
-#include "format/extend.h"
-#include "format/part.h"
-#include "numeric/adjust.h"
+#include "io/extend.h"
+#include "io/part.h"
+#include "stats/adjust.h"
 
 typedef struct {
     const char *columns;

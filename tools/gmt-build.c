@@ -1,8 +1,8 @@
 #include "base/options.h"
-#include "format/gmt.h"
-#include "sets/go.h"
-#include "sets/pairs.h"
-#include "sets/updown.h"
+#include "import/go.h"
+#include "import/pairs.h"
+#include "import/updown.h"
+#include "io/gmt.h"
 
 enum { BY_SYMBOL, BY_ACCESSION };
 

@@ -1,7 +1,7 @@
 #include "base/options.h"
 #include "base/size_limits.h"
-#include "format/gmt.h"
-#include "format/ids.h"
+#include "io/gmt.h"
+#include "io/ids.h"
 
 #include <regex.h>
 

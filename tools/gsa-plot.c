@@ -1,5 +1,5 @@
 #include "base/options.h"
-#include "figure/figure.h"
+#include "view/figure.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 #include "base/options.h"
-#include "report/report.h"
+#include "view/report.h"
 
 static Invocation read_options(Sources *sources, Request *request, int argc, char **argv)
 {

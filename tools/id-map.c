@@ -1,8 +1,8 @@
 #include "base/options.h"
-#include "format/gmt.h"
-#include "format/header.h"
-#include "prepare/merge.h"
-#include "sets/builder.h"
+#include "import/builder.h"
+#include "import/merge.h"
+#include "io/gmt.h"
+#include "io/header.h"
 
 enum { FORMAT_AUTO, FORMAT_TABLE, FORMAT_GMT };
 enum { SEVERAL_AUTO = SEVERAL_ALL + 1 };

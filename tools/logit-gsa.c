@@ -1,6 +1,6 @@
 #include "base/hash.h"
 #include "base/options.h"
-#include "format/gmt.h"
+#include "io/gmt.h"
 #include "mdgsa/permuted.h"
 
 #include <sys/stat.h>

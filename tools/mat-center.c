@@ -1,8 +1,8 @@
 #include "base/options.h"
-#include "format/samples.h"
-#include "format/sparse.h"
-#include "numeric/center.h"
-#include "numeric/within.h"
+#include "io/samples.h"
+#include "io/sparse.h"
+#include "stats/center.h"
+#include "stats/within.h"
 
 enum { BY_ROWS, BY_COLUMNS, BY_BOTH };
 enum { SCALE_NONE, SCALE_ROWS, SCALE_COLUMNS };

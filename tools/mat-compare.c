@@ -1,9 +1,9 @@
 #include "base/options.h"
-#include "compare/compare.h"
-#include "compare/experiment.h"
-#include "compare/permute.h"
-#include "compare/shuffle.h"
-#include "format/rows.h"
+#include "io/experiment.h"
+#include "io/rows.h"
+#include "stats/compare.h"
+#include "stats/permute.h"
+#include "stats/shuffle.h"
 
 #include <math.h>
 

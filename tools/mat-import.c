@@ -1,10 +1,10 @@
 #include "base/options.h"
-#include "format/match.h"
 #include "import/cls.h"
 #include "import/h5assay.h"
 #include "import/import.h"
 #include "import/pseudobulk.h"
 #include "import/tenx.h"
+#include "io/match.h"
 
 enum { TO_AUTO, TO_SPARSE, TO_DENSE };
 

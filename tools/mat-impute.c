@@ -1,9 +1,9 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/options.h"
-#include "format/sparse.h"
-#include "impute/impute.h"
-#include "numeric/center.h"
+#include "io/sparse.h"
+#include "stats/center.h"
+#include "stats/impute.h"
 
 #include <float.h>
 #include <math.h>

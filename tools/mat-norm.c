@@ -1,10 +1,10 @@
 #include "base/options.h"
 #include "base/size_limits.h"
-#include "format/entries.h"
-#include "format/samples.h"
-#include "numeric/depth.h"
-#include "prepare/lognorm.h"
-#include "prepare/rawcounts.h"
+#include "import/lognorm.h"
+#include "import/rawcounts.h"
+#include "io/entries.h"
+#include "io/samples.h"
+#include "stats/depth.h"
 
 #include <math.h>
 

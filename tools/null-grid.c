@@ -1,6 +1,6 @@
 #include "base/options.h"
 #include "base/size_limits.h"
-#include "format/extend.h"
+#include "io/extend.h"
 #include "roma/significance.h"
 
 enum { DEFAULT_DRAWS = 1000 };

@@ -1,5 +1,5 @@
 #include "base/options.h"
-#include "format/extend.h"
+#include "io/extend.h"
 #include "mdgsa/pattern.h"
 
 #include <math.h>

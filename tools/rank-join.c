@@ -1,9 +1,9 @@
 #include "base/options.h"
 #include "base/paths.h"
-#include "format/collection.h"
-#include "format/matrix.h"
-#include "numeric/order.h"
-#include "prepare/ranking.h"
+#include "import/ranking.h"
+#include "io/collection.h"
+#include "io/matrix.h"
+#include "stats/order.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 #include "base/options.h"
-#include "collapse/collapse.h"
-#include "collapse/hits.h"
-#include "format/extend.h"
-#include "format/gmt.h"
-#include "format/ids.h"
-#include "format/rows.h"
-#include "sets/membership.h"
+#include "import/membership.h"
+#include "io/extend.h"
+#include "io/gmt.h"
+#include "io/hits.h"
+#include "io/ids.h"
+#include "io/rows.h"
+#include "stats/collapse.h"
 
 static const double MEMBERS_THRESHOLD = 0.5, ACTIVITY_THRESHOLD = 0.8;
 

@@ -1,6 +1,6 @@
 #include "base/options.h"
 #include "base/size_limits.h"
-#include "format/collection.h"
+#include "io/collection.h"
 
 static Invocation read_options(int argc, char **argv)
 {

@@ -1,7 +1,7 @@
 #include "import/assay.h"
 
 #include "base/size_limits.h"
-#include "format/match.h"
+#include "io/match.h"
 
 Assay assay_start(const char *file)
 {

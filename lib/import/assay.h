@@ -3,8 +3,8 @@
 #ifndef IMPORT_ASSAY_H
 #define IMPORT_ASSAY_H
 
-#include "format/sparse.h"
 #include "import/labels.h"
+#include "io/sparse.h"
 
 typedef enum { GENES_SYMBOLS, GENES_IDS } GeneNaming;
 

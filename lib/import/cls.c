@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/size_limits.h"
-#include "format/cells.h"
+#include "io/cells.h"
 
 #include <math.h>
 

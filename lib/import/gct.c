@@ -1,8 +1,8 @@
 #include "import/gct.h"
 
 #include "base/size_limits.h"
-#include "format/dialect.h"
-#include "format/table.h"
+#include "io/dialect.h"
+#include "io/table.h"
 
 enum { NUMBERS_IN_1_2 = 2, NUMBERS_IN_1_3 = 4 };
 

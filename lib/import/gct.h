@@ -2,8 +2,8 @@
 #ifndef IMPORT_GCT_H
 #define IMPORT_GCT_H
 
-#include "format/layout.h"
 #include "import/labels.h"
+#include "io/layout.h"
 
 typedef struct {
     size_t rows, samples;

@@ -1,8 +1,8 @@
 #include "import/geo.h"
 
 #include "base/size_limits.h"
-#include "format/cells.h"
-#include "format/dialect.h"
+#include "io/cells.h"
+#include "io/dialect.h"
 
 /* Samples need not list the same characteristics in the same order, so each cell names its own:
  * "tissue: liver". */

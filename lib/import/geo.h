@@ -2,8 +2,8 @@
 #ifndef IMPORT_GEO_H
 #define IMPORT_GEO_H
 
-#include "format/input.h"
 #include "import/labels.h"
+#include "io/input.h"
 
 /* Reads up to the table's header. Titles, sources and characteristics become labels, for the
  * samples that it adds to `accessions`. */

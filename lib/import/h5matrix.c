@@ -2,7 +2,7 @@
 #include "import/h5.h"
 
 #ifdef WITH_HDF5
-#include "format/entries.h"
+#include "io/entries.h"
 
 #include <math.h>
 

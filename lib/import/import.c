@@ -2,12 +2,12 @@
 
 #include "base/number.h"
 #include "base/threads.h"
-#include "format/entries.h"
-#include "format/matrix.h"
-#include "format/table.h"
 #include "import/gct.h"
 #include "import/geo.h"
 #include "import/roles.h"
+#include "io/entries.h"
+#include "io/matrix.h"
+#include "io/table.h"
 
 #include <math.h>
 

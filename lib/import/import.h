@@ -3,9 +3,9 @@
 #ifndef IMPORT_IMPORT_H
 #define IMPORT_IMPORT_H
 
-#include "format/dialect.h"
-#include "format/sparse.h"
 #include "import/labels.h"
+#include "io/dialect.h"
+#include "io/sparse.h"
 
 typedef struct {
     const char *id;   /* the column of ids, or NULL for the first */

@@ -1,7 +1,7 @@
 #include "import/mtx.h"
 
 #include "base/number.h"
-#include "format/entries.h"
+#include "io/entries.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef IMPORT_MTX_H
 #define IMPORT_MTX_H
 
-#include "format/sparse.h"
+#include "io/sparse.h"
 
 /* Reads all of the input, closes it, and fills in the entries of a matrix whose `rows` and
  * `columns` are set. The file must declare those dimensions; if it has them swapped, it is

@@ -1,6 +1,6 @@
 #include "import/pseudobulk.h"
 
-#include "format/samples.h"
+#include "io/samples.h"
 
 static Text label_of(const LabelColumn *column, size_t cell)
 {

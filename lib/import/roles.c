@@ -1,7 +1,7 @@
 #include "import/roles.h"
 
 #include "base/number.h"
-#include "format/header.h"
+#include "io/header.h"
 
 #include <ctype.h>
 

@@ -2,8 +2,8 @@
 #ifndef IMPORT_ROLES_H
 #define IMPORT_ROLES_H
 
-#include "format/layout.h"
 #include "import/import.h"
+#include "io/layout.h"
 
 typedef enum { ROLE_VALUE, ROLE_ID, ROLE_ANNOTATION, ROLE_DROPPED } Role;
 

@@ -1,9 +1,9 @@
 #include "mdgsa/design.h"
 
-#include "numeric/blas.h"
-#include "numeric/center.h"
-#include "numeric/cubature.h"
-#include "numeric/kernels.h"
+#include "stats/blas.h"
+#include "stats/center.h"
+#include "stats/cubature.h"
+#include "stats/kernels.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "mdgsa/likelihood.h"
 
-#include "numeric/cubature.h"
-#include "numeric/kernels.h"
+#include "stats/cubature.h"
+#include "stats/kernels.h"
 
 #include <string.h>
 

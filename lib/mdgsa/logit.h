@@ -2,7 +2,7 @@
 #ifndef MDGSA_LOGIT_H
 #define MDGSA_LOGIT_H
 
-#include "format/collection.h"
+#include "io/collection.h"
 #include "mdgsa/newton.h"
 
 typedef enum { TEST_LR, TEST_WALD, TEST_QUASI } Test;

@@ -1,7 +1,7 @@
 #include "mdgsa/measurements.h"
 
-#include "numeric/blas.h"
-#include "numeric/center.h"
+#include "stats/blas.h"
+#include "stats/center.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef MDGSA_MEASUREMENTS_H
 #define MDGSA_MEASUREMENTS_H
 
-#include "format/table.h"
+#include "io/table.h"
 #include "mdgsa/design.h"
 #include "mdgsa/transform.h"
 

@@ -1,7 +1,7 @@
 #include "mdgsa/permuted.h"
 
-#include "format/match.h"
-#include "format/matrix.h"
+#include "io/match.h"
+#include "io/matrix.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef MDGSA_TERMS_H
 #define MDGSA_TERMS_H
 
-#include "format/table.h"
+#include "io/table.h"
 
 enum { TERM_X, TERM_Y, TERM_INTERACTION, PLANE_TERMS };
 

@@ -1,8 +1,8 @@
 #include "mdgsa/transform.h"
 
 #include "base/memory.h"
-#include "numeric/center.h"
-#include "numeric/order.h"
+#include "stats/center.h"
+#include "stats/order.h"
 
 #include <gsl/gsl_cdf.h>
 

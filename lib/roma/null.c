@@ -1,6 +1,6 @@
 #include "roma/null.h"
 
-#include "numeric/order.h"
+#include "stats/order.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef ROMA_OBSERVED_H
 #define ROMA_OBSERVED_H
 
-#include "format/table.h"
+#include "io/table.h"
 #include "roma/null.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "roma/pool_parts.h"
 
-#include "format/gmt.h"
-#include "numeric/blas.h"
+#include "io/gmt.h"
+#include "stats/blas.h"
 
 #include <math.h>
 

@@ -3,10 +3,10 @@
 #ifndef ROMA_POOL_H
 #define ROMA_POOL_H
 
-#include "format/collection.h"
-#include "format/matrix.h"
-#include "numeric/implicit.h"
-#include "numeric/order.h"
+#include "io/collection.h"
+#include "io/matrix.h"
+#include "stats/implicit.h"
+#include "stats/order.h"
 
 typedef struct {
     const char *file;

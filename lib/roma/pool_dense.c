@@ -1,6 +1,6 @@
-#include "numeric/center.h"
 #include "roma/counts.h"
 #include "roma/pool_parts.h"
+#include "stats/center.h"
 
 #include <math.h>
 

@@ -3,9 +3,9 @@
 #define ROMA_POOL_PARTS_H
 
 #include "base/hash.h"
-#include "format/sparse.h"
-#include "numeric/center.h"
+#include "io/sparse.h"
 #include "roma/pool.h"
+#include "stats/center.h"
 
 /* Takes the names over. */
 Pool pool_begin(const char *file, Names *ids, Names *samples);

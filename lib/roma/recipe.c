@@ -1,6 +1,6 @@
 #include "roma/recipe.h"
 
-#include "numeric/order.h"
+#include "stats/order.h"
 
 #include <math.h>
 

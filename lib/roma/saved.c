@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/size_limits.h"
-#include "format/table.h"
+#include "io/table.h"
 
 #include <math.h>
 

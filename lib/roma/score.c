@@ -1,9 +1,9 @@
 #include "roma/score.h"
 
 #include "base/threads.h"
-#include "fit/fitter.h"
-#include "numeric/blas.h"
-#include "numeric/order.h"
+#include "roma/fitter.h"
+#include "stats/blas.h"
+#include "stats/order.h"
 
 /* After double centring, a global centre this small against the rows is only their rounding. */
 static const double LEAST_CENTER = 1e-6;

@@ -1,7 +1,7 @@
 #include "roma/trial.h"
 
 #define SINGLE_PRECISION
-#include "fit/fitter.h"
+#include "roma/fitter.h"
 #include "roma/sizes.h"
 
 enum { FIRST_PANEL = 8 };

@@ -2,8 +2,8 @@
 #ifndef ROMA_TRIAL_H
 #define ROMA_TRIAL_H
 
-#include "numeric/random.h"
 #include "roma/recipe.h"
+#include "stats/random.h"
 
 /* What all threads share. */
 typedef struct {

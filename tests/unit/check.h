@@ -2,7 +2,7 @@
 #ifndef TESTS_CHECK_H
 #define TESTS_CHECK_H
 
-#include "numeric/random.h"
+#include "stats/random.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* Closed forms and invariances. tests/mat-norm.bats holds the comparisons with edgeR and DESeq2. */
-#include "numeric/depth.h"
+#include "stats/depth.h"
 
 #include "base/memory.h"
 

@@ -1,7 +1,7 @@
 #include "check.h"
-#include "draw/markup.h"
-#include "draw/plot.h"
-#include "draw/tree.h"
+#include "view/markup.h"
+#include "view/plot.h"
+#include "view/tree.h"
 
 #include <locale.h>
 

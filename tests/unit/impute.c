@@ -1,5 +1,5 @@
 /* Matrices of known rank and noise are the reference. */
-#include "impute/impute.h"
+#include "stats/impute.h"
 
 #include "check.h"
 

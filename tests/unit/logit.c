@@ -1,7 +1,7 @@
 #include "mdgsa/logit.h"
 
 #include "check.h"
-#include "numeric/blas.h"
+#include "stats/blas.h"
 
 enum { GENES = 6000, SETS = 60 };
 

@@ -1,5 +1,5 @@
 /* The references count, by brute force, how many values lie below and at each one. */
-#include "numeric/order.h"
+#include "stats/order.h"
 
 #include "check.h"
 

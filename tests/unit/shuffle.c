@@ -1,4 +1,4 @@
-#include "compare/shuffle.h"
+#include "stats/shuffle.h"
 
 #include "check.h"
 

@@ -1,0 +1,159 @@
+#include "import/builder.h"
+
+#include "base/number.h"
+#include "base/size_limits.h"
+
+#include <math.h>
+
+enum { WEIGHT_DIGITS = 15 };
+
+struct Membership {
+    uint32_t set, gene;
+    double weight;
+};
+
+SetBuilder builder_start(const char *file)
+{
+    Names *genes = NEW(Names, 1);
+    return (SetBuilder){{.file = file,
+                         .genes = genes,
+                         .own_genes = genes,
+                         .arenas = NEW(Arena, 1),
+                         .arena_count = 1}};
+}
+
+size_t builder_set(SetBuilder *builder, Text name, Text description)
+{
+    Collection *collection = &builder->collection;
+    size_t set = names_add(&collection->names, name);
+    if (set == collection->count) {
+        RESERVE(collection->sets, builder->set_capacity, set + 1);
+        collection->sets[collection->count++] = (GeneSet){
+            names_at(&collection->names, set), text_keep(description, collection->arenas)};
+    }
+    return set;
+}
+
+size_t builder_gene(SetBuilder *builder, Text id)
+{
+    return names_add(builder->collection.own_genes, id);
+}
+
+void builder_add(SetBuilder *builder, size_t set, size_t gene, double weight)
+{
+    if (builder->count == LIMIT_ROWS)
+        fail("%s: the sets would hold more members than the limit of %d; build fewer at a time",
+             builder->collection.file, LIMIT_ROWS);
+    RESERVE(builder->memberships, builder->capacity, builder->count + 1);
+    builder->memberships[builder->count++] =
+        (struct Membership){(uint32_t)set, (uint32_t)gene, weight};
+}
+
+double builder_weight_of(const GeneSet *set, size_t member)
+{
+    return set->weights && set->weights[member].spelling ? set->weights[member].value : NAN;
+}
+
+/* Gives each set its members in the order they were added, repeats included. */
+static void distribute(SetBuilder *builder)
+{
+    Collection *collection = &builder->collection;
+    bool *weighted = NEW(bool, collection->count);
+    for (size_t i = 0; i < builder->count; i++) {
+        const struct Membership *member = &builder->memberships[i];
+        collection->sets[member->set].size++;
+        weighted[member->set] |= !isnan(member->weight);
+    }
+    for (size_t s = 0; s < collection->count; s++) {
+        GeneSet *set = &collection->sets[s];
+        set->genes = arena_new(collection->arenas, set->size * sizeof *set->genes);
+        if (weighted[s])
+            set->weights = arena_new(collection->arenas, set->size * sizeof *set->weights);
+        set->size = 0;
+    }
+    for (size_t i = 0; i < builder->count; i++) {
+        const struct Membership *member = &builder->memberships[i];
+        GeneSet *set = &collection->sets[member->set];
+        if (set->weights)
+            set->weights[set->size] = (Weight){member->weight};
+        set->genes[set->size++] = member->gene;
+    }
+    free(weighted);
+}
+
+typedef struct {
+    uint32_t position, weights_seen;
+} Seen;
+
+/* Returns the position of a gene whose weights differ under WEIGHTS_REFUSE, or NOT_FOUND. */
+static size_t merge_repeats(GeneSet *set, WeightRule rule, Seen *seen)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < set->size; i++) {
+        Seen *gene = &seen[set->genes[i]];
+        double weight = set->weights ? set->weights[i].value : NAN;
+        if (gene->position >= size || set->genes[gene->position] != set->genes[i]) {
+            *gene = (Seen){(uint32_t)size, isnan(weight) ? 0U : 1U};
+            if (set->weights)
+                set->weights[size] = set->weights[i];
+            set->genes[size++] = set->genes[i];
+            continue;
+        }
+        if (!set->weights || isnan(weight))
+            continue;
+        double *merged = &set->weights[gene->position].value;
+        if (gene->weights_seen++ == 0)
+            *merged = weight;
+        else if (rule == WEIGHTS_SUM)
+            *merged += weight;
+        else if (rule == WEIGHTS_MEAN)
+            *merged += (weight - *merged) / gene->weights_seen;
+        else if (rule == WEIGHTS_REFUSE && weight != *merged)
+            return gene->position;
+    }
+    set->size = size;
+    return NOT_FOUND;
+}
+
+static void spell_weights(GeneSet *set, Arena *arena)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < set->size; i++) {
+        char text[NUMBER_BYTES];
+        Weight weight = {1, NULL};
+        if (!isnan(set->weights[i].value)) {
+            weight.value = set->weights[i].value;
+            weight.spelling = text_keep(
+                text_between(text, number_format(text, weight.value, WEIGHT_DIGITS)), arena);
+        }
+        set->genes[size] = set->genes[i];
+        set->weights[size] = weight;
+        size += weight.value != 0;
+    }
+    set->size = size;
+}
+
+Collection builder_finish(SetBuilder *builder, WeightRule rule, const char *advice)
+{
+    Collection *collection = &builder->collection;
+    distribute(builder);
+    free(builder->memberships);
+    builder->memberships = NULL;
+    Seen *seen = NEW(Seen, collection->genes->count);
+    for (size_t s = 0; s < collection->count; s++) {
+        GeneSet *set = &collection->sets[s];
+        size_t added = set->size, clash = merge_repeats(set, rule, seen), distinct = set->size;
+        if (clash != NOT_FOUND)
+            fail("%s: gene '%.60s' is in set '%.60s' with different weights; %s", collection->file,
+                 names_at(collection->genes, set->genes[clash]), set->name, advice);
+        if (set->weights)
+            spell_weights(set, collection->arenas);
+        builder->repeated += added - distinct;
+        builder->cancelled += distinct - set->size;
+        collection->listed += set->size;
+        set->dropped = set->size ? NULL : "empty";
+    }
+    collection->found = collection->listed;
+    free(seen);
+    return *collection;
+}

@@ -1,0 +1,244 @@
+#include "io/input.h"
+
+#include "base/buffer.h"
+#include "base/size_limits.h"
+#include "base/threads.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <zlib.h>
+
+/* The fuzzer's build sets a small one, so that short inputs cross blocks. */
+#ifndef READ_BYTES
+#define READ_BYTES (1 << 19)
+#endif
+
+enum { FEWEST_LINES = 8, TASKS_PER_THREAD = 16 };
+
+typedef struct {
+    Buffer bytes;
+    size_t split; /* the bytes from here on are an unfinished line */
+    Line *lines;
+    size_t count, capacity;
+} Block;
+
+struct Input {
+    const char *name;
+    gzFile file;
+    Block current, ahead;
+    size_t taken; /* lines of `current` */
+    size_t line_number;
+    size_t idle_lines, idle_bytes; /* since the last line of data */
+    bool started, ended, has_ahead;
+};
+
+const char *input_name_of(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+const char *input_name(const Input *input)
+{
+    return input->name;
+}
+
+Input *input_open(const char *path)
+{
+    Input *input = NEW(Input, 1);
+    input->name = input_name_of(path);
+    input->file = strcmp(path, "-") == 0 ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
+    if (!input->file)
+        fail("%s: cannot open: %s; check the path", input->name, strerror(errno));
+    gzbuffer(input->file, READ_BYTES / 8);
+    return input;
+}
+
+void input_close(Input *input)
+{
+    gzclose(input->file);
+    buffer_free(&input->current.bytes);
+    buffer_free(&input->ahead.bytes);
+    free(input->current.lines);
+    free(input->ahead.lines);
+    free(input);
+}
+
+static void refuse_other_formats(const Input *input, Text start)
+{
+    static const struct {
+        const char *magic, *advice;
+    } FORMATS[] = {
+        {"\xFF\xFE", "UTF-16 text; save it as UTF-8, or pipe it through iconv -f UTF-16 -t UTF-8"},
+        {"\xFE\xFF", "UTF-16 text; save it as UTF-8, or pipe it through iconv -f UTF-16 -t UTF-8"},
+        {"PK\x03\x04", "an xlsx workbook or a zip archive; save the sheet as CSV or TSV"},
+        {"\xD0\xCF\x11\xE0", "an xls workbook; save the sheet as CSV or TSV"},
+        {"\x89HDF", "an HDF5 file, not a text table; give its path to mat-import"},
+        {"BZh91AY", "compressed with bzip2; pipe it through bzcat"},
+        {"\xFD\x37zXZ", "compressed with xz; pipe it through xzcat"},
+        {"\x28\xB5\x2F\xFD", "compressed with zstd; pipe it through zstdcat"},
+        {"<!DOCTYPE", "a web page, not a table; download the file itself"},
+    };
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (text_starts_with(start, FORMATS[i].magic))
+            fail("%s: this is %s", input->name, FORMATS[i].advice);
+}
+
+/* Returns the bytes added. */
+static Text read_more(Input *input, Block *block)
+{
+    char *room = buffer_reserve(&block->bytes, READ_BYTES);
+    int count = gzread(input->file, room, READ_BYTES), error = Z_OK;
+    gzerror(input->file, &error);
+    if (error == Z_ERRNO)
+        fail("%s: cannot read: %s; check the path", input->name, strerror(errno));
+    if (error != Z_OK)
+        fail("%s: the gzip data is %s; copy or download the file again", input->name,
+             error == Z_BUF_ERROR ? "cut off (truncated)" : "damaged");
+    Text added = {room, (size_t)count};
+    block->bytes.length += added.length;
+    input->ended = count < READ_BYTES;
+    if (!input->started) {
+        refuse_other_formats(input, added);
+        block->split = text_starts_with(added, "\xEF\xBB\xBF") ? 3 : 0;
+        input->started = true;
+    }
+    if (memchr(added.start, '\0', added.length))
+        fail("%s: this is binary data or UTF-16, not text; save it as a UTF-8 text table",
+             input->name);
+    return added;
+}
+
+static const char *find_or_end(const char *from, const char *end, char wanted)
+{
+    const char *found = memchr(from, wanted, (size_t)(end - from));
+    return found ? found : end;
+}
+
+/* Every reader skips blank lines and comments, and would do so for ever. */
+static void limit_idle_lines(Input *input, Text line)
+{
+    const char *c = line.start, *end = text_end(line);
+    while (c < end && (*c == '\t' || *c == ' ' || *c == ',' || *c == ';' || *c == '"'))
+        c++;
+    if (c < end && *c != '#' && *c != '!' && *c != '%')
+        input->idle_lines = input->idle_bytes = 0;
+    else if (++input->idle_lines > LIMIT_IDLE_LINES ||
+             (input->idle_bytes += line.length) >> 20 >= LIMIT_LINE_MIB)
+        fail_at((Place){input->name, input->line_number},
+                "blank lines or comments run past the limit of %d lines or %d MiB; remove them",
+                LIMIT_IDLE_LINES, LIMIT_LINE_MIB);
+}
+
+/* Only counts the lines unless `keep` is set. */
+static size_t split_lines(Input *input, Block *block, bool keep)
+{
+    const char *start = block->bytes.bytes + block->split;
+    const char *end = text_end(buffer_text(&block->bytes));
+    const char *lf = find_or_end(start, end, '\n'), *cr = find_or_end(start, end, '\r');
+    size_t count = 0;
+    while (start < end && (keep || count < FEWEST_LINES)) {
+        lf = lf < start ? find_or_end(start, end, '\n') : lf;
+        cr = cr < start ? find_or_end(start, end, '\r') : cr;
+        const char *stop = lf < cr ? lf : cr;
+        /* A last CR may be half of a CRLF. */
+        if (!input->ended && (stop == end || (stop == cr && cr + 1 == end)))
+            break;
+        input->line_number += keep;
+        if (keep)
+            limit_idle_lines(input, text_between(start, stop));
+        if (stop > start && keep) {
+            RESERVE(block->lines, block->capacity, count + 1);
+            block->lines[count] = (Line){text_between(start, stop), input->line_number};
+        }
+        count += stop > start;
+        start = stop == end ? end : stop + 1 + (cr + 1 == lf && lf < end);
+    }
+    if (keep)
+        block->split = (size_t)(start - block->bytes.bytes);
+    return count;
+}
+
+static bool is_only_line_ends(Text text)
+{
+    for (const char *c = text.start; c < text_end(text); c++)
+        if (*c != '\n' && *c != '\r')
+            return false;
+    return true;
+}
+
+static void read_ahead(Input *input)
+{
+    Block *block = &input->ahead;
+    Text previous = buffer_text(&input->current.bytes);
+    block->bytes.length = block->split = 0;
+    buffer_reserve(&block->bytes, READ_BYTES);
+    buffer_add_text(&block->bytes,
+                    text_between(previous.start + input->current.split, text_end(previous)));
+    size_t unbroken = block->bytes.length;
+    while (!input->ended) {
+        Text added = read_more(input, block);
+        if (memchr(added.start, '\n', added.length) || memchr(added.start, '\r', added.length)) {
+            unbroken = 0;
+            if (is_only_line_ends(added) || split_lines(input, block, false) >= FEWEST_LINES ||
+                block->bytes.length >> 20 >= LIMIT_LINE_MIB)
+                break;
+        } else if ((unbroken += added.length) >> 20 >= LIMIT_LINE_MIB) {
+            fail("%s: a line after line %zu is longer than the limit of %d MiB; check that this is "
+                 "a text table",
+                 input->name, input->line_number, LIMIT_LINE_MIB);
+        }
+    }
+    block->count = split_lines(input, block, true);
+    input->has_ahead = true;
+}
+
+Lines input_peek(Input *input)
+{
+    while (input->taken == input->current.count && (input->has_ahead || !input->ended)) {
+        if (!input->has_ahead)
+            read_ahead(input);
+        Block spent = input->current;
+        input->current = input->ahead;
+        input->ahead = spent;
+        input->has_ahead = false;
+        input->taken = 0;
+    }
+    size_t count = input->current.count - input->taken;
+    return (Lines){count ? input->current.lines + input->taken : NULL, count};
+}
+
+void input_skip(Input *input, size_t count)
+{
+    input->taken += count;
+}
+
+Lines input_block(Input *input)
+{
+    Lines lines = input_peek(input);
+    input_skip(input, lines.count);
+    return lines;
+}
+
+bool input_line(Input *input, Line *line)
+{
+    Lines lines = input_peek(input);
+    if (lines.count) {
+        *line = lines.lines[0];
+        input_skip(input, 1);
+    }
+    return lines.count > 0;
+}
+
+void input_work(Input *input, size_t count, void (*work)(void *context, size_t i), void *context)
+{
+    size_t task = count / (TASKS_PER_THREAD * threads_count()) + 1;
+#pragma omp parallel if (input->current.bytes.length > READ_BYTES / 8)
+    {
+        if (threads_index() == 0 && !input->has_ahead && !input->ended)
+            read_ahead(input);
+#pragma omp for schedule(dynamic) nowait
+        for (size_t from = 0; from < count; from += task)
+            for (size_t i = from; i < size_min(from + task, count); i++)
+                work(context, i);
+    }
+}

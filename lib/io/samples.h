@@ -1,0 +1,43 @@
+/* A sample sheet, joined by name to the samples of a matrix. Arrays follow the matrix's order. */
+#ifndef IO_SAMPLES_H
+#define IO_SAMPLES_H
+
+#include "io/table.h"
+
+typedef struct {
+    Table table;
+    const Names *samples; /* the matrix's */
+    size_t *rows;         /* each sample's row in the table, or NOT_FOUND */
+    size_t name_column;
+} SampleSheet;
+
+/* The names are taken from the column that holds most of them. Warns of samples that either side
+ * lacks, and fails if none match. `samples` must outlive the sheet. */
+SampleSheet samples_read(const char *path, const Names *samples, const char *matrix_file);
+void samples_free(SampleSheet *sheet);
+
+/* The column that was named with `option`, such as "--by". */
+size_t samples_column(const SampleSheet *sheet, const char *name, const char *option);
+
+/* False if the sample has no row, or its cell is empty or NA. */
+bool samples_has_value(const SampleSheet *sheet, size_t sample, size_t column);
+
+/* Whether the samples have numbers in this column, and no text. */
+bool samples_are_numbers(const SampleSheet *sheet, size_t column);
+
+/* One per sample, NaN where missing, for the caller to free. Fails on text or an infinity. */
+double *samples_numbers(const SampleSheet *sheet, size_t column);
+
+typedef struct {
+    Names names;   /* by value if all are numbers, else as they first appear in the sheet */
+    size_t *of;    /* each sample's group; NOT_FOUND if it has no row, or its cell is empty or NA */
+    size_t *sizes; /* by group */
+} Groups;
+
+Groups samples_groups(const SampleSheet *sheet, size_t column);
+void samples_free_groups(Groups *groups);
+
+/* Adds "'a', 'b' and 7 more". */
+void samples_add_list(Buffer *out, const Names *names);
+
+#endif

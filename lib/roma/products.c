@@ -1,0 +1,153 @@
+/* With Y = X - (batch means) - c, each Y_h sums to zero within a batch, so that
+ *     Y_g . Y_h = X_g . Y_h - c . Y_h.
+ * A panel of the denser rows is written out in full for a tile of columns, and each entry of a
+ * sparser row then costs one vector operation for every few products. */
+#include "roma/products.h"
+
+#include "stats/kernels.h"
+#include "stats/order.h"
+
+/* Columns at a time: a panel then fits the second cache. */
+enum { TILE = 1536, PANEL_VECTORS = PANEL / LANES };
+
+/* The rows' entries within a range of columns, packed so that they are read in one stream. */
+typedef struct {
+    const Implicit *matrix;
+    uint32_t *rows; /* by place */
+    size_t count;
+    size_t first_column, columns;
+    size_t *cursors; /* each row's first entry in the matrix that is not in an earlier tile */
+    size_t *starts;
+    uint16_t *indexes;
+    Real *values;
+    size_t capacity;
+} Tile;
+
+double products_bytes(size_t count)
+{
+    return (double)count * ((double)count + PANEL) / 2 * sizeof(Real);
+}
+
+static void pack_next(Tile *tile)
+{
+    const Implicit *matrix = tile->matrix;
+    tile->first_column += tile->columns;
+    tile->columns = size_min(TILE, matrix->columns - tile->first_column);
+    for (size_t i = 0; i < tile->count; i++) {
+        size_t low = tile->cursors[i];
+        size_t high = size_min(matrix->starts[tile->rows[i] + 1], low + tile->columns);
+        while (low < high) {
+            size_t middle = (low + high) / 2;
+            if (matrix->indexes[middle] < tile->first_column + tile->columns)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        tile->starts[i + 1] = tile->starts[i] + low - tile->cursors[i];
+    }
+    if (tile->starts[tile->count] > tile->capacity) {
+        RESERVE(tile->indexes, tile->capacity, tile->starts[tile->count]);
+        RESIZE(tile->values, tile->capacity);
+    }
+    for (size_t i = 0; i < tile->count; i++)
+        for (size_t at = tile->starts[i]; at < tile->starts[i + 1]; at++) {
+            size_t from = tile->cursors[i]++;
+            tile->indexes[at] = (uint16_t)(matrix->indexes[from] - tile->first_column);
+            tile->values[at] = (Real)matrix->values[from];
+        }
+}
+
+/* Writes the panel's centred rows, column by column, and their products with the global centre. */
+INLINED void write_out(const Tile *tile, size_t first, Real *means, Real *dense, Real *along_center)
+{
+    const Implicit *matrix = tile->matrix;
+    size_t width = size_min(PANEL, tile->count - first);
+    for (size_t b = 0; b < matrix->batch_count; b++)
+        for (size_t k = 0; k < width; k++)
+            means[b * PANEL + k] = (Real)implicit_means(matrix, tile->rows[first + k])[b];
+    for (size_t j = 0; j < tile->columns; j++) {
+        const Real *own = means + implicit_batch(matrix, tile->first_column + j) * PANEL;
+        Real center = (Real)matrix->center[tile->first_column + j];
+        for (size_t k = 0; k < PANEL; k += LANES)
+            VECTOR_AT(dense + j * PANEL + k) = -center - VECTOR_AT(own + k);
+    }
+    for (size_t k = 0; k < width; k++)
+        for (size_t at = tile->starts[first + k]; at < tile->starts[first + k + 1]; at++)
+            dense[tile->indexes[at] * PANEL + k] += tile->values[at];
+    kernel_clear(along_center, PANEL);
+    for (size_t j = 0; j < tile->columns; j++)
+        kernel_add(along_center, (Real)matrix->center[tile->first_column + j], dense + j * PANEL,
+                   PANEL);
+}
+
+VECTORISED static void add_tile(const Tile *tile, size_t first, Real *scratch, Real *panel)
+{
+    Real *along_center = scratch, *dense = scratch + PANEL;
+    write_out(tile, first, dense + TILE * PANEL, dense, along_center);
+    for (size_t i = first; i < tile->count; i++, panel += PANEL) {
+        Vector sums[PANEL_VECTORS];
+        for (size_t v = 0; v < PANEL_VECTORS; v++)
+            sums[v] = -VECTOR_AT(along_center + v * LANES);
+        for (size_t at = tile->starts[i]; at < tile->starts[i + 1]; at++) {
+            const Real *column = dense + tile->indexes[at] * PANEL;
+            for (size_t v = 0; v < PANEL_VECTORS; v++)
+                sums[v] += tile->values[at] * VECTOR_AT(column + v * LANES);
+        }
+        for (size_t v = 0; v < PANEL_VECTORS; v++)
+            VECTOR_AT(panel + v * LANES) += sums[v];
+    }
+}
+
+static Tile order_rows(const Implicit *matrix, const uint32_t *rows, size_t count, uint32_t *places)
+{
+    Tile tile = {matrix, NEW(uint32_t, count), count, .cursors = NEW(size_t, count),
+                 .starts = NEW(size_t, count + 1)};
+    double *rarities = NEW(double, count);
+    for (size_t i = 0; i < count; i++)
+        rarities[i] = -(double)(matrix->starts[rows[i] + 1] - matrix->starts[rows[i]]);
+    Ranked *sorted = order_of(rarities, count);
+    for (uint32_t place = 0; place < count; place++) {
+        tile.rows[place] = rows[sorted[place].index];
+        tile.cursors[place] = matrix->starts[tile.rows[place]];
+        places[tile.rows[place]] = place;
+    }
+    free(sorted);
+    free(rarities);
+    return tile;
+}
+
+Products products_new(const Implicit *matrix, const uint32_t *rows, size_t count)
+{
+    size_t panel_count = (count + PANEL - 1) / PANEL;
+    Products products = {NEW(uint32_t, matrix->rows), NEW(Real *, panel_count), panel_count};
+    Tile tile = order_rows(matrix, rows, count, products.places);
+#pragma omp parallel
+    {
+        Real *scratch = real_new(1 + TILE + matrix->batch_count, PANEL);
+        for (size_t done = 0; done < matrix->columns; done += TILE) {
+#pragma omp single
+            pack_next(&tile);
+#pragma omp for schedule(dynamic)
+            for (size_t p = 0; p < panel_count; p++) {
+                if (done == 0)
+                    products.panels[p] = real_new(count - p * PANEL, PANEL);
+                add_tile(&tile, p * PANEL, scratch, products.panels[p]);
+            }
+        }
+        free(scratch);
+    }
+    free(tile.rows);
+    free(tile.cursors);
+    free(tile.starts);
+    free(tile.indexes);
+    free(tile.values);
+    return products;
+}
+
+void products_free(Products *products)
+{
+    for (size_t p = 0; p < products->panel_count; p++)
+        free(products->panels[p]);
+    free(products->panels);
+    free(products->places);
+}

@@ -1,0 +1,41 @@
+/* A sparse matrix that stands for a dense one: each value less its row's mean in the column's
+ * batch, and less the column's own centre. */
+#ifndef STATS_IMPLICIT_H
+#define STATS_IMPLICIT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    size_t rows, columns;
+    size_t *starts; /* row i has the entries from starts[i] to starts[i + 1] - 1 */
+    uint32_t *indexes;
+    double *values;
+
+    size_t batch_count;
+    uint32_t *batches;    /* by column; NULL for one batch */
+    double *means;        /* a row of batch_count for each row: the true means, or all zeros */
+    const double *center; /* by column, and not owned; it sums to zero in a batch that is centred */
+} Implicit;
+
+static inline size_t implicit_batch(const Implicit *matrix, size_t column)
+{
+    return matrix->batches ? matrix->batches[column] : 0;
+}
+
+static inline double *implicit_means(const Implicit *matrix, size_t row)
+{
+    return matrix->means + row * matrix->batch_count;
+}
+
+/* The sum of these rows, each times its factor; or with `factors` NULL, times 1. */
+void implicit_combine(const Implicit *matrix, const uint32_t *rows, const double *factors,
+                      size_t count, double *sum);
+
+/* Every row's product with a vector, times `scale`. */
+void implicit_multiply(const Implicit *matrix, double scale, const double *vector,
+                       double *products);
+
+void implicit_free(Implicit *matrix);
+
+#endif
