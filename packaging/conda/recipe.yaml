@@ -1,7 +1,7 @@
 # rattler-build build --recipe packaging/conda --channel conda-forge
 package:
   name: gsatools
-  version: 0.1.1
+  version: 0.2.0
 
 source:
   path: ../..
