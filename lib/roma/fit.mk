@@ -1,11 +1,6 @@
-<<<<<<< Updated upstream
 # The fit is compiled a second time, in single precision: see stats/real.h.
 FIT_SOURCES = $(patsubst %,lib/roma/%.c,fitter lanczos outliers products scatter secular tridiagonal)
 SINGLE_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.single.o,$(FIT_SOURCES))
-=======
-# Everything in this folder is compiled a second time, in single precision: see numeric/real.h.
-SINGLE_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.single.o,$(wildcard lib/fit/*.c))
->>>>>>> Stashed changes
 
 $(LIBRARY): $(SINGLE_OBJECTS)
 
