@@ -1,5 +1,5 @@
+#include "base/limits.h"
 #include "base/options.h"
-#include "base/size_limits.h"
 #include "io/gmt.h"
 #include "io/ids.h"
 

@@ -1,5 +1,5 @@
+#include "base/limits.h"
 #include "base/options.h"
-#include "base/size_limits.h"
 #include "import/lognorm.h"
 #include "import/rawcounts.h"
 #include "io/entries.h"

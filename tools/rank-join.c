@@ -1,5 +1,4 @@
 #include "base/options.h"
-#include "base/paths.h"
 #include "import/ranking.h"
 #include "io/collection.h"
 #include "io/matrix.h"

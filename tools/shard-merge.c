@@ -1,5 +1,5 @@
+#include "base/limits.h"
 #include "base/options.h"
-#include "base/size_limits.h"
 #include "io/collection.h"
 
 static Invocation read_options(int argc, char **argv)

@@ -22,10 +22,6 @@ void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns
 /* Zeroed, and starting on a cache line. */
 void *memory_new_aligned(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 
-/* Fails at once if `bytes` more would not fit in what the machine, the control group and ulimit
- * allow, saying that `job` needs them. */
-void memory_require(double bytes, const char *job);
-
 static inline size_t size_min(size_t a, size_t b)
 {
     return a < b ? a : b;

@@ -1,18 +1,169 @@
 #include "base/options.h"
 
-#include "base/help.h"
+#include "base/limits.h"
 #include "base/number.h"
 #include "base/output.h"
-#include "base/paths.h"
-#include "base/size_limits.h"
-#include "base/threads.h"
 
 #include <getopt.h>
+#include <libgen.h>
 #include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_OPTIONS = 48, FIRST_LONG_CODE = 256, DEFAULT_DIGITS = 8, DEFAULT_SEED = 1 };
 
+enum { HELP_WIDTH = 80, HELP_INDENT = 28 };
+
 static const double LARGEST_COUNT = 0x1p53;
+
+/* The one-letter form of an option, or 0. */
+static char letter_of(const Option *option)
+{
+    static const char *const LETTERED[] = {"output", "quiet", "threads", "help"};
+    for (size_t i = 0; i < COUNT_OF(LETTERED); i++)
+        if (strcmp(option->name, LETTERED[i]) == 0)
+            return option->name[0];
+    return 0;
+}
+
+/* Continues a line that has reached column `indent`, and starts later lines there. */
+static void add_wrapped(Buffer *out, Text text, size_t indent)
+{
+    size_t column = indent;
+    for (Text word; text_split(&text, ' ', &word); column += word.length) {
+        if (column > indent && column + 1 + word.length > HELP_WIDTH) {
+            buffer_printf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (column > indent) {
+            buffer_add_char(out, ' ');
+            column++;
+        }
+        buffer_add_text(out, word);
+    }
+    buffer_add_char(out, '\n');
+}
+
+static void add_default(Buffer *out, const Option *option)
+{
+    if (option->required) {
+        buffer_add(out, " (required)");
+    } else if (option->text && *option->text) {
+        buffer_printf(out, " (default: %s)", *option->text);
+    } else if (option->choice && option->argument) {
+        Text words = text_of(option->argument), word;
+        for (int i = 0; text_split(&words, '|', &word); i++)
+            if (i == *option->choice)
+                buffer_printf(out, " (default: %.*s)", TEXT_SHOWN(word));
+    } else if (option->count || option->real) {
+        double value = option->count ? (double)*option->count : *option->real;
+        if (value >= option->min && (option->max == 0 || value <= option->max))
+            buffer_printf(out, " (default: %.10g)", value);
+    }
+}
+
+static void add_option(Buffer *out, const Option *option)
+{
+    size_t start = out->length;
+    char letter = letter_of(option);
+    buffer_printf(out, letter ? "  -%c, " : "     %c", letter ? letter : ' ');
+    buffer_printf(out, "--%s", option->name);
+    if (option->argument)
+        buffer_printf(out, " %s", option->argument);
+    size_t column = out->length - start;
+    if (column + 2 > HELP_INDENT) {
+        buffer_add_char(out, '\n');
+        column = 0;
+    }
+    buffer_printf(out, "%*s", (int)(HELP_INDENT - column), "");
+
+    Buffer words = {0};
+    buffer_add(&words, option->help);
+    add_default(&words, option);
+    add_wrapped(out, buffer_text(&words), HELP_INDENT);
+    buffer_free(&words);
+}
+
+/* `options` are the command's own and the shared ones, each still holding its default. */
+static void add_help(Buffer *out, const Command *command, const Option *options)
+{
+    buffer_printf(out, "Usage: %s [options] %s\n\n", command->name,
+                  command->operands ? command->operands : "[FILE]");
+    /* An indented line is part of a table, and is not wrapped. */
+    for (Text rest = text_of(command->purpose), line; text_split(&rest, '\n', &line);)
+        if (text_starts_with(line, " "))
+            buffer_printf(out, "%.*s\n", (int)line.length, line.start);
+        else
+            add_wrapped(out, line, 0);
+    buffer_add(out, "\nOptions:\n");
+    for (const Option *option = options; option->name; option++)
+        add_option(out, option);
+    buffer_add(out, "\nExample:\n");
+    for (Text rest = text_of(command->example), line; text_split(&rest, '\n', &line);)
+        buffer_printf(out, "  %.*s\n", (int)line.length, line.start);
+    buffer_printf(out, "\nSee %s(1) and gsatools(7).\n", command->name);
+}
+
+/* A file that does not exist yet is known by its folder and its name. */
+struct PathUse {
+    const char *path, *new_name;
+    struct stat status;
+    bool is_output, is_standard, is_file;
+};
+
+static struct PathUse identify_path(const char *path, bool is_output)
+{
+    struct PathUse use = {path, "", .is_output = is_output, .is_standard = !strcmp(path, "-")};
+    if ((use.is_standard ? fstat(is_output ? STDOUT_FILENO : STDIN_FILENO, &use.status)
+                         : stat(path, &use.status)) == 0) {
+        use.is_file = S_ISREG(use.status.st_mode);
+    } else if (is_output) {
+        char *folder = text_copy(text_of(path));
+        const char *slash = strrchr(path, '/');
+        use.new_name = slash ? slash + 1 : path;
+        use.is_file = stat(dirname(folder), &use.status) == 0;
+        free(folder);
+    }
+    return use;
+}
+
+static void check_path_pair(const struct PathUse *a, const struct PathUse *b)
+{
+    if (a->is_standard && b->is_standard && a->is_output == b->is_output)
+        fail_usage(a->is_output ? "two results would go to standard output; name a file for one"
+                                : "two inputs would come from standard input; name a file for one");
+    if (!a->is_file || !b->is_file || a->status.st_dev != b->status.st_dev ||
+        a->status.st_ino != b->status.st_ino || strcmp(a->new_name, b->new_name) != 0)
+        return;
+    const char *path = b->is_standard ? a->path : b->path;
+    if (a->is_output && b->is_output)
+        fail_usage("two results would go to '%s'; give each its own file", path);
+    if (a->is_output || b->is_output)
+        fail_usage("'%s' is both an input and an output; write to another file", path);
+}
+
+static void add_path(Paths *paths, struct PathUse use)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        check_path_pair(&paths->uses[i], &use);
+    RESIZE(paths->uses, paths->count + 1);
+    paths->uses[paths->count++] = use;
+}
+
+void paths_add_input(Paths *paths, const char *path)
+{
+    add_path(paths, identify_path(path, false));
+}
+
+void paths_add_output(Paths *paths, const char *path)
+{
+    add_path(paths, identify_path(path, true));
+}
+
+void paths_free(Paths *paths)
+{
+    free(paths->uses);
+    *paths = (Paths){0};
+}
 
 typedef struct {
     Option table[MOST_OPTIONS];
@@ -108,7 +259,7 @@ static void read_arguments(Parser *parser, const char *tool, int argc, char **ar
     char letters[2 * MOST_OPTIONS] = ":", *next_letter = letters + 1;
     for (size_t i = 0; i < parser->count; i++) {
         const Option *option = &parser->table[i];
-        char letter = help_letter(option);
+        char letter = letter_of(option);
         longs[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
                                    NULL, letter ? letter : FIRST_LONG_CODE + (int)i};
         if (letter)
@@ -174,7 +325,7 @@ Invocation options_parse(const Command *command, int argc, char **argv)
     Buffer text = {0};
     message_setup(command->name, false);
     list_options(&parser, command);
-    help_describe(&text, command, parser.table);
+    add_help(&text, command, parser.table);
     read_arguments(&parser, command->name, argc, argv);
     if (parser.version) {
         text.length = 0;
@@ -204,4 +355,26 @@ void options_check_range(size_t min, size_t max)
 {
     if (min > max)
         fail_usage("--min %zu is above --max %zu; no set could pass", min, max);
+}
+
+Shard shard_parse(const char *text)
+{
+    if (!text)
+        return (Shard){0};
+    Text rest = text_of(text), first = {0};
+    double number = 0, count = 0;
+    text_split(&rest, '/', &first);
+    if (!number_parse(first, &number) || !number_parse(rest, &count) || number != floor(number) ||
+        count != floor(count) || number < 1 || number > count || count > LIMIT_SHARDS)
+        fail_usage("--shard takes I/N, with I from 1 to N and N at most %d, not '%s'", LIMIT_SHARDS,
+                   text);
+    return (Shard){(size_t)number, (size_t)count};
+}
+
+ShardRange shard_range(Shard shard, size_t total)
+{
+    if (shard.count == 0)
+        return (ShardRange){0, total};
+    size_t first = (shard.number - 1) * total / shard.count;
+    return (ShardRange){first, shard.number * total / shard.count - first};
 }

@@ -60,4 +60,32 @@ Invocation options_parse(const Command *command, int argc, char **argv);
 /* Refuses the run if --min is above --max. */
 void options_check_range(size_t min, size_t max);
 
+/* The files of one run, checked so that none is overwritten while it is still wanted. Start from
+ * {0}. options_parse() checks those that the table names. */
+typedef struct {
+    struct PathUse *uses;
+    size_t count;
+} Paths;
+
+/* Each fails with a usage error if the path clashes with an earlier one. "-" is standard. */
+void paths_add_input(Paths *paths, const char *path);
+void paths_add_output(Paths *paths, const char *path);
+void paths_free(Paths *paths);
+
+/* --shard I/N: one of N parts of a job, each run on its own. */
+typedef struct {
+    size_t number; /* from 1 */
+    size_t count;  /* 0 when the job is not split */
+} Shard;
+
+/* NULL gives {0}. Fails with a usage error on anything but I/N. */
+Shard shard_parse(const char *text);
+
+typedef struct {
+    size_t first, count;
+} ShardRange;
+
+/* The shard's part of `total` items, or all of them if the job is not split. */
+ShardRange shard_range(Shard shard, size_t total);
+
 #endif

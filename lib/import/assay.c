@@ -1,6 +1,6 @@
 #include "import/assay.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 #include "io/match.h"
 
 Assay assay_start(const char *file)

@@ -1,7 +1,7 @@
 #include "import/builder.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "import/cls.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 #include "io/cells.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "import/gaf.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 #include "io/input.h"
 
 enum { DATABASE, ACCESSION, SYMBOL, QUALIFIER, TERM, REFERENCE, EVIDENCE, WITH, ASPECT, COLUMNS };

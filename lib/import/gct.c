@@ -1,6 +1,6 @@
 #include "import/gct.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 #include "io/dialect.h"
 #include "io/table.h"
 

@@ -1,6 +1,6 @@
 #include "import/geo.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 #include "io/cells.h"
 #include "io/dialect.h"
 

@@ -1,8 +1,8 @@
 #include "import/h5.h"
 
 #ifdef WITH_HDF5
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 
 #include <float.h>
 #include <limits.h>

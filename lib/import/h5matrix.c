@@ -1,6 +1,8 @@
 /* The part of h5.h that reads a matrix's entries, a slab at a time. */
 #include "import/h5.h"
 
+#include "base/limits.h"
+
 #ifdef WITH_HDF5
 #include "io/entries.h"
 

@@ -1,7 +1,7 @@
 #include "import/import.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/threads.h"
 #include "import/gct.h"
 #include "import/geo.h"
 #include "import/roles.h"

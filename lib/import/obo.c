@@ -1,6 +1,6 @@
 #include "import/obo.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 #include "io/input.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef IMPORT_TENX_H
 #define IMPORT_TENX_H
 
-#include "base/paths.h"
+#include "base/options.h"
 #include "import/assay.h"
 
 /* Whether this is a folder, or is named like PREFIXmatrix.mtx, whose fellows have the same prefix.

@@ -1,6 +1,6 @@
 #include "io/entries.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 
 #include <malloc.h>
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "io/gmt.h"
 
-#include "base/size_limits.h"
-#include "base/threads.h"
+#include "base/limits.h"
 #include "io/cells.h"
 #include "io/dialect.h"
 #include "io/members.h"

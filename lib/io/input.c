@@ -1,8 +1,7 @@
 #include "io/input.h"
 
 #include "base/buffer.h"
-#include "base/size_limits.h"
-#include "base/threads.h"
+#include "base/limits.h"
 
 #include <errno.h>
 #include <unistd.h>

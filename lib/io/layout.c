@@ -1,8 +1,8 @@
 #include "io/layout.h"
 
+#include "base/limits.h"
 #include "base/names.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 #include "io/dialect.h"
 #include "io/survey.h"
 

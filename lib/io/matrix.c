@@ -1,7 +1,7 @@
 #include "io/matrix.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/threads.h"
 #include "io/table.h"
 
 #include <math.h>

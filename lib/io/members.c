@@ -1,7 +1,7 @@
 #include "io/members.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 
 #include <ctype.h>
 #include <math.h>

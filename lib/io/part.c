@@ -1,6 +1,6 @@
 #include "io/part.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 #include "io/cells.h"
 
 #include <inttypes.h>

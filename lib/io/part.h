@@ -6,8 +6,8 @@
 #ifndef IO_PART_H
 #define IO_PART_H
 
+#include "base/options.h"
 #include "base/output.h"
-#include "base/shard.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "io/rows.h"
 
-#include "base/threads.h"
+#include "base/limits.h"
 
 Rows rows_read(const char *path, unsigned allowed)
 {

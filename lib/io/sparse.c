@@ -1,7 +1,7 @@
 #include "io/sparse.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 #include "io/dialect.h"
 #include "io/table.h"
 

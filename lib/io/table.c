@@ -1,7 +1,7 @@
 #include "io/table.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 #include "io/match.h"
 
 #include <stdio.h>

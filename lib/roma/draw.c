@@ -1,6 +1,6 @@
 #include "roma/draw.h"
 
-#include "base/threads.h"
+#include "base/limits.h"
 
 /* Neighbouring draws share cache lines in the results, so each thread takes a few at once. */
 enum { DRAWS_PER_TASK = 4 };

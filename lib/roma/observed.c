@@ -1,6 +1,6 @@
 #include "roma/observed.h"
 
-#include "base/size_limits.h"
+#include "base/limits.h"
 
 #include <math.h>
 

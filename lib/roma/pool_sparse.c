@@ -1,4 +1,6 @@
 #include "roma/counts.h"
+
+#include "base/limits.h"
 #include "roma/pool_parts.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "roma/sample.h"
 
-#include "base/threads.h"
+#include "base/limits.h"
 
 Sample sample_new(size_t count, size_t set_size)
 {

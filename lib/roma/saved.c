@@ -1,7 +1,7 @@
 #include "roma/saved.h"
 
+#include "base/limits.h"
 #include "base/number.h"
-#include "base/size_limits.h"
 #include "io/table.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "roma/score.h"
 
-#include "base/threads.h"
+#include "base/limits.h"
 #include "roma/fitter.h"
 #include "stats/blas.h"
 #include "stats/order.h"

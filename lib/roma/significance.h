@@ -3,7 +3,6 @@
 #define ROMA_SIGNIFICANCE_H
 
 #include "base/options.h"
-#include "base/shard.h"
 #include "roma/observed.h"
 #include "roma/tail.h"
 

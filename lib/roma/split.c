@@ -3,7 +3,7 @@
  * not fall back, and the share of their sets beyond the next one multiplies the probability. */
 #include "roma/split.h"
 
-#include "base/threads.h"
+#include "base/limits.h"
 #include "roma/chains.h"
 #include "roma/scout.h"
 

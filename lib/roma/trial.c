@@ -1,5 +1,7 @@
 #include "roma/trial.h"
 
+#include "base/limits.h"
+
 #define SINGLE_PRECISION
 #include "roma/fitter.h"
 #include "roma/sizes.h"

@@ -1,6 +1,6 @@
 #include "stats/blas.h"
 
-#include "base/threads.h"
+#include "base/limits.h"
 
 #include <dlfcn.h>
 #include <string.h>

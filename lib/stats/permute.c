@@ -4,7 +4,7 @@
  * they are, so those are not needed; without covariates this is just a shuffle of the labels. */
 #include "stats/permute.h"
 
-#include "base/threads.h"
+#include "base/limits.h"
 #include "stats/blas.h"
 #include "stats/classic.h"
 #include "stats/compare.h"

@@ -1,7 +1,7 @@
 #include "view/sources.h"
 
 #include "base/number.h"
-#include "base/paths.h"
+#include "base/options.h"
 
 #include <errno.h>
 #include <sys/stat.h>
