@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MESSAGE_BYTES = 2048 };
@@ -13,6 +14,7 @@ static struct {
     bool on_terminal;
     int percent_shown;
     void (*withdraw)(void);
+    char notes[MESSAGE_BYTES / 2];
 } process = {.tool = "gsatools", .percent_shown = -1};
 
 void message_setup(const char *tool, bool quiet)
@@ -27,12 +29,13 @@ void message_on_failure(void (*withdraw)(void))
     process.withdraw = withdraw;
 }
 
-__attribute__((format(printf, 2, 0))) static void print_line(const char *lead, const char *format,
-                                                             va_list arguments)
+__attribute__((format(printf, 3, 0))) static void print_line(const char *lead, const char *ending,
+                                                             const char *format, va_list arguments)
 {
     char line[MESSAGE_BYTES];
     int used = snprintf(line, sizeof line, "%s: %s", process.tool, lead);
     vsnprintf(line + used, sizeof line - (size_t)used, format, arguments);
+    strncat(line, ending, sizeof line - strlen(line) - 1);
     /* Users' text must not break the line or steer the terminal. */
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
@@ -49,7 +52,7 @@ report_and_exit(int status, const char *lead, const char *format, va_list argume
     {
         if (process.withdraw)
             process.withdraw();
-        print_line(lead, format, arguments);
+        print_line(lead, "", format, arguments);
         _exit(status);
     }
     __builtin_unreachable();
@@ -84,13 +87,25 @@ void fail_at(Place place, const char *format, ...)
     report_and_exit(EXIT_BAD_DATA, lead, format, arguments);
 }
 
+void message_note(const char *format, ...)
+{
+    char note[sizeof process.notes] = "; ";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note + 2, sizeof note - 2, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(process.notes);
+    if (!strstr(process.notes, note))
+        snprintf(process.notes + used, sizeof process.notes - used, "%s", note);
+}
+
 void message_summary(const char *format, ...)
 {
     if (process.quiet)
         return;
     va_list arguments;
     va_start(arguments, format);
-    print_line("", format, arguments);
+    print_line("", process.notes, format, arguments);
     va_end(arguments);
 }
 
@@ -98,7 +113,7 @@ void message_warning(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_line("warning: ", format, arguments);
+    print_line("warning: ", "", format, arguments);
     va_end(arguments);
 }
 

@@ -31,6 +31,9 @@ _Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 void message_summary(const char *format, ...) PRINTF_LIKE(1);
 void message_warning(const char *format, ...) PRINTF_LIKE(1);
 
+/* Names a guess that changed what was read, at the end of the summary. Call it from one thread. */
+void message_note(const char *format, ...) PRINTF_LIKE(1);
+
 /* Drawn on a terminal only. Call it from one thread; the next message wipes it. */
 void message_progress(const char *work, size_t done, size_t total);
 
