@@ -141,7 +141,7 @@ keep() {
     refused 2 "--sets GMT is required" pc1-score matrix.tsv
     refused 2 "--sets needs a value" pc1-score --sets
     refused 2 "--sets has an empty value" pc1-score --sets ''
-    refused 2 "--sets is given twice" pc1-score --sets sets.gmt --sets sets.gmt
+    refused 2 "--max is given twice" pc1-score --sets sets.gmt --max 20 --max 30
     refused 2 "--samples needs --within COLUMN" mat-center --samples none.tsv
     refused 2 "--cls needs --sheet FILE" mat-import --cls none.cls
     refused 2 "rows|columns|both, not 'genes'" mat-center --by genes

@@ -4,9 +4,12 @@
 #include "base/number.h"
 #include "base/output.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <libgen.h>
 #include <math.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,22 +46,32 @@ static void add_wrapped(Buffer *out, Text text, size_t indent)
     buffer_add_char(out, '\n');
 }
 
-static void add_default(Buffer *out, const Option *option)
+/* The present value of a text, a choice or a number. It adds nothing if there is none. */
+static void add_value(Buffer *out, const Option *option)
 {
-    if (option->required) {
-        buffer_add(out, " (required)");
-    } else if (option->text && *option->text) {
-        buffer_printf(out, " (default: %s)", *option->text);
+    if (option->text && *option->text) {
+        buffer_add(out, *option->text);
     } else if (option->choice && option->argument) {
         Text words = text_of(option->argument), word;
         for (int i = 0; text_split(&words, '|', &word); i++)
             if (i == *option->choice)
-                buffer_printf(out, " (default: %.*s)", TEXT_SHOWN(word));
+                buffer_add_text(out, word);
     } else if (option->count || option->real) {
         double value = option->count ? (double)*option->count : *option->real;
-        if (value >= option->min && (option->max == 0 || value <= option->max))
-            buffer_printf(out, " (default: %.10g)", value);
+        if (value >= option->min && value <= (option->max != 0 ? option->max : LARGEST_COUNT))
+            buffer_printf(out, option->count ? "%.0f" : "%.15g", value);
     }
+}
+
+static void add_default(Buffer *out, const Option *option)
+{
+    Buffer value = {0};
+    add_value(&value, option);
+    if (option->required)
+        buffer_add(out, " (required)");
+    else if (value.length)
+        buffer_printf(out, " (default: %s)", buffer_string(&value));
+    buffer_free(&value);
 }
 
 static void add_option(Buffer *out, const Option *option)
@@ -167,7 +180,7 @@ void paths_free(Paths *paths)
 
 typedef struct {
     Option table[MOST_OPTIONS];
-    bool given[MOST_OPTIONS];
+    const char *given[MOST_OPTIONS]; /* the argument; "" for a flag */
     size_t count;
     Invocation invocation;
     size_t digits, threads;
@@ -236,9 +249,10 @@ static void assign(const Option *option, const char *argument)
         *option->count = (size_t)parse_number(option, argument);
     } else if (option->real) {
         *option->real = parse_number(option, argument);
-    } else if (option->inputs) {
-        RESIZE(option->inputs->items, option->inputs->count + 1);
-        option->inputs->items[option->inputs->count++] = argument;
+    } else if (option->inputs || option->texts) {
+        StringList *list = option->inputs ? option->inputs : option->texts;
+        RESIZE(list->items, list->count + 1);
+        list->items[list->count++] = argument;
     } else {
         *(option->text ? option->text : option->input ? option->input : option->output) = argument;
     }
@@ -277,10 +291,13 @@ static void read_arguments(Parser *parser, const char *tool, int argc, char **ar
         size_t i = 0;
         while (longs[i].val != code)
             i++;
-        if (parser->given[i] && parser->table[i].input)
-            fail_usage("--%s is given twice; it takes one file", parser->table[i].name);
-        assign(&parser->table[i], optarg);
-        parser->given[i] = true;
+        const Option *option = &parser->table[i];
+        const char *argument = option->flag ? "" : optarg, *earlier = parser->given[i];
+        if (earlier && !option->inputs && !option->texts && strcmp(earlier, argument) != 0)
+            fail_usage("--%s is given twice, as '%s' and '%s'; it takes one", option->name, earlier,
+                       argument);
+        assign(option, argument);
+        parser->given[i] = argument;
     }
 }
 
@@ -317,6 +334,40 @@ static void check_paths(const Parser *parser, const Command *command)
     paths_free(&paths);
 }
 
+static void write_setting(FILE *file, const char *tool, const Option *option, const char *value)
+{
+    if (!*value)
+        return;
+    fprintf(file, "%s.%s\t", tool, option->name);
+    for (; *value; value++)
+        fputc(iscntrl((unsigned char)*value) ? ' ' : *value, file);
+    fputc('\n', file);
+}
+
+/* Appends rows of TOOL.OPTION and value, defaults included, for a run record (io/record.h). */
+static void write_settings(const Parser *parser, const char *tool, const char *path)
+{
+    FILE *file = fopen(path, "a");
+    Buffer value = {0};
+    for (const Option *option = parser->table; file && option->name; option++) {
+        if (letter_of(option) || option->flag == &parser->version)
+            continue;
+        value.length = 0;
+        add_value(&value, option);
+        if (option->flag)
+            buffer_add(&value, *option->flag ? "yes" : "no");
+        if (option->input && *option->input)
+            buffer_add(&value, *option->input);
+        write_setting(file, tool, option, buffer_string(&value));
+        const StringList *list = option->inputs ? option->inputs : option->texts;
+        for (size_t i = 0; list && i < list->count; i++)
+            write_setting(file, tool, option, list->items[i]);
+    }
+    buffer_free(&value);
+    if (!file || fclose(file) != 0)
+        fail("%s: cannot write: %s; check GSATOOLS_SETTINGS", path, strerror(errno));
+}
+
 Invocation options_parse(const Command *command, int argc, char **argv)
 {
     Parser parser = {.invocation = {.input = "-", .output = "-", .seed = DEFAULT_SEED},
@@ -346,6 +397,9 @@ Invocation options_parse(const Command *command, int argc, char **argv)
         invocation->input = invocation->operands[0];
     invocation->digits = (int)parser.digits;
     check_paths(&parser, command);
+    const char *settings = getenv("GSATOOLS_SETTINGS");
+    if (settings && *settings)
+        write_settings(&parser, command->name, settings);
     message_setup(command->name, parser.quiet);
     threads_use(parser.threads ? parser.threads : threads_default());
     return *invocation;

@@ -22,6 +22,7 @@ typedef struct {
     const char **input;  /* a file to read */
     const char **output; /* a file to write */
     StringList *inputs;  /* files to read; the option may be repeated; free .items afterwards */
+    StringList *texts;   /* likewise, for text */
     int *choice;
     size_t *count;
     double *real;
