@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Past the limits of gsatools(7), a refusal is quick and clear. Up to them, nothing is slow.
 load helpers
+load commands
 
 setup() {
     skip_under_sanitizer
@@ -97,4 +98,18 @@ wide() {
     assert_fails 1 "limit of 1000 levels"
     bounded gmt-build --gaf one.gaf --obo <(terms 800 "$ladder")
     assert_equal "$status ${#lines[@]}" "0 800"
+}
+
+@test "with too little address space for the BLAS's buffers, a run ends" {
+    local line limit
+    make_inputs 400 80 24
+    while read -r -u 7 line; do
+        choose_run "$line"
+        reading "$input"
+        [[ $to == --output ]] || continue
+        for limit in 150000 300000; do
+            try timeout 20 bash -c "ulimit -v $limit && exec \"\$@\" >/dev/null" - "${words[@]}"
+            [[ $status == 0 ]] || assert_fails 1 "out of memory"
+        done
+    done 7<<<"$RUNS"
 }

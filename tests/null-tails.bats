@@ -45,9 +45,10 @@ imagine() {
     skip_under_sanitizer
     # Each of two loud genes is an outlier alone. Together, only the lesser is, and L1 is near 1.
     # So for 49 of 6,500 genes, p = 49 x 48 / (6500 x 6499) = 5.6e-5.
-    awk -v OFS='\t' 'BEGIN { srand(1); for (i = 0; i <= 6500; i++) { $0 = "g" i
+    awk -v OFS='\t' 'function uniform() { return (state = (state + 1) * 48271 % 2147483647) / 2147483647 }
+        BEGIN { for (i = 0; i <= 6500; i++) { $0 = "g" i
         for (j = 1; j <= 12; j++) $(j + 1) = i == 0 ? "s" j : i == 1 ? (j % 2 ? 13 : -13) : \
-            i == 2 ? (j % 4 < 2 ? 4.6 : -4.6) : rand() - 0.5
+            i == 2 ? (j % 4 < 2 ? 4.6 : -4.6) : uniform() - 0.5
         print } }' >loud.tsv
     pc1-score --sets <(printf 'pair\t-' && printf '\tg%d' {1..49} && echo) loud.tsv >pair.tsv
     assert_close pair.tsv <(tsv "set kept L1" "pair 48 0.98") 0.02
@@ -104,8 +105,9 @@ imagine() {
 
 @test "no p is smaller than the chance of one particular set" {
     # The first 8 of 15 genes are the most alike of all 6,435 choices, so p = 1.55e-4.
-    awk -v OFS='\t' 'BEGIN { srand(1); for (i = 0; i <= 15; i++) { $0 = "g" i
-        for (j = 1; j <= 6; j++) $(j + 1) = i == 0 ? "s" j : i <= 8 ? (i % 2 ? j : -j) + rand() / 9 : 9 * rand()
+    awk -v OFS='\t' 'function uniform() { return (state = (state + 1) * 48271 % 2147483647) / 2147483647 }
+        BEGIN { for (i = 0; i <= 15; i++) { $0 = "g" i
+        for (j = 1; j <= 6; j++) $(j + 1) = i == 0 ? "s" j : i <= 8 ? (i % 2 ? j : -j) + uniform() / 9 : 9 * uniform()
         print } }' >few.tsv
     pc1-score --sets <(printf 'best\t-' && printf '\tg%d' {1..8} && echo) few.tsv >best.tsv
     for seed in 1 2 3; do

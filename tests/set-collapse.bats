@@ -64,7 +64,8 @@ representatives() {
 }
 
 @test "400 planted families among 1,200 sets are found both ways, on any number of threads" {
-    awk -v OFS='\t' 'BEGIN {
+    awk -v OFS='\t' 'function uniform() { return (state = (state + 1) * 48271 % 2147483647) / 2147483647 }
+        BEGIN {
         print "set", "q" >"in.tsv"
         for (j = 0; j < 60; j++) header = header "\ts" j
         print "set" header >"activity.tsv"
@@ -73,7 +74,7 @@ representatives() {
             print "n" i, "-", "own" i, "a" i % 400, "b" i % 400, "all" >"sets.gmt"
             row = "n" i
             for (j = 0; j < 60; j++)
-                row = row "\t" (i < 400 ? base[i, j] = rand() : base[i % 400, j] + rand() / 9)
+                row = row "\t" (i < 400 ? base[i, j] = uniform() : base[i % 400, j] + uniform() / 9)
             print row >"activity.tsv"
             print "n" i % 400 >"wanted"
         } }'

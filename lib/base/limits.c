@@ -17,7 +17,9 @@
 #define omp_set_num_threads(count) ((void)(count))
 #endif
 
-enum { MOST_THREADS_UNASKED = 8 };
+enum { MOST_THREADS_UNASKED = 8, PATH_BYTES = 1024 };
+
+static const char OWN_CGROUPS[] = "/proc/self/cgroup", CGROUP_ROOT[] = "/sys/fs/cgroup";
 
 static const double KIB = 1024, GIB = 1 << 30;
 
@@ -38,29 +40,73 @@ static double read_number(const char *path, const char *label, double otherwise)
     return found;
 }
 
-/* Slurm and containers set memory.max on the process's control group or on one above it. */
-static double control_group_limit(void)
+/* A file of the control group in `folder`, as a number. It is infinite if absent, "max" or -1. */
+static double read_limit(const char *folder, const char *file, const char *label)
 {
-    char group[1024] = "", path[sizeof group + 64];
-    FILE *file = fopen("/proc/self/cgroup", "r");
-    while (file && fgets(group, sizeof group, file) && strncmp(group, "0::", 3) != 0)
-        continue;
+    char path[2 * PATH_BYTES];
+    snprintf(path, sizeof path, "%s/%s", folder, file);
+    double limit = read_number(path, label, INFINITY);
+    return limit > 0 ? limit : INFINITY;
+}
+
+/* Each reads the files of both versions; a folder has only one's. */
+static double memory_limit_in(const char *folder)
+{
+    return fmin(read_limit(folder, "memory.max", ""),
+                read_limit(folder, "memory.limit_in_bytes", ""));
+}
+
+static double cpu_limit_in(const char *folder)
+{
+    char label[32];
+    double quota = read_limit(folder, "cpu.max", ""); /* "QUOTA PERIOD" */
+    snprintf(label, sizeof label, "%.0f ", quota);
+    if (isfinite(quota))
+        return quota / read_limit(folder, "cpu.max", label);
+    quota = read_limit(folder, "cpu.cfs_quota_us", "");
+    return isfinite(quota) ? quota / read_limit(folder, "cpu.cfs_period_us", "") : INFINITY;
+}
+
+/* A line of `membership` reads "4:cpu,cpuacct:/path", or "0::/path" in version 2. Slurm and
+ * containers set their limits on that group or on one above it. */
+static double least_limit(const char *membership, const char *root, double (*in)(const char *))
+{
+    double limit = INFINITY;
+    FILE *file = fopen(membership, "r");
+    for (char line[PATH_BYTES], folder[3 * PATH_BYTES / 2];
+         file && fgets(line, sizeof line, file);) {
+        char *rest = line;
+        strsep(&rest, ":");
+        const char *controllers = strsep(&rest, ":");
+        if (!rest ||
+            (*controllers && !strstr(controllers, "memory") && !strstr(controllers, "cpu")))
+            continue;
+        for (char *cut = strchr(rest, '\n'); cut; cut = strrchr(rest, '/')) {
+            *cut = '\0';
+            snprintf(folder, sizeof folder, "%s/%s%s", root, controllers, rest);
+            limit = fmin(limit, in(folder));
+        }
+    }
     if (file)
         fclose(file);
-    double limit = INFINITY;
-    for (char *cut = strchr(group, '\n'); cut; cut = strrchr(group, '/')) {
-        *cut = '\0';
-        snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group + strspn(group, "0:"));
-        limit = fmin(limit, read_number(path, "", INFINITY));
-    }
     return limit;
+}
+
+double cgroup_memory(const char *membership, const char *root)
+{
+    return least_limit(membership, root, memory_limit_in);
+}
+
+double cgroup_cpus(const char *membership, const char *root)
+{
+    return least_limit(membership, root, cpu_limit_in);
 }
 
 void memory_require(double bytes, const char *job)
 {
     double held = KIB * read_number("/proc/self/status", "VmRSS:", 0);
     double room = fmin(KIB * read_number("/proc/meminfo", "MemAvailable:", INFINITY),
-                       control_group_limit() - held);
+                       cgroup_memory(OWN_CGROUPS, CGROUP_ROOT) - held);
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         room = fmin(room,
@@ -73,7 +119,9 @@ void memory_require(double bytes, const char *job)
 
 /* OpenBLAS and libgomp count the CPUs as they load, before main() could set any variable. OpenBLAS
  * then starts threads that we never use, and both spin for milliseconds when idle, on the cores
- * that the rest of a pipeline needs. Shown one CPU, the first starts none and the second sleeps. */
+ * that the rest of a pipeline needs: on 2 cores a small pc1-score | null-grid took four times the
+ * CPU. Under `ulimit -v` those threads also wait for ever for their buffers. Shown one CPU,
+ * OpenBLAS starts none and libgomp sleeps. */
 static cpu_set_t allowed_cpus;
 
 static void hide_cpus(int argc, char **argv, char **environment)
@@ -109,8 +157,10 @@ __attribute__((constructor)) static void show_cpus(void)
 
 size_t threads_default(void)
 {
-    return size_min(threads_count(),
-                    getenv("OMP_NUM_THREADS") ? LIMIT_THREADS : MOST_THREADS_UNASKED);
+    if (getenv("OMP_NUM_THREADS"))
+        return size_min(threads_count(), LIMIT_THREADS);
+    double quota = ceil(cgroup_cpus(OWN_CGROUPS, CGROUP_ROOT));
+    return size_min(threads_count(), (size_t)fmin(fmax(quota, 1), MOST_THREADS_UNASKED));
 }
 
 void threads_use(size_t count)

@@ -18,11 +18,16 @@ enum {
     LIMIT_THREADS = 256,
 };
 
+/* The bytes and CPUs that control groups, version 1 or 2, allow; or infinity. `membership` is a
+ * file like /proc/self/cgroup, and `root` a folder like /sys/fs/cgroup. */
+double cgroup_memory(const char *membership, const char *root);
+double cgroup_cpus(const char *membership, const char *root);
+
 /* Fails at once if `bytes` more would not fit in what the machine, the control group and ulimit
  * allow, saying that `job` needs them. */
 void memory_require(double bytes, const char *job);
 
-/* OMP_NUM_THREADS if it is set, else the CPUs allowed, at most 8. */
+/* OMP_NUM_THREADS if it is set, else the CPUs that affinity and quotas allow, at most 8. */
 size_t threads_default(void);
 
 void threads_use(size_t count);

@@ -27,6 +27,7 @@ requirements:
   run:
     - bash
     - coreutils
+    - libopenblas
 
 tests:
   - script:
