@@ -9,7 +9,6 @@
 #define fitter_trim IN_PRECISION(fitter_trim)
 #define fitter_fit IN_PRECISION(fitter_fit)
 #define fitter_shift IN_PRECISION(fitter_shift)
-#define outliers_leave_one_out IN_PRECISION(outliers_leave_one_out)
 
 /* One per thread. Put a set's genes into `scatter`, trim it, and fit it with any weights. */
 typedef struct {
@@ -46,8 +45,5 @@ Shares fitter_fit(Fitter *fitter, const Real *weights);
 
 /* The median over the kept genes of projection x sign. `signs` may be NULL. */
 double fitter_shift(Fitter *fitter, const Real *signs);
-
-/* For fitter_trim(): how L1 changes with each gene left out. False if the rows do not vary. */
-bool outliers_leave_one_out(Fitter *fitter, Real tolerance, Real *changes);
 
 #endif

@@ -6,8 +6,8 @@
 #ifndef ROMA_SCATTER_H
 #define ROMA_SCATTER_H
 
-#include "roma/lanczos.h"
-#include "roma/products.h"
+#include "stats/lanczos.h"
+#include "stats/products.h"
 
 #include <stdbool.h>
 #include <stdint.h>

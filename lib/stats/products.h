@@ -1,7 +1,7 @@
 /* Every inner product among some rows of a sparse matrix that is centred only implicitly. A set's
  * Gram matrix is then a look-up, whatever the number of samples. */
-#ifndef ROMA_PRODUCTS_H
-#define ROMA_PRODUCTS_H
+#ifndef STATS_PRODUCTS_H
+#define STATS_PRODUCTS_H
 
 #include "stats/implicit.h"
 #include "stats/real.h"

@@ -2,7 +2,7 @@
  *     Y_g . Y_h = X_g . Y_h - c . Y_h.
  * A panel of the denser rows is written out in full for a tile of columns, and each entry of a
  * sparser row then costs one vector operation for every few products. */
-#include "roma/products.h"
+#include "stats/products.h"
 
 #include "stats/kernels.h"
 #include "stats/order.h"

@@ -1,8 +1,8 @@
 /* The leading eigenpairs of a positive semidefinite matrix that is known by its products. */
-#ifndef ROMA_LANCZOS_H
-#define ROMA_LANCZOS_H
+#ifndef STATS_LANCZOS_H
+#define STATS_LANCZOS_H
 
-#include "roma/tridiagonal.h"
+#include "stats/real.h"
 
 #define lanczos_new IN_PRECISION(lanczos_new)
 #define lanczos_free IN_PRECISION(lanczos_free)
@@ -17,6 +17,12 @@ typedef struct {
     Real trace;
 } Operator;
 
+typedef struct {
+    Real *diagonal;
+    Real *beside; /* beside[i] joins i and i + 1; it has room for `size` */
+    size_t size;
+} Tridiagonal;
+
 /* Eigenvalues are shares of the trace. */
 typedef struct {
     Tridiagonal projected;
@@ -24,7 +30,7 @@ typedef struct {
     size_t length, stride;
     Real values[2];
     size_t rows[2]; /* of the two leading eigenvectors, after lanczos_diagonalise() */
-    Real *noise, *scratch, *leading;
+    Real *start, *scratch, *leading;
 } Lanczos;
 
 Lanczos lanczos_new(size_t largest_size);
