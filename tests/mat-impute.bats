@@ -88,9 +88,13 @@ rank_one() {
     assert_has "$stderr" "rank 4 at most"
 }
 
-@test "an empty row or sample, an infinity, two samples and a bad rank are refused" {
-    try mat-impute <(tsv "id a b c" "x 1 2 3" "y NA NA NA")
-    assert_fails 1 "row 'y'" "no observed value"
+@test "a row without a value is dropped and counted" {
+    try mat-impute <(tsv "id a b c" "y NA NA NA" "x 1 2 3")
+    assert_prints "id a b c" "x 1 2 3"
+    assert_has "$stderr" "dropped 1 row without a value"
+}
+
+@test "an empty sample, an infinity, two samples and a bad rank are refused" {
     try mat-impute <(tsv "id a b c" "x 1 NA 3" "y 4 NA 5")
     assert_fails 1 "sample 'b'" "no observed value"
     try mat-impute <(tsv "id a b c" "x 1 NA -Inf")

@@ -30,7 +30,7 @@ folder_with() {
 }
 
 @test "every format gives the same counts, by symbol and by id" {
-    for input in old new new/matrix.mtx.gz v2.h5 v3.h5 csr.h5ad csc.h5ad dense.h5ad; do
+    for input in old new new/matrix.mtx.gz v2.h5 v3.h5 csr.h5ad csc.h5ad dense.h5ad lzf.h5ad; do
         mat-import -q "$input" | dense | cmp - counts.tsv
         dense --genes ids "$input" | cmp - by-id.tsv
     done
@@ -91,7 +91,6 @@ folder_with() {
         try mat-import $arguments
         assert_fails 1 "$message"
     done <<'END'
-lzf.h5ad|compressed with lzf
 huge.h5ad|1000000000000 cells
 wild.h5ad|300 is not from 0 to 299
 half-shape.h5ad|24.5 is not a whole number

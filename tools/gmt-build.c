@@ -1,7 +1,6 @@
 #include "base/options.h"
 #include "import/go.h"
 #include "import/pairs.h"
-#include "import/updown.h"
 #include "io/gmt.h"
 
 enum { BY_SYMBOL, BY_ACCESSION };
@@ -118,11 +117,11 @@ static Collection build_from_go(const Settings *settings, Buffer *summary)
     Names wanted = parse_evidence(settings->evidence);
     Names refused = parse_evidence(settings->exclude_evidence);
     Ontology ontology = obo_read(settings->obo);
-    Annotations annotations = gaf_read(settings->gaf, &ontology,
-                                       (GafRules){settings->id == BY_ACCESSION, &wanted, &refused});
+    Annotations annotations = go_read_annotations(
+        settings->gaf, &ontology, (GafRules){settings->id == BY_ACCESSION, &wanted, &refused});
     describe_annotations(&annotations, ontology.file, summary);
     Collection collection = go_build_sets(&ontology, &annotations, buffer_string(&aspects));
-    gaf_free(&annotations);
+    go_free_annotations(&annotations);
     obo_free(&ontology);
     names_free(&wanted);
     names_free(&refused);
@@ -138,7 +137,7 @@ static Collection build(const Settings *settings, Buffer *summary)
         return pairs_read(settings->pairs, settings->columns, (WeightRule)settings->duplicates,
                           summary);
     Collection halves = gmt_read(settings->up_down, NULL);
-    Collection merged = updown_merge(&halves, summary);
+    Collection merged = pairs_merge_up_down(&halves, summary);
     collection_free(&halves);
     return merged;
 }

@@ -1,7 +1,7 @@
 #include "base/limits.h"
 #include "base/options.h"
 #include "io/gmt.h"
-#include "io/ids.h"
+#include "io/matrix.h"
 
 #include <regex.h>
 
@@ -80,7 +80,7 @@ int main(int argc, char **argv)
     Universe universe = {.ids = &ids, .samples = &columns};
     if (settings.universe) {
         universe.file = input_name_of(settings.universe);
-        ids_read(settings.universe, &ids, &columns);
+        matrix_read_ids(settings.universe, &ids, &columns);
     }
     if (settings.ignore_case)
         match_ignore_case(&universe);

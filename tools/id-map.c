@@ -2,7 +2,7 @@
 #include "import/builder.h"
 #include "import/merge.h"
 #include "io/gmt.h"
-#include "io/header.h"
+#include "io/guess.h"
 
 enum { FORMAT_AUTO, FORMAT_TABLE, FORMAT_GMT };
 enum { SEVERAL_AUTO = SEVERAL_ALL + 1 };
@@ -58,6 +58,7 @@ static Renaming rename_ids(const Names *ids, const char *file, SeveralRule usual
     RenamingRules rules = settings->rules;
     rules.several = settings->several == SEVERAL_AUTO ? usual : (SeveralRule)settings->several;
     rules.layout = layout;
+    rules.is_gmt = usual == SEVERAL_ALL;
     return renaming_make(ids, file, rules);
 }
 
@@ -72,7 +73,7 @@ static void map_sparse(Input *input, const Settings *settings, int digits, Outpu
 {
     if (settings->id)
         fail_usage("--id does not apply to a sparse matrix, whose ids come first; leave it out");
-    Sparse sparse = sparse_read(input, MATRIX_MAY_REPEAT);
+    Matrix sparse = matrix_read_from(input, MATRIX_MAY_REPEAT | MATRIX_MAY_BE_SPARSE);
     Renaming renaming = rename_ids(&sparse.ids, sparse.file, SEVERAL_DROP, NULL, settings);
     size_t *id_of = NEW(size_t, sparse.rows);
     for (size_t row = 0; row < sparse.rows; row++)
@@ -87,14 +88,14 @@ static void map_sparse(Input *input, const Settings *settings, int digits, Outpu
     merge_free(&merge);
     free(id_of);
     renaming_free(&renaming);
-    sparse_free(&sparse);
+    matrix_free(&sparse);
 }
 
 static void map_table(Input *input, const Settings *settings, int digits, Output *output,
                       Output *dropped)
 {
     Table table = table_read_from(input);
-    if (table.layout.width == 1 && !header_names_ids(text_of(table.layout.names[0])))
+    if (table.layout.width == 1 && !guess_names_ids(text_of(table.layout.names[0])))
         table_header_to_row(&table);
     size_t column = settings->id ? table_choose(&table, text_of(settings->id), "--id") : 0;
     Names ids = {0};
@@ -163,10 +164,10 @@ int main(int argc, char **argv)
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
     Input *input = input_open(invocation.input);
-    if (sparse_is_next(input))
+    if (guess_dialect(input) == DIALECT_SPARSE)
         map_sparse(input, &settings, invocation.digits, output, dropped);
     else if (settings.format == FORMAT_GMT ||
-             (settings.format == FORMAT_AUTO && !settings.id && gmt_is_likely(input)))
+             (settings.format == FORMAT_AUTO && !settings.id && guess_is_gmt(input)))
         map_sets(input, &settings, output, dropped);
     else
         map_table(input, &settings, invocation.digits, output, dropped);

@@ -1,8 +1,7 @@
 #include "base/options.h"
+#include "io/matrix.h"
 #include "io/samples.h"
-#include "io/sparse.h"
 #include "stats/center.h"
-#include "stats/within.h"
 
 enum { BY_ROWS, BY_COLUMNS, BY_BOTH };
 enum { SCALE_NONE, SCALE_ROWS, SCALE_COLUMNS };
@@ -82,41 +81,35 @@ static void summarise(size_t rows, size_t columns, const Groups *batches, const 
     buffer_free(&within);
 }
 
-static void center_dense(Input *input, const Settings *settings, int digits, Output *output)
+static void center_dense(MatrixReader *reader, Matrix *matrix, const Groups *batches, Centering how,
+                         int digits, Output *output)
 {
-    Matrix matrix;
-    MatrixReader *reader = matrix_open(input, MATRIX_MAY_MISS, &matrix);
-    matrix_require_samples(&matrix, 2, "centring");
-    Groups batches = read_batches(settings, &matrix.samples, matrix.file);
-
-    bool streaming = !settings->how.center_columns && !settings->how.scale_columns;
+    bool streaming = !how.center_columns && !how.scale_columns;
     if (streaming)
         output_hold_back(output);
-    else
-        matrix_read_rest(reader);
-    matrix_write_header(matrix.corner, &matrix.samples, output);
+    while (!streaming && matrix_append_block(reader, SIZE_MAX).count)
+        continue;
+    matrix_write_header(matrix, output);
     size_t rows = 0, constant = 0;
     do {
-        if (batches.of)
-            within_center(matrix.values, matrix.rows, matrix.columns, batches.of,
-                          batches.names.count);
-        constant += center_matrix(matrix.values, matrix.rows, matrix.columns, settings->how);
-        matrix_write_rows(&matrix, digits, output);
-        rows += matrix.rows;
-    } while (matrix_read_block(reader));
-
+        if (batches->of)
+            center_within(matrix->values, matrix->rows, matrix->columns, batches->of,
+                          batches->names.count);
+        constant += center_matrix(matrix->values, matrix->rows, matrix->columns, how);
+        matrix_write_rows(matrix, digits, output);
+        rows += matrix->rows;
+    } while (matrix_next_block(reader).count);
+    matrix_close(reader);
     output_finish(output);
+
     Buffer ending = {0};
     buffer_printf(&ending, "%zu constant row%s written as zeros", constant, plural(constant));
-    summarise(rows, matrix.columns, &batches, buffer_string(&ending));
+    summarise(rows, matrix->columns, batches, buffer_string(&ending));
     buffer_free(&ending);
-    samples_free_groups(&batches);
-    matrix_close(reader);
-    matrix_free(&matrix);
 }
 
 /* Rows that are centred within batches are centred as a whole too, so no batches change nothing. */
-static void mark_batches(Sparse *sparse, const Groups *batches)
+static void mark_batches(Matrix *sparse, const Groups *batches)
 {
     if (sparse->batches && !batches->of)
         return;
@@ -132,34 +125,29 @@ static void mark_batches(Sparse *sparse, const Groups *batches)
                                                              : text_of("all"));
 }
 
-static void center_sparse(Input *input, const Settings *settings, Output *output)
+static void center_sparse(MatrixReader *reader, Matrix *matrix, const Groups *batches,
+                          Centering how, Output *output)
 {
-    Centering how = settings->how;
     if (how.center_columns || how.scale_columns || how.scale_rows)
         fail("%s: the sparse form can record only a centring of rows; leave out --by and --scale, "
              "or use mat-import --to dense first",
-             input_name(input));
-    Sparse sparse = sparse_read_header(input);
-    matrix_require_samples(&(Matrix){sparse.file, .columns = sparse.columns}, 2, "centring");
-    Groups batches = read_batches(settings, &sparse.samples, sparse.file);
-    mark_batches(&sparse, &batches);
-
+             matrix->file);
+    mark_batches(matrix, batches);
     output_hold_back(output);
-    sparse_write_header(&sparse, output);
+    matrix_write_header(matrix, output);
     Buffer text = {0};
-    for (Lines block; (block = sparse_read_block(&sparse, input, MATRIX_COMPLETE)).count;) {
+    size_t rows = 0;
+    for (Lines block; (block = matrix_next_block(reader)).count; rows += block.count) {
         for (size_t i = 0; i < block.count; i++) {
             buffer_add_text(&text, block.lines[i].text);
             buffer_add_char(&text, '\n');
         }
         output_write(output, &text);
     }
+    matrix_close(reader);
     output_finish(output);
-    summarise(sparse.ids.count, sparse.columns, &batches, "sparse, so the centring is implicit");
+    summarise(rows, matrix->columns, batches, "sparse, so the centring is implicit");
     buffer_free(&text);
-    samples_free_groups(&batches);
-    sparse_free(&sparse);
-    input_close(input);
 }
 
 int main(int argc, char **argv)
@@ -167,10 +155,16 @@ int main(int argc, char **argv)
     Settings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
-    Input *input = input_open(invocation.input);
-    if (sparse_is_next(input))
-        center_sparse(input, &settings, output);
+    Matrix matrix;
+    MatrixReader *reader =
+        matrix_open(input_open(invocation.input), MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE, &matrix);
+    matrix_require_samples(&matrix, 2, "centring");
+    Groups batches = read_batches(&settings, &matrix.samples, matrix.file);
+    if (matrix_is_sparse(&matrix))
+        center_sparse(reader, &matrix, &batches, settings.how, output);
     else
-        center_dense(input, &settings, invocation.digits, output);
+        center_dense(reader, &matrix, &batches, settings.how, invocation.digits, output);
+    samples_free_groups(&batches);
+    matrix_free(&matrix);
     return EXIT_SUCCESS;
 }

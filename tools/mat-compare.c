@@ -1,6 +1,6 @@
 #include "base/options.h"
 #include "io/experiment.h"
-#include "io/rows.h"
+#include "io/scale.h"
 #include "stats/compare.h"
 #include "stats/permute.h"
 #include "stats/shuffle.h"
@@ -16,6 +16,7 @@ typedef struct {
     const char *samples;
     Question question;
     size_t shuffles;
+    bool allow_counts;
 } Settings;
 
 static Invocation read_options(Settings *settings, int argc, char **argv)
@@ -39,6 +40,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
          .flag = &question->needs_sign},
         {"permute", "N", "write instead a matrix of the stat and N more, under shuffled labels",
          .count = &settings->shuffles, .min = 1, .max = MOST_SHUFFLES},
+        SCALE_ALLOW_OPTION(&settings->allow_counts),
         {0},
     };
     const Command command = {
@@ -58,7 +60,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 
 static void fetch_row(const void *source, size_t row, const Design *design, double *values)
 {
-    const double *all = rows_at(source, row);
+    const double *all = matrix_expand(source, row);
     for (size_t i = 0; i < design->count; i++)
         values[i] = all[design->samples[i]];
 }
@@ -146,9 +148,11 @@ int main(int argc, char **argv)
     Settings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
-    Rows input = rows_read(invocation.input, MATRIX_MAY_MISS);
-    const Matrix *matrix = &input.matrix;
+    Matrix input = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
+    const Matrix *matrix = &input;
     SampleSheet sheet = samples_read(settings.samples, &matrix->samples, matrix->file);
+    if (!settings.allow_counts)
+        scale_require_logs(matrix);
     Experiment experiment = experiment_plan(&sheet, &settings.question);
     const Design *design = &experiment.design;
     if (settings.shuffles)
@@ -177,6 +181,6 @@ int main(int argc, char **argv)
     compare_free(&results.comparison);
     experiment_free(&experiment);
     samples_free(&sheet);
-    rows_free(&input);
+    matrix_free(&input);
     return EXIT_SUCCESS;
 }

@@ -1,7 +1,7 @@
 #include "base/options.h"
-#include "import/cls.h"
-#include "import/h5assay.h"
+#include "import/h5.h"
 #include "import/import.h"
+#include "import/labels.h"
 #include "import/pseudobulk.h"
 #include "import/tenx.h"
 #include "io/match.h"
@@ -9,7 +9,7 @@
 enum { TO_AUTO, TO_SPARSE, TO_DENSE };
 
 typedef struct {
-    ImportRules rules;
+    RoleRules rules;
     AssayRequest request;
     const char *cls, *sheet, *samples, *sum_by;
     int cls_order, to;
@@ -84,38 +84,6 @@ static void refuse_options(const Settings *settings, unsigned offered, const cha
             fail_usage("%s does not apply to %s; leave it out", options[i].name, format);
 }
 
-static void check_rows(const Imported *imported, const Settings *settings)
-{
-    if (imported->count == 0 && imported->dialect == DIALECT_GEO) {
-        const char *cause = "its table is empty, as for most RNA-seq series; the counts are among "
-                            "the series' supplementary files";
-        if (!settings->sheet)
-            fail("%s: %s, and --sheet writes the samples' labels", imported->file, cause);
-        message_warning("%s: %s", imported->file, cause);
-    }
-    size_t repeats = imported->count - imported->ids.count;
-    if (repeats)
-        message_warning("%s: %zu row%s an earlier id; merge them with id-map --duplicates",
-                        imported->file, repeats, repeats == 1 ? " repeats" : "s repeat");
-    match_warn_of_dates(imported->file,
-                        settings->rules.transposed ? &imported->columns : &imported->ids);
-}
-
-static void summarise(Text source, size_t rows, size_t samples, Text notes, size_t labels,
-                      const Settings *settings)
-{
-    Buffer text = {0};
-    buffer_add_text(&text, source);
-    buffer_printf(&text, " in; %zu row%s x %zu sample%s out", rows, plural(rows), samples,
-                  plural(samples));
-    buffer_add_text(&text, notes);
-    if (labels)
-        buffer_printf(&text, "; %zu sample label%s %s", labels, plural(labels),
-                      settings->sheet ? "written" : "found, which --sheet would write");
-    message_summary("%s", buffer_string(&text));
-    buffer_free(&text);
-}
-
 /* Takes the assay over. */
 static void write_assay(Assay assay, const Settings *settings, Output *output, Output *sheet)
 {
@@ -123,65 +91,67 @@ static void write_assay(Assay assay, const Settings *settings, Output *output, O
         pseudobulk_add_sheet(&assay, settings->samples);
     if (settings->sum_by)
         pseudobulk_sum(&assay, settings->sum_by);
-    const Sparse *matrix = &assay.matrix;
-    bool dense = settings->to == TO_DENSE || (settings->to == TO_AUTO && settings->sum_by);
+    const Matrix *matrix = &assay.matrix;
+    bool dense = !matrix_is_sparse(matrix) || settings->to == TO_DENSE ||
+                 (settings->to == TO_AUTO && settings->sum_by);
     labels_write(&assay.labels, &matrix->samples, sheet);
-    (dense ? sparse_write_dense : sparse_write)(matrix, sparse_exact_digits(matrix), output);
+    (dense ? matrix_write_dense
+           : matrix_write)(matrix, matrix->values ? matrix_exact_digits(matrix) : 0, output);
     output_finish(output);
+
+    size_t labels = assay.labels.names.count;
     if (!dense)
         buffer_printf(&assay.notes, "; sparse, with %zu entries", matrix->starts[matrix->rows]);
     if (sheet && labels_find(&assay.labels, text_of("sample")) != NOT_FOUND)
         buffer_add(&assay.notes, "; the label 'sample' is written as sample_label");
-    summarise(buffer_text(&assay.source), matrix->rows, matrix->columns, buffer_text(&assay.notes),
-              assay.labels.names.count, settings);
+    if (labels)
+        buffer_printf(&assay.notes, "; %zu sample label%s %s", labels, plural(labels),
+                      sheet ? "written" : "found, which --sheet would write");
+    message_summary("%s in; %zu row%s x %zu sample%s out%s", buffer_string(&assay.source),
+                    matrix->rows, plural(matrix->rows), matrix->columns, plural(matrix->columns),
+                    buffer_string(&assay.notes));
     assay_free(&assay);
 }
 
-static void import_table(Input *input, const Settings *settings, Output *output, Output *sheet)
+static Assay read_table(Input *input, const Settings *settings)
 {
-    bool transposed = settings->rules.transposed;
-    Imported imported = import_read(input, settings->rules);
-    const Names *samples = transposed ? &imported.ids : &imported.columns;
+    bool is_geo = guess_dialect(input) == DIALECT_GEO;
+    Assay assay =
+        import_table(input, settings->rules, settings->to == TO_SPARSE || settings->sum_by);
+    const Matrix *matrix = &assay.matrix;
     if (settings->cls)
-        cls_read(settings->cls, samples->count, (ClsOrder)settings->cls_order, &imported.labels);
-    check_rows(&imported, settings);
-    Buffer notes = {0};
-    if (imported.left_out.length)
-        buffer_printf(&notes, "; columns left out: %s", buffer_string(&imported.left_out));
-
-    if (settings->to == TO_SPARSE || settings->sum_by) {
-        Assay assay = {import_sparse(&imported, transposed), imported.labels, .notes = notes};
-        buffer_add(&assay.source, dialect_name(imported.dialect));
-        imported.labels = (Labels){0};
-        write_assay(assay, settings, output, sheet);
-    } else {
-        labels_write(&imported.labels, samples, sheet);
-        (transposed ? import_write_transposed : import_write)(&imported, output);
-        output_finish(output);
-        summarise(text_of(dialect_name(imported.dialect)),
-                  transposed ? imported.columns.count : imported.count, samples->count,
-                  buffer_text(&notes), imported.labels.names.count, settings);
-        buffer_free(&notes);
+        labels_read_cls(settings->cls, matrix->columns, (ClsOrder)settings->cls_order,
+                        &assay.labels);
+    if (matrix->rows == 0 && is_geo) {
+        const char *cause = "its table is empty, as for most RNA-seq series; the counts are among "
+                            "the series' supplementary files";
+        if (!settings->sheet)
+            fail("%s: %s, and --sheet writes the samples' labels", matrix->file, cause);
+        message_warning("%s: %s", matrix->file, cause);
     }
-    import_free(&imported);
+    size_t repeats = matrix->rows - matrix->ids.count;
+    if (repeats)
+        message_warning("%s: %zu row%s an earlier id; merge them with id-map --duplicates",
+                        matrix->file, repeats, repeats == 1 ? " repeats" : "s repeat");
+    match_warn_of_dates(matrix->file, &matrix->ids);
+    return assay;
 }
 
-static void import_text(Input *input, const Settings *settings, Output *output, Output *sheet)
+static Assay read_text(Input *input, const Settings *settings)
 {
     Lines start = input_peek(input);
     if (start.count && text_starts_with(start.lines[0].text, "%%MatrixMarket"))
         fail("%s: Matrix Market names neither genes nor cells; give the path of matrix.mtx or of "
              "its folder, with features.tsv and barcodes.tsv beside it",
              input_name(input));
-    if (sparse_is_next(input)) {
-        refuse_options(settings, 0, dialect_name(DIALECT_SPARSE));
-        Assay assay = {sparse_read(input, MATRIX_MAY_REPEAT)};
-        buffer_add(&assay.source, dialect_name(DIALECT_SPARSE));
-        write_assay(assay, settings, output, sheet);
-    } else {
+    if (guess_dialect(input) != DIALECT_SPARSE) {
         refuse_options(settings, HAS_COLUMNS | HAS_ID_COLUMN, "a table");
-        import_table(input, settings, output, sheet);
+        return read_table(input, settings);
     }
+    refuse_options(settings, 0, guess_dialect_name(DIALECT_SPARSE));
+    Assay assay = {matrix_read_from(input, MATRIX_MAY_REPEAT | MATRIX_MAY_BE_SPARSE)};
+    buffer_add(&assay.source, guess_dialect_name(DIALECT_SPARSE));
+    return assay;
 }
 
 int main(int argc, char **argv)
@@ -198,11 +168,11 @@ int main(int argc, char **argv)
             paths_add_output(&paths, settings.sheet);
         write_assay(tenx_read(path, settings.request.naming, &paths), &settings, output, sheet);
         paths_free(&paths);
-    } else if (h5assay_is_at(path)) {
+    } else if (h5_is_at(path)) {
         refuse_options(&settings, HAS_ID_COLUMN | HAS_SYMBOLS | HAS_LAYERS, "an HDF5 file");
-        write_assay(h5assay_read(path, &settings.request), &settings, output, sheet);
+        write_assay(h5_read_assay(path, &settings.request), &settings, output, sheet);
     } else {
-        import_text(input_open(path), &settings, output, sheet);
+        write_assay(read_text(input_open(path), &settings), &settings, output, sheet);
     }
     return EXIT_SUCCESS;
 }

@@ -1,7 +1,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/options.h"
-#include "io/sparse.h"
+#include "io/matrix.h"
 #include "stats/center.h"
 #include "stats/impute.h"
 
@@ -38,7 +38,21 @@ static Invocation read_options(size_t *rank, int argc, char **argv)
     return invocation;
 }
 
-/* The number of missing cells before each row, and in all. Fails on an empty row or sample. */
+/* Returns the number dropped. */
+static size_t drop_empty_rows(Matrix *matrix)
+{
+    size_t before = matrix->rows;
+    bool *keep = NEW(bool, before);
+    for (size_t i = 0; i < before; i++)
+        keep[i] = center_extent(matrix_row(matrix, i), matrix->columns).count > 0;
+    matrix_keep(matrix, keep, NULL);
+    free(keep);
+    if (before && matrix->rows == 0)
+        fail("%s: it has no observed value to estimate from; check the matrix", matrix->file);
+    return before - matrix->rows;
+}
+
+/* The number of missing cells before each row, and in all. Fails on an empty sample. */
 static size_t *count_missing(const Matrix *matrix)
 {
     size_t *before = NEW(size_t, matrix->rows + 1), *by_sample = NEW(size_t, matrix->columns);
@@ -49,9 +63,6 @@ static size_t *count_missing(const Matrix *matrix)
             count += isnan(row[j]) != 0;
             by_sample[j] += isnan(row[j]) != 0;
         }
-        if (count == matrix->columns)
-            fail("%s: row '%.*s' has no observed value to estimate from; remove such rows",
-                 matrix->file, TEXT_SHOWN(matrix->row_ids[i]));
         before[i + 1] = before[i] + count;
     }
     for (size_t j = 0; j < matrix->columns; j++)
@@ -130,7 +141,7 @@ static void add_row(Buffer *out, size_t i, const void *context)
     buffer_add_char(out, '\n');
 }
 
-static void summarise(const Matrix *matrix, size_t missing, Imputed imputed)
+static void summarise(const Matrix *matrix, size_t dropped, size_t missing, Imputed imputed)
 {
     Buffer work = {0};
     if (missing == 0)
@@ -141,8 +152,11 @@ static void summarise(const Matrix *matrix, size_t missing, Imputed imputed)
             100 * (double)missing / (double)(matrix->rows * matrix->columns), imputed.rank);
     if (!isnan(imputed.holdout_error))
         buffer_printf(&work, ", with an error of %.3g on held-out cells", imputed.holdout_error);
-    message_summary("%zu row%s x %zu sample%s in and out; %s", matrix->rows, plural(matrix->rows),
-                    matrix->columns, plural(matrix->columns), buffer_string(&work));
+    if (dropped)
+        buffer_printf(&work, "; dropped %zu row%s without a value", dropped, plural(dropped));
+    message_summary("%zu row%s x %zu sample%s %s; %s", matrix->rows, plural(matrix->rows),
+                    matrix->columns, plural(matrix->columns), dropped ? "out" : "in and out",
+                    buffer_string(&work));
     buffer_free(&work);
 }
 
@@ -152,21 +166,22 @@ int main(int argc, char **argv)
     Invocation invocation = read_options(&rank, argc, argv);
     Output *output = output_open(invocation.output);
     Input *input = input_open(invocation.input);
-    if (sparse_is_next(input))
+    if (guess_dialect(input) == DIALECT_SPARSE)
         fail("%s: a sparse matrix has no missing values, since its zeros are measurements; skip "
              "mat-impute",
              input_name(input));
     Matrix matrix = matrix_read_from(input, MATRIX_MAY_MISS);
+    size_t dropped = drop_empty_rows(&matrix);
     size_t *missing_before = count_missing(&matrix), missing = missing_before[matrix.rows];
 
     Imputed imputed =
         missing ? impute(&matrix, rank, invocation.seed) : (Imputed){.holdout_error = NAN};
 
-    matrix_write_header(matrix.corner, &matrix.samples, output);
+    matrix_write_header(&matrix, output);
     output_rows(output, matrix.rows, add_row,
                 &(Completed){&matrix, missing_before, imputed.fills, invocation.digits});
     output_finish(output);
-    summarise(&matrix, missing, imputed);
+    summarise(&matrix, dropped, missing, imputed);
     free(imputed.fills);
     free(missing_before);
     matrix_free(&matrix);

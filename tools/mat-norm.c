@@ -1,20 +1,21 @@
 #include "base/limits.h"
 #include "base/options.h"
-#include "import/lognorm.h"
-#include "import/rawcounts.h"
-#include "io/entries.h"
+#include "import/counts.h"
 #include "io/samples.h"
 #include "stats/depth.h"
+#include "stats/order.h"
 
 #include <math.h>
 
-enum { BY_TMM, BY_RATIO, BY_CPM, BY_LOG1P, BY_AUTO };
+enum { BY_TMM, BY_RATIO, BY_CPM, BY_LOG1P, BY_LOG, BY_AUTO };
 enum { USUAL_COUNT = 10, USUAL_GENES = 200, USUAL_CELLS = 3, USUAL_TOTAL = 10000 };
 enum { USUAL_GROUP = 3, EXACT_DIGITS = 15 };
 
+static const double USUAL_DEPTH = 0.01;
+
 typedef struct {
     int method;
-    double min_count, prior;
+    double min_count, min_depth, prior;
     size_t group_size;
     const char *samples, *by, *factors;
     CellRules cells;
@@ -23,21 +24,26 @@ typedef struct {
 
 static Invocation read_options(Settings *settings, int argc, char **argv)
 {
-    *settings = (Settings){BY_AUTO, USUAL_COUNT, .cells = {SIZE_MAX, USUAL_CELLS, 100},
+    *settings = (Settings){BY_AUTO, NAN, USUAL_DEPTH, .cells = {SIZE_MAX, USUAL_CELLS, 100},
                            .total = USUAL_TOTAL};
     const Option options[] = {
-        {"method", "tmm|ratio|cpm|log1p|auto",
-         "edgeR's TMM, DESeq2's median of ratios, totals alone, or log1p for single cells; auto is "
-         "log1p for a sparse matrix, else tmm",
+        {"method", "tmm|ratio|cpm|log1p|log|auto",
+         "for counts, edgeR's TMM, DESeq2's median of ratios or totals alone; log1p for single "
+         "cells; log for TPM, FPKM and intensities; auto judges by the values",
          .choice = &settings->method},
-        {"min-count", "N", "keep genes with this count throughout a group; 0 keeps all",
+        {"min-count", "N",
+         "keep genes with this much throughout a group; 0 keeps all (default: 10, or with log the "
+         "prior)",
          .real = &settings->min_count},
+        {"min-depth", "SHARE", "refuse a sample whose counts are under this share of the median's",
+         .real = &settings->min_depth, .max = 1},
         {"group-size", "N", "samples in the smallest group (default: 3, or half of fewer than 6)",
          .count = &settings->group_size, .min = 1, .max = LIMIT_COLUMNS},
         {"samples", "FILE", "a sample sheet, from which --by finds the smallest group",
          .input = &settings->samples, .needs = "by"},
         {"by", "COLUMN", "the sheet's column of groups", .text = &settings->by, .needs = "samples"},
-        {"prior", "N", "the count added before logs are taken (default: 2, or 1 with ratio)",
+        {"prior", "N",
+         "the count added before logs are taken (default: 2, or 1 with ratio and log)",
          .real = &settings->prior, .min = 1e-6, .max = 1e6},
         {"min-genes", "N",
          "log1p: keep cells with counts of this many genes (default: 200, or 1% of under 20,000)",
@@ -54,7 +60,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     };
     const Command command = {
         .name = "mat-norm",
-        .purpose = "Drop the genes with low counts, normalise for sequencing depth, and take logs.",
+        .purpose = "Drop the genes with low counts, normalise for sequencing depth, and take logs; "
+                   "or take the logs of TPM, FPKM or intensities.",
         .example = "mat-norm --samples samples.tsv --by group counts.tsv > expr.tsv\n"
                    "mat-import filtered_feature_bc_matrix | mat-norm --max-mito 10 > expr.sparse",
         .options = options,
@@ -66,16 +73,24 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     return invocation;
 }
 
-static void choose_method(Settings *settings, bool is_sparse, const char *file)
+static void choose_method(Settings *settings, const Matrix *matrix, ValueKind kind)
 {
-    if (settings->method == BY_AUTO)
-        settings->method = is_sparse ? BY_LOG1P : BY_TMM;
-    if (is_sparse && settings->method != BY_LOG1P)
+    bool for_bulk = !isnan(settings->min_count) || settings->prior != 0 || settings->group_size ||
+                    settings->samples;
+    if (settings->method == BY_AUTO) {
+        bool is_cells = kind == VALUES_CELLS && (matrix_is_sparse(matrix) || !for_bulk);
+        settings->method = is_cells ? BY_LOG1P : kind >= VALUES_ABUNDANCES ? BY_LOG : BY_TMM;
+        if (settings->method != BY_TMM && !matrix_is_sparse(matrix))
+            message_note("the values look like %s, so --method is %s",
+                         is_cells                    ? "single cells' counts"
+                         : kind == VALUES_ABUNDANCES ? "TPM or FPKM"
+                                                     : "intensities",
+                         is_cells ? "log1p" : "log");
+    }
+    if (matrix_is_sparse(matrix) && settings->method != BY_LOG1P)
         fail("%s: only log1p keeps a sparse matrix's zeros; use it, or first make a table with "
              "mat-import --sum-by or --to dense",
-             file);
-    bool for_bulk = settings->min_count != USUAL_COUNT || settings->prior != 0 ||
-                    settings->group_size || settings->samples;
+             matrix->file);
     bool for_cells = settings->cells.min_genes != SIZE_MAX || settings->total != USUAL_TOTAL ||
                      settings->cells.min_cells != USUAL_CELLS || settings->cells.max_mito < 100;
     if (settings->method == BY_LOG1P && for_bulk)
@@ -84,8 +99,6 @@ static void choose_method(Settings *settings, bool is_sparse, const char *file)
     if (settings->method != BY_LOG1P && for_cells)
         fail_usage("--min-genes, --min-cells, --max-mito and --total are for single cells; add "
                    "--method log1p");
-    if (settings->prior == 0)
-        settings->prior = settings->method == BY_RATIO ? 1 : 2;
 }
 
 static Counts counts_of(const Matrix *matrix)
@@ -97,14 +110,7 @@ static Counts counts_of(const Matrix *matrix)
 static size_t keep_rows(Matrix *matrix, bool *keep)
 {
     size_t before = matrix->rows;
-    matrix->rows = 0;
-    for (size_t row = 0; row < before; row++) {
-        if (!keep[row])
-            continue;
-        memmove(matrix_row(matrix, matrix->rows), matrix_row(matrix, row),
-                matrix->columns * sizeof(double));
-        matrix->row_ids[matrix->rows++] = matrix->row_ids[row];
-    }
+    matrix_keep(matrix, keep, NULL);
     free(keep);
     return before - matrix->rows;
 }
@@ -147,17 +153,31 @@ static double *totals_of(const Matrix *matrix, const char *where)
     return totals;
 }
 
+/* The logs of a failed library are noise, and would decide every first component. */
+static void refuse_shallow(const Matrix *matrix, const double *totals, double least_share)
+{
+    double *sorted = memcpy(NEW(double, matrix->columns), totals, matrix->columns * sizeof *totals);
+    double median = order_median(sorted, matrix->columns);
+    free(sorted);
+    for (size_t i = 0; i < matrix->columns; i++)
+        if (totals[i] < least_share * median)
+            fail("%s: sample '%.60s' has %.0f counts, where the median is %.0f; remove it with "
+                 "mat-import --drop, or lower --min-depth",
+                 matrix->file, names_at(&matrix->samples, i), totals[i], median);
+}
+
 /* Returns each sample's factor. */
 static double *normalise(Matrix *matrix, const double *totals, const Settings *settings)
 {
     Counts counts = counts_of(matrix);
+    double prior = settings->prior != 0 ? settings->prior : settings->method == BY_RATIO ? 1 : 2;
     if (settings->method == BY_RATIO) {
         double *factors = depth_ratio_factors(counts);
         if (!factors)
             fail("%s: every gene has a zero in some sample, so there is no median of ratios; use "
                  "--method tmm",
                  matrix->file);
-        depth_log_scaled(counts, factors, settings->prior);
+        depth_log_scaled(counts, factors, prior);
         return factors;
     }
     bool by_tmm = settings->method == BY_TMM;
@@ -167,7 +187,7 @@ static double *normalise(Matrix *matrix, const double *totals, const Settings *s
         factors[i] = by_tmm ? factors[i] : 1;
         depths[i] = totals[i] * factors[i];
     }
-    depth_log_cpm(counts, depths, settings->prior);
+    depth_log_cpm(counts, depths, prior);
     free(depths);
     return factors;
 }
@@ -182,7 +202,7 @@ static void write_factors(const Names *samples, const double *totals, const doub
     for (size_t i = 0; i < samples->count; i++) {
         buffer_add(&text, names_at(samples, i));
         buffer_cell_number(&text, totals[i], EXACT_DIGITS);
-        buffer_cell_number(&text, factors[i], digits);
+        buffer_cell_number(&text, factors ? factors[i] : 1, digits);
         buffer_add_char(&text, '\n');
     }
     output_write(output, &text);
@@ -190,19 +210,60 @@ static void write_factors(const Names *samples, const double *totals, const doub
     buffer_free(&text);
 }
 
-/* Takes the matrix over, as does the next. */
+/* Each of the next three takes the matrix over. */
+static void take_logs(Matrix matrix, bool zero_is_missing, const Settings *settings, int digits,
+                      Output *output, Output *side)
+{
+    double prior = settings->prior != 0 ? settings->prior
+                   : zero_is_missing    ? 0
+                                        : counts_usual_prior(&matrix);
+    double least = isnan(settings->min_count) ? prior : settings->min_count;
+    size_t rows_in = matrix.rows, group = smallest_group(&matrix, settings), gaps = 0;
+    double *totals = counts_totals(&matrix);
+    bool *keep = NEW(bool, matrix.rows);
+#pragma omp parallel for reduction(+ : gaps)
+    for (size_t row = 0; row < matrix.rows; row++) {
+        double *values = matrix_row(&matrix, row);
+        size_t found = 0, missing = 0;
+        for (size_t j = 0; j < matrix.columns; j++) {
+            bool is_gap = isnan(values[j]) || (zero_is_missing && values[j] <= 0);
+            missing += is_gap;
+            found += !is_gap && values[j] >= least;
+            values[j] = is_gap ? NAN : log2(fmax(values[j], 0) + prior);
+        }
+        keep[row] = found >= group || settings->min_count == 0;
+        gaps += keep[row] ? missing : 0;
+    }
+    size_t low = keep_rows(&matrix, keep);
+    if (matrix.rows == 0)
+        fail("%s: no gene is left; lower --min-count", matrix.file);
+    write_factors(&matrix.samples, totals, NULL, digits, side);
+    matrix_write(&matrix, digits, output);
+    output_finish(output);
+    if (gaps)
+        message_note("%zu missing values%s are NA, which mat-impute can fill", gaps,
+                     zero_is_missing ? " and zeros" : "");
+    message_summary("%zu row%s x %zu sample%s in, %zu out as log2(x + %g); dropped %zu without a "
+                    "value of %g in a group of %zu",
+                    rows_in, plural(rows_in), matrix.columns, plural(matrix.columns), matrix.rows,
+                    prior, low, least, group);
+    free(totals);
+    matrix_free(&matrix);
+}
+
 static void normalise_bulk(Matrix matrix, const Settings *settings, int digits, Output *output,
                            Output *side)
 {
     static const char *const RESULTS[] = {"log2 CPM after TMM", "log2 counts by median of ratios",
                                           "log2 CPM"};
-    rawcounts_require(&matrix);
+    counts_require(&matrix);
+    double min_count = isnan(settings->min_count) ? USUAL_COUNT : settings->min_count;
     size_t rows_in = matrix.rows, group = smallest_group(&matrix, settings);
 
-    size_t tallies = keep_rows(&matrix, rawcounts_find_genes(&matrix.ids));
+    size_t tallies = keep_rows(&matrix, counts_find_genes(&matrix.ids));
     double *totals = totals_of(&matrix, "");
-    size_t low =
-        keep_rows(&matrix, depth_filter(counts_of(&matrix), totals, settings->min_count, group));
+    refuse_shallow(&matrix, totals, settings->min_depth);
+    size_t low = keep_rows(&matrix, depth_filter(counts_of(&matrix), totals, min_count, group));
     free(totals);
     totals = totals_of(&matrix, " in the genes that are kept");
     double *factors = normalise(&matrix, totals, settings);
@@ -216,24 +277,23 @@ static void normalise_bulk(Matrix matrix, const Settings *settings, int digits, 
     message_summary("%zu row%s x %zu sample%s in, %zu out as %s; dropped %zu without a count of %g "
                     "in a group of %zu%s",
                     rows_in, plural(rows_in), matrix.columns, plural(matrix.columns), matrix.rows,
-                    RESULTS[settings->method], low, settings->min_count, group,
-                    buffer_string(&more));
+                    RESULTS[settings->method], low, min_count, group, buffer_string(&more));
     buffer_free(&more);
     free(totals);
     free(factors);
     matrix_free(&matrix);
 }
 
-static CellsDropped filter_cells(Sparse *counts, CellRules rules)
+static CellsDropped filter_cells(Matrix *counts, CellRules rules)
 {
     size_t cells = counts->columns, mitochondrial = 0;
     for (size_t row = 0; row < counts->rows; row++)
-        mitochondrial += lognorm_is_mitochondrial(counts->row_ids[row]);
+        mitochondrial += counts_is_mitochondrial(counts->row_ids[row]);
     if (rules.max_mito < 100 && mitochondrial == 0)
         fail("%s: no gene is named MT-...; name the genes by symbol, or leave out --max-mito",
              counts->file);
-    bool *genes = rawcounts_find_genes(&counts->ids);
-    CellsDropped dropped = lognorm_filter(counts, genes, rules);
+    bool *genes = counts_find_genes(&counts->ids);
+    CellsDropped dropped = counts_filter_cells(counts, genes, rules);
     free(genes);
     if (counts->columns == 0)
         fail(
@@ -246,22 +306,24 @@ static CellsDropped filter_cells(Sparse *counts, CellRules rules)
     return dropped;
 }
 
-static void normalise_cells(Sparse counts, bool is_sparse, const Settings *settings, int digits,
-                            Output *output, Output *side)
+static void normalise_cells(Matrix counts, const Settings *settings, int digits, Output *output,
+                            Output *side)
 {
-    rawcounts_require_sparse(&counts);
+    counts_require(&counts);
+    bool is_sparse = matrix_is_sparse(&counts);
+    if (!is_sparse)
+        matrix_make_sparse(&counts);
     size_t rows_in = counts.rows, cells_in = counts.columns;
     CellRules rules = settings->cells;
     if (rules.min_genes == SIZE_MAX)
         rules.min_genes = size_min(USUAL_GENES, counts.rows / 100);
     CellsDropped dropped = filter_cells(&counts, rules);
-    double *totals = lognorm_apply(&counts, settings->total),
-           *factors = NEW(double, counts.columns);
+    double *totals = counts_log1p(&counts, settings->total), *factors = NEW(double, counts.columns);
     for (size_t j = 0; j < counts.columns; j++)
         factors[j] = totals[j] / settings->total;
 
     write_factors(&counts.samples, totals, factors, digits, side);
-    (is_sparse ? sparse_write : sparse_write_dense)(&counts, digits, output);
+    (is_sparse ? matrix_write : matrix_write_dense)(&counts, digits, output);
     output_finish(output);
     Buffer more = {0};
     if (rules.max_mito < 100)
@@ -277,7 +339,7 @@ static void normalise_cells(Sparse counts, bool is_sparse, const Settings *setti
     buffer_free(&more);
     free(totals);
     free(factors);
-    sparse_free(&counts);
+    matrix_free(&counts);
 }
 
 int main(int argc, char **argv)
@@ -285,15 +347,14 @@ int main(int argc, char **argv)
     Settings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *side = output_open(settings.factors);
-    Input *input = input_open(invocation.input);
-    bool is_sparse = sparse_is_next(input);
-    choose_method(&settings, is_sparse, input_name(input));
+    Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
+    ValueKind kind = counts_classify(&matrix);
+    choose_method(&settings, &matrix, kind);
     if (settings.method == BY_LOG1P)
-        normalise_cells(is_sparse ? sparse_read(input, MATRIX_COMPLETE)
-                                  : entries_of_dense(matrix_read_from(input, MATRIX_COMPLETE)),
-                        is_sparse, &settings, invocation.digits, output, side);
+        normalise_cells(matrix, &settings, invocation.digits, output, side);
+    else if (settings.method == BY_LOG)
+        take_logs(matrix, kind == VALUES_INTENSITIES, &settings, invocation.digits, output, side);
     else
-        normalise_bulk(matrix_read_from(input, MATRIX_COMPLETE), &settings, invocation.digits,
-                       output, side);
+        normalise_bulk(matrix, &settings, invocation.digits, output, side);
     return EXIT_SUCCESS;
 }

@@ -1,5 +1,6 @@
 #include "base/hash.h"
 #include "base/options.h"
+#include "io/scale.h"
 #include "roma/model.h"
 
 typedef struct {
@@ -25,8 +26,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"min", "N", "drop sets with fewer genes in the matrix", .count = &settings->min, .min = 3},
         {"max", "N", "drop sets with more genes in the matrix", .count = &settings->max, .min = 3},
         COLLECTION_CASE_OPTION(&settings->model.ignore_case),
-        {"allow-counts", NULL, "go on although the values look like raw counts",
-         .flag = &settings->allow_counts},
+        SCALE_ALLOW_OPTION(&settings->allow_counts),
         {"activity", "FILE", "write each set's activity in each sample",
          .output = &settings->activity},
         {"genes", "FILE", "write each member's projections and z-score",
@@ -195,16 +195,16 @@ int main(int argc, char **argv)
     Output *scores = output_open(invocation.output), *dropped = output_open(settings.dropped);
     Output *activity = output_open(settings.activity), *genes = output_open(settings.genes);
 
-    Pool pool = pool_read(invocation.input, settings.model.as_is);
+    Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_BE_SPARSE);
+    char *fault = settings.allow_counts ? NULL : scale_find_fault(&matrix);
+    Pool pool = pool_of(matrix, settings.model.as_is);
     Universe universe;
     Collection collection =
         pool_read_sets(&pool, settings.sets, settings.model.ignore_case, &universe);
-    if (pool.looks_like_counts && !settings.allow_counts)
-        fail("%s: the values look like raw counts, whose first component is only library size; "
-             "normalise them with mat-norm, or insist with --allow-counts",
-             pool.file);
     collection_limit_sizes(&collection, settings.min, settings.max);
-
+    /* Only now, since a matrix that is transposed has stranger faults than that. */
+    if (fault)
+        fail("%s: %s", pool.file, fault);
     settings.model.data = model_shorten(pool.fingerprint);
     Collection own =
         collection_shard(&collection, settings.shard, hash_job(&settings.model, invocation.digits),

@@ -1,10 +1,9 @@
 #include "base/options.h"
-#include "import/membership.h"
+#include "import/builder.h"
 #include "io/extend.h"
 #include "io/gmt.h"
 #include "io/hits.h"
-#include "io/ids.h"
-#include "io/rows.h"
+#include "io/matrix.h"
 #include "stats/collapse.h"
 
 static const double MEMBERS_THRESHOLD = 0.5, ACTIVITY_THRESHOLD = 0.8;
@@ -91,7 +90,7 @@ static size_t *collapse_sets(const Table *table, Hits hits, const Settings *sett
     Universe universe = {.ids = &ids, .samples = &columns};
     if (settings->universe) {
         universe.file = input_name_of(settings->universe);
-        ids_read(settings->universe, &ids, &columns);
+        matrix_read_ids(settings->universe, &ids, &columns);
     }
     if (settings->ignore_case)
         match_ignore_case(&universe);
@@ -99,7 +98,7 @@ static size_t *collapse_sets(const Table *table, Hits hits, const Settings *sett
     if (settings->universe && collection.found == 0)
         collection_limit_sizes(&collection, 1, SIZE_MAX); /* fails, and explains why */
     if (settings->ignore_case && !settings->universe)
-        membership_fold_case(&collection);
+        builder_fold_case(&collection);
     size_t *representatives = collapse_collection(table, hits, &collection, settings);
     collection_free(&collection);
     match_free(&universe);
@@ -110,9 +109,9 @@ static size_t *collapse_sets(const Table *table, Hits hits, const Settings *sett
 
 static size_t *collapse_genes(const Table *table, Hits hits, const Settings *settings)
 {
-    Collection collection = membership_read(settings->genes);
+    Collection collection = builder_read_members(settings->genes);
     if (settings->ignore_case)
-        membership_fold_case(&collection);
+        builder_fold_case(&collection);
     size_t *representatives = collapse_collection(table, hits, &collection, settings);
     collection_free(&collection);
     return representatives;
@@ -120,18 +119,18 @@ static size_t *collapse_genes(const Table *table, Hits hits, const Settings *set
 
 static size_t *collapse_activity(const Table *table, Hits hits, const Settings *settings)
 {
-    Rows activity = rows_read(settings->activity, MATRIX_COMPLETE);
-    const Matrix *matrix = &activity.matrix;
+    Matrix activity = matrix_read(settings->activity, MATRIX_MAY_BE_SPARSE);
+    const Matrix *matrix = &activity;
     matrix_require_samples(matrix, 3, "a correlation");
     double *rows = memory_new_aligned(hits.count * matrix->columns, sizeof *rows);
     for (size_t i = 0; i < hits.count; i++)
         memcpy(rows + i * matrix->columns,
-               rows_at(&activity, find_hit(table, &hits.hits[i], &matrix->ids, matrix->file)),
+               matrix_expand(&activity, find_hit(table, &hits.hits[i], &matrix->ids, matrix->file)),
                matrix->columns * sizeof *rows);
     size_t *representatives =
         collapse_by_activity(rows, hits.count, matrix->columns, settings->similarity);
     free(rows);
-    rows_free(&activity);
+    matrix_free(&activity);
     return representatives;
 }
 

@@ -10,17 +10,16 @@ Assay assay_start(const char *file)
 
 void assay_add_feature(Assay *assay, Text id, Text name, Text type)
 {
-    Sparse *matrix = &assay->matrix;
+    Matrix *matrix = &assay->matrix;
     if (id.length + name.length == 0)
         fail("%s: gene %zu has no name; give it one", matrix->file, matrix->rows + 1);
     if (matrix->rows >= LIMIT_ROWS)
         fail("%s: more genes than the limit of %d; check the file", matrix->file, LIMIT_ROWS);
     name = name.length ? name : id;
     RESERVE(assay->features, assay->capacity, matrix->rows + 1);
-    assay->features[matrix->rows++] =
-        (Feature){{text_keep(id, &assay->arena), id.length},
-                  {text_keep(name, &assay->arena), name.length},
-                  type.length == 0 || text_is_any_case(type, "Gene Expression")};
+    assay->features[matrix->rows++] = (Feature){{text_keep(id, &assay->arena), id.length},
+                                                {text_keep(name, &assay->arena), name.length},
+                                                names_add(&assay->types, type)};
 }
 
 /* Adds `name`, with _ and the number after it for as long as it is taken. */
@@ -36,7 +35,7 @@ static Text add_distinct(Names *names, Text name, size_t number)
 
 void assay_add_cell(Assay *assay, Text name)
 {
-    Sparse *matrix = &assay->matrix;
+    Matrix *matrix = &assay->matrix;
     if (name.length == 0)
         fail("%s: cell %zu has no name; give it one", matrix->file, matrix->columns + 1);
     if (matrix->columns >= LIMIT_COLUMNS)
@@ -46,34 +45,70 @@ void assay_add_cell(Assay *assay, Text name)
         add_distinct(&matrix->samples, name, ++matrix->columns).length > name.length;
 }
 
+/* Where no type says Gene Expression, all that are not known to be something else are genes. */
+static bool *find_gene_types(const Assay *assay)
+{
+    static const char *const GENES[] = {"Gene Expression", "Gene_Expression", "GEX", "RNA", NULL};
+    static const char *const OTHERS[] = {"Antibody Capture",
+                                         "CRISPR Guide Capture",
+                                         "Multiplexing Capture",
+                                         "Antigen Capture",
+                                         "Peaks",
+                                         "Custom",
+                                         "ADT",
+                                         "HTO",
+                                         "ATAC",
+                                         "Protein",
+                                         "Protein Expression",
+                                         NULL};
+    const Names *types = &assay->types;
+    size_t named = 0, codes = 0;
+    for (size_t i = 0; i < types->count; i++) {
+        named += text_is_among(types->texts[i], GENES);
+        codes += cells_count(types->texts[i], &(size_t){0});
+    }
+    if (codes > 1 && !named)
+        fail("%s: the features' types are codes, which do not say which are genes; write them as "
+             "words, or keep only the genes",
+             assay->matrix.file);
+    bool *is_gene = NEW(bool, types->count);
+    for (size_t i = 0; i < types->count; i++)
+        is_gene[i] =
+            named ? text_is_among(types->texts[i], GENES) || cells_name_is_missing(types->texts[i])
+                  : !text_is_among(types->texts[i], OTHERS);
+    return is_gene;
+}
+
 static void keep_genes(Assay *assay)
 {
-    Sparse *matrix = &assay->matrix;
+    Matrix *matrix = &assay->matrix;
+    bool *is_gene = find_gene_types(assay);
     size_t before = matrix->rows, kept = 0;
     bool *keep = NEW(bool, before);
     for (size_t row = 0; row < before; row++)
-        if ((keep[row] = assay->features[row].is_gene))
+        if ((keep[row] = is_gene[assay->features[row].type]))
             assay->features[kept++] = assay->features[row];
     if (kept == 0)
         fail("%s: no feature has the type Gene Expression; give the matrix of a gene expression "
              "library",
              matrix->file);
     if (kept < before) {
-        sparse_keep(matrix, keep, NULL);
+        matrix_keep(matrix, keep, NULL);
         buffer_printf(&assay->notes, "; %zu feature%s other than gene expression left out",
                       before - kept, plural(before - kept));
     }
     free(keep);
+    free(is_gene);
 }
 
 static void name_rows(Assay *assay)
 {
-    Sparse *matrix = &assay->matrix;
+    Matrix *matrix = &assay->matrix;
     size_t *owners = NEW(size_t, matrix->rows);
     double *largest = NEW(double, matrix->rows);
     for (size_t row = 0; row < matrix->rows; row++) {
         size_t next = matrix->ids.count, name = names_add(&matrix->ids, assay->features[row].name);
-        double total = sparse_row_total(matrix, row);
+        double total = matrix_row_total(matrix, row);
         if (name == next || total > largest[name]) {
             owners[name] = row;
             largest[name] = total;
@@ -102,7 +137,7 @@ static void name_rows(Assay *assay)
 
 void assay_finish(Assay *assay)
 {
-    Sparse *matrix = &assay->matrix;
+    Matrix *matrix = &assay->matrix;
     matrix->row_ids = NEW(Text, matrix->rows);
     keep_genes(assay);
     name_rows(assay);
@@ -115,10 +150,11 @@ void assay_finish(Assay *assay)
 
 void assay_free(Assay *assay)
 {
-    sparse_free(&assay->matrix);
+    matrix_free(&assay->matrix);
     labels_free(&assay->labels);
     buffer_free(&assay->source);
     buffer_free(&assay->notes);
     free(assay->features);
+    names_free(&assay->types);
     arena_free(&assay->arena);
 }

@@ -1,10 +1,10 @@
-/* A single-cell experiment as its files give it: a sparse matrix, two names for each gene, and the
- * cells' labels. */
+/* An experiment as its files give it: a matrix, its samples' labels and, for single cells, two
+ * names for each gene. */
 #ifndef IMPORT_ASSAY_H
 #define IMPORT_ASSAY_H
 
 #include "import/labels.h"
-#include "io/sparse.h"
+#include "io/matrix.h"
 
 typedef enum { GENES_SYMBOLS, GENES_IDS } GeneNaming;
 
@@ -17,15 +17,16 @@ typedef struct {
 
 typedef struct {
     Text id, name;
-    bool is_gene;
+    size_t type;
 } Feature;
 
 typedef struct {
-    Sparse matrix;
+    Matrix matrix;
     Labels labels;
     Buffer source; /* "a 10x folder", for the summary */
     Buffer notes;  /* each starts with "; " */
     Feature *features;
+    Names types;
     size_t capacity, repeated_cells;
     Arena arena;
 } Assay;

@@ -2,7 +2,9 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "io/table.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum { WEIGHT_DIGITS = 15 };
@@ -83,17 +85,17 @@ static void distribute(SetBuilder *builder)
 
 typedef struct {
     uint32_t position, weights_seen;
-} Seen;
+} SeenGene;
 
 /* Returns the position of a gene whose weights differ under WEIGHTS_REFUSE, or NOT_FOUND. */
-static size_t merge_repeats(GeneSet *set, WeightRule rule, Seen *seen)
+static size_t merge_repeats(GeneSet *set, WeightRule rule, SeenGene *seen)
 {
     size_t size = 0;
     for (size_t i = 0; i < set->size; i++) {
-        Seen *gene = &seen[set->genes[i]];
+        SeenGene *gene = &seen[set->genes[i]];
         double weight = set->weights ? set->weights[i].value : NAN;
         if (gene->position >= size || set->genes[gene->position] != set->genes[i]) {
-            *gene = (Seen){(uint32_t)size, isnan(weight) ? 0U : 1U};
+            *gene = (SeenGene){(uint32_t)size, isnan(weight) ? 0U : 1U};
             if (set->weights)
                 set->weights[size] = set->weights[i];
             set->genes[size++] = set->genes[i];
@@ -139,7 +141,7 @@ Collection builder_finish(SetBuilder *builder, WeightRule rule, const char *advi
     distribute(builder);
     free(builder->memberships);
     builder->memberships = NULL;
-    Seen *seen = NEW(Seen, collection->genes->count);
+    SeenGene *seen = NEW(SeenGene, collection->genes->count);
     for (size_t s = 0; s < collection->count; s++) {
         GeneSet *set = &collection->sets[s];
         size_t added = set->size, clash = merge_repeats(set, rule, seen), distinct = set->size;
@@ -156,4 +158,55 @@ Collection builder_finish(SetBuilder *builder, WeightRule rule, const char *advi
     collection->found = collection->listed;
     free(seen);
     return *collection;
+}
+
+Collection builder_read_members(const char *path)
+{
+    Table table = table_read(path);
+    const char *advice = "give the file from pc1-score --genes";
+    size_t set_column = layout_require(&table.layout, text_of("set"), advice);
+    size_t gene_column = layout_require(&table.layout, text_of("gene"), advice);
+    SetBuilder builder = builder_start(table.layout.file);
+    for (size_t row = 0; row < table.count; row++)
+        builder_add(&builder,
+                    builder_set(&builder, table_cell(&table, row, set_column), text_of("")),
+                    builder_gene(&builder, table_cell(&table, row, gene_column)), NAN);
+    table_free(&table);
+    return builder_finish(&builder, WEIGHTS_FIRST, "");
+}
+
+/* Gives each gene its number in `numbers`, and keeps it once in each set. */
+static void renumber(Collection *collection, const uint32_t *numbers)
+{
+    size_t *last_set = NEW(size_t, collection->genes->count);
+    for (size_t s = 0; s < collection->count; s++) {
+        GeneSet *set = &collection->sets[s];
+        size_t kept = 0;
+        for (size_t i = 0; i < set->size; i++) {
+            uint32_t gene = set->genes[kept] = numbers[set->genes[i]];
+            kept += last_set[gene] != s + 1;
+            last_set[gene] = s + 1;
+        }
+        set->size = kept;
+        set->weights = NULL;
+    }
+    free(last_set);
+}
+
+void builder_fold_case(Collection *collection)
+{
+    Names folded = {0};
+    Buffer upper = {0};
+    uint32_t *numbers = NEW(uint32_t, collection->genes->count);
+    for (size_t gene = 0; gene < collection->genes->count; gene++) {
+        upper.length = 0;
+        for (const char *c = names_at(collection->genes, gene); *c; c++)
+            buffer_add_char(&upper, (char)toupper((unsigned char)*c));
+        numbers[gene] = (uint32_t)names_add(&folded, buffer_text(&upper));
+    }
+    renumber(collection, numbers);
+    names_free(collection->own_genes);
+    *collection->own_genes = folded;
+    buffer_free(&upper);
+    free(numbers);
 }

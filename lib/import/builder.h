@@ -30,4 +30,10 @@ Collection builder_finish(SetBuilder *builder, WeightRule rule, const char *advi
 /* A member's weight as builder_add() takes it. */
 double builder_weight_of(const GeneSet *set, size_t member);
 
+/* Reads a table with a row for each `set` and `gene`, as pc1-score --genes writes. */
+Collection builder_read_members(const char *path);
+
+/* Makes one gene of those that differ only in letter case, in sets read without a universe. */
+void builder_fold_case(Collection *collection);
+
 #endif

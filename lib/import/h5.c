@@ -4,8 +4,10 @@
 #include "base/limits.h"
 #include "base/number.h"
 
+#include <errno.h>
 #include <float.h>
 #include <limits.h>
+#include <lzf.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,11 +17,33 @@ enum { MESSAGE_BYTES = 1024, NAME_BYTES = 200, NAMES_LISTED = 20, FILTER_LZF = 3
 /* What one value may take beside its own bytes, once it is text. */
 enum { TEXT_OVERHEAD = 48, BYTES_WORTH_CHECKING = 1 << 24 };
 
+/* h5py's filter. Its third parameter is the size of a chunk; it returns 0 on failure. */
+static size_t decompress_lzf(unsigned flags, size_t count, const unsigned *parameters, size_t bytes,
+                             size_t *room, void **buffer)
+{
+    size_t size = count > 2 && parameters[2] ? parameters[2] : *room;
+    for (; flags & H5Z_FLAG_REVERSE && size && size <= UINT_MAX; size *= 2) {
+        void *chunk = H5allocate_memory(size, false);
+        size_t length = chunk ? lzf_decompress(*buffer, (unsigned)bytes, chunk, (unsigned)size) : 0;
+        H5free_memory(length ? *buffer : chunk);
+        if (length) {
+            *buffer = chunk;
+            *room = size;
+        }
+        /* A chunk of strings holds references to them, which are larger than h5py reckons. */
+        if (length || !chunk || errno != E2BIG)
+            return length;
+    }
+    return 0;
+}
+
 hid_t h5_open_file(const char *path)
 {
     /* A failure is to give our one line, without the library's trace or its farewell at exit. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Zregister(
+        &(H5Z_class2_t){H5Z_CLASS_T_VERS, FILTER_LZF, 0, 1, "lzf", .filter = decompress_lzf});
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fclose_degree(access, H5F_CLOSE_STRONG);
     hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
@@ -103,7 +127,7 @@ void h5_fail_reading(hid_t dataset)
             h5_fail(dataset,
                     "it is compressed with %.30s, which HDF5 reads only with a plugin; write the "
                     "file again with compression=\"gzip\"",
-                    filter == FILTER_LZF ? "lzf" : name);
+                    name);
     }
     h5_fail(dataset, "its values are damaged or of the wrong type; write or copy the file again");
 }

@@ -1,9 +1,17 @@
-/* What the readers of h5ad and 10x HDF5 share. Every failure ends the run with one line. */
+/* Single-cell experiments in HDF5: AnnData's h5ad, and 10x Genomics' versions 2 and 3. Every
+ * failure ends the run with one line. */
 #ifndef IMPORT_H5_H
 #define IMPORT_H5_H
 
 #include "import/assay.h"
 
+/* Whether this is a regular file that starts as HDF5 does. Fails on one that was then gzipped. */
+bool h5_is_at(const char *path);
+
+/* Fails in a build without HDF5. */
+Assay h5_read_assay(const char *path, const AssayRequest *request);
+
+/* The rest is what the readers share. */
 #ifdef WITH_HDF5
 #include <hdf5.h>
 
@@ -55,10 +63,10 @@ Text h5_cell(Text text, Arena *arena);
 /* In h5matrix.c. Each fills in the entries of an assay whose features and cells are known. */
 
 /* From a group's data, indices and indptr, whose runs are cells or else genes. */
-void h5_read_compressed(hid_t group, bool by_cell, Sparse *matrix);
+void h5_read_compressed(hid_t group, bool by_cell, Matrix *matrix);
 
 /* From a dataset of cells by genes. */
-void h5_read_dense(hid_t dataset, Sparse *matrix);
+void h5_read_dense(hid_t dataset, Matrix *matrix);
 
 /* The two dimensions in a dataset or attribute, once they are known to be within the limits. */
 typedef struct {

@@ -1,9 +1,9 @@
-# Only mat-import links HDF5, and without it that tool still reads its other formats.
+# Only mat-import links HDF5 and liblzf, and without them that tool still reads its other formats.
 # Debian's shared library brings in curl, TLS and Kerberos, which take 7 ms to load, so its static
 # one is preferred. Set HDF5_LIBS to link otherwise, or to nothing to build without HDF5.
-hdf5_config = $(shell $(PKG_CONFIG) --silence-errors $(1) hdf5 2>/dev/null)
+hdf5_config = $(shell $(PKG_CONFIG) --silence-errors $(1) hdf5 liblzf 2>/dev/null)
 HDF5_ARCHIVE = $(wildcard $(patsubst -L%,%/libhdf5.a,$(filter %/hdf5/serial,$(call hdf5_config,--libs))))
-HDF5_LIBS ?= $(if $(HDF5_ARCHIVE),$(HDF5_ARCHIVE) -lsz,$(call hdf5_config,--libs))
+HDF5_LIBS ?= $(if $(HDF5_ARCHIVE),$(HDF5_ARCHIVE) -lsz -llzf,$(call hdf5_config,--libs))
 HDF5_CFLAGS ?= $(patsubst -I%,-isystem %,$(call hdf5_config,--cflags))
 HDF5_FLAGS = $(if $(strip $(HDF5_LIBS)),-DWITH_HDF5 $(HDF5_CFLAGS))
 

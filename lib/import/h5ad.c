@@ -12,7 +12,7 @@ typedef struct {
     size_t rows;
     const char *what; /* "cells" or "genes" */
     Arena *arena;
-} Frame;
+} DataFrame;
 
 /* The attribute of this name or else of the older one, as text. Empty if there is neither. */
 static Text attribute_text(hid_t object, const char *name, const char *older, Arena *arena)
@@ -23,7 +23,7 @@ static Text attribute_text(hid_t object, const char *name, const char *older, Ar
                                                       : text_of("");
 }
 
-static void list_fields(Frame *frame)
+static void list_fields(DataFrame *frame)
 {
     hid_t type = H5Dget_type(frame->object);
     for (int i = 0; H5Tget_class(type) == H5T_COMPOUND && i < H5Tget_nmembers(type); i++) {
@@ -37,9 +37,11 @@ static void list_fields(Frame *frame)
     H5Tclose(type);
 }
 
-static Frame open_frame(hid_t file, const char *path, size_t rows, const char *what, Arena *arena)
+static DataFrame open_frame(hid_t file, const char *path, size_t rows, const char *what,
+                            Arena *arena)
 {
-    Frame frame = {file, h5_require(file, path), "", .rows = rows, .what = what, .arena = arena};
+    DataFrame frame = {file,         h5_require(file, path), "",
+                       .rows = rows, .what = what,           .arena = arena};
     if (h5_is_group(frame.object)) {
         frame.index = attribute_text(frame.object, "_index", NULL, arena).start;
         hid_t order = h5_attribute(frame.object, "column-order");
@@ -85,7 +87,7 @@ static H5Texts read_categorical(hid_t codes, const char *field, hid_t categories
     return column;
 }
 
-static H5Texts read_field(const Frame *frame, const char *name)
+static H5Texts read_field(const DataFrame *frame, const char *name)
 {
     Buffer path = {0};
     buffer_printf(&path, "uns/%s_categories", name);
@@ -95,7 +97,7 @@ static H5Texts read_field(const Frame *frame, const char *name)
                           : read_categorical(frame->object, name, categories, frame->arena);
 }
 
-static H5Texts read_member(const Frame *frame, const char *name)
+static H5Texts read_member(const DataFrame *frame, const char *name)
 {
     hid_t member = h5_require(frame->object, name);
     hid_t codes = h5_is_group(member) ? h5_find(member, "codes") : member;
@@ -105,7 +107,7 @@ static H5Texts read_member(const Frame *frame, const char *name)
                                        : read_categorical(codes, NULL, categories, frame->arena);
 }
 
-static const Text *read_column(const Frame *frame, const char *name)
+static const Text *read_column(const DataFrame *frame, const char *name)
 {
     H5Texts column = (h5_is_group(frame->object) ? read_member : read_field)(frame, name);
     h5_check_count(frame->object, column.count, frame->rows, frame->what);
@@ -113,7 +115,7 @@ static const Text *read_column(const Frame *frame, const char *name)
 }
 
 /* The first of these columns that there is, or else the index. NULL ends them. */
-static const char *column_or_index(const Frame *frame, const char *const *names)
+static const char *column_or_index(const DataFrame *frame, const char *const *names)
 {
     for (; *names; names++)
         for (size_t i = 0; i < frame->columns.count; i++)
@@ -122,7 +124,7 @@ static const char *column_or_index(const Frame *frame, const char *const *names)
     return frame->index;
 }
 
-static const char *require_column(const Frame *frame, const char *name)
+static const char *require_column(const DataFrame *frame, const char *name)
 {
     if (strcmp(name, frame->index) == 0 || names_find(&frame->columns, text_of(name)) != NOT_FOUND)
         return name;
@@ -141,7 +143,7 @@ static bool mostly_ensembl(const Text *ids, size_t count)
     return 2 * found > count;
 }
 
-static void read_genes(Frame var, const AssayRequest *request, Assay *assay)
+static void read_genes(DataFrame var, const AssayRequest *request, Assay *assay)
 {
     static const char *const IDS[] = {"gene_ids",   "gene_id",   "ensembl_id", "ensembl_ids",
                                       "feature_id", "Accession", NULL};
@@ -161,6 +163,14 @@ static void read_genes(Frame var, const AssayRequest *request, Assay *assay)
         h5_fail(var.object, "no column is known to hold the genes' ids; name it with --id");
     const Text *ids = read_column(&var, id_column), *names = read_column(&var, name_column);
     const Text *types = type_column == var.index ? NULL : read_column(&var, type_column);
+    /* Old anndata left only the codes in raw's var, and their categories in the main one. */
+    hid_t main_var = h5_find(var.file, "var");
+    hid_t categories = h5_is_group(main_var) ? h5_find(main_var, *TYPES) : H5I_INVALID_HID;
+    categories = h5_is_group(categories) ? h5_find(categories, "categories") : H5I_INVALID_HID;
+    if (types && request->raw && categories >= 0 && h5_is_group(var.object) &&
+        cells_count(*types, &(size_t){0}))
+        types = read_categorical(h5_require(var.object, type_column), NULL, categories, var.arena)
+                    .texts;
     for (size_t i = 0; i < var.rows; i++)
         assay_add_feature(assay, ids[i], names[i], types ? types[i] : text_of(""));
     if (name_column != var.index)
@@ -168,7 +178,7 @@ static void read_genes(Frame var, const AssayRequest *request, Assay *assay)
     names_free(&var.columns);
 }
 
-static void read_cells(Frame obs, bool wants_labels, Assay *assay)
+static void read_cells(DataFrame obs, bool wants_labels, Assay *assay)
 {
     const Text *names = read_column(&obs, obs.index);
     for (size_t i = 0; i < obs.rows; i++)
@@ -207,7 +217,7 @@ static hid_t choose_matrix(hid_t file, const AssayRequest *request)
 void h5_read_anndata(hid_t file, const AssayRequest *request, Assay *assay)
 {
     Arena arena = {0};
-    Sparse *matrix = &assay->matrix;
+    Matrix *matrix = &assay->matrix;
     hid_t x = choose_matrix(file, request), sizes = h5_attribute(x, "shape");
     sizes = sizes < 0 ? h5_attribute(x, "h5sparse_shape") : sizes;
     Text encoding = attribute_text(x, "encoding-type", "h5sparse_format", &arena);

@@ -1,11 +1,10 @@
-#include "import/h5assay.h"
-
+/* The part of h5.h that recognises a file, and reads 10x's. */
 #include "import/h5.h"
 
 #include <sys/stat.h>
 #include <zlib.h>
 
-bool h5assay_is_at(const char *path)
+bool h5_is_at(const char *path)
 {
     static const char MAGIC[] = "\x89HDF";
     struct stat status;
@@ -76,7 +75,7 @@ static void read_tenx(hid_t file, const AssayRequest *request, Assay *assay)
     buffer_add(&assay->source, "10x HDF5");
 }
 
-Assay h5assay_read(const char *path, const AssayRequest *request)
+Assay h5_read_assay(const char *path, const AssayRequest *request)
 {
     Assay assay = assay_start(path);
     hid_t file = h5_open_file(path);
@@ -89,11 +88,11 @@ Assay h5assay_read(const char *path, const AssayRequest *request)
 
 #else
 
-Assay h5assay_read(const char *path, const AssayRequest *request)
+Assay h5_read_assay(const char *path, const AssayRequest *request)
 {
     (void)request;
-    fail("%s: this is HDF5, but mat-import was built without that library; install libhdf5-dev and "
-         "pkgconf, and run make again",
+    fail("%s: this is HDF5, but mat-import was built without that library; install libhdf5-dev, "
+         "liblzf-dev and pkgconf, and run make again",
          path);
 }
 

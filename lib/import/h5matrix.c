@@ -4,7 +4,7 @@
 #include "base/limits.h"
 
 #ifdef WITH_HDF5
-#include "io/entries.h"
+#include "import/entries.h"
 
 #include <math.h>
 
@@ -92,7 +92,7 @@ static double *read_starts(hid_t group, size_t runs, size_t stored)
     return starts;
 }
 
-void h5_read_compressed(hid_t group, bool by_cell, Sparse *matrix)
+void h5_read_compressed(hid_t group, bool by_cell, Matrix *matrix)
 {
     hid_t data = h5_require(group, "data"), indices = h5_require(group, "indices");
     size_t runs = by_cell ? matrix->columns : matrix->rows;
@@ -125,7 +125,7 @@ void h5_read_compressed(hid_t group, bool by_cell, Sparse *matrix)
     entries_finish(&entries);
 }
 
-void h5_read_dense(hid_t dataset, Sparse *matrix)
+void h5_read_dense(hid_t dataset, Matrix *matrix)
 {
     size_t genes = matrix->rows, cells = matrix->columns, slab = slab_length(dataset, cells, genes);
     double *values = NEW(double, (slab * genes));

@@ -1,156 +1,142 @@
 #include "import/import.h"
 
 #include "base/limits.h"
-#include "base/number.h"
-#include "import/gct.h"
-#include "import/geo.h"
-#include "import/roles.h"
-#include "io/entries.h"
-#include "io/matrix.h"
+#include "import/entries.h"
 #include "io/table.h"
 
-#include <math.h>
-
-enum { NAMES_SHOWN = 8 };
+enum { NUMBERS_IN_1_2 = 2, NUMBERS_IN_1_3 = 4 };
 
 typedef struct {
-    RowKind kind;
-    size_t bad_column; /* NOT_FOUND when the values are good */
-    Text row;
-} ParsedLine;
+    size_t rows, samples;
+    size_t row_labels;    /* columns between the id and the samples */
+    size_t sample_labels; /* rows between the header and the values */
+} GctShape;
 
-typedef struct {
-    _Alignas(64) Buffer cells;
-    Buffer row;
-    Arena kept;
-} Scratch;
-
-typedef struct {
-    Imported imported;
-    Layout layout;
-    Role *roles;
-    size_t id_column, capacity;
-    bool transposed;
-    Lines block;
-    ParsedLine *parsed;
-    Scratch *scratch; /* by thread */
-} Reader;
-
-/* Adds each value after a tab. Returns the column of a cell that is no number, or NOT_FOUND. */
-static size_t copy_values(const Role *roles, Text row, Buffer *out)
+static GctShape read_gct_shape(Input *input)
 {
-    const char *end = text_end(row);
-    double value = 0;
-    for (size_t column = 0; row.start; column++) {
-        const char *stop = roles[column] == ROLE_VALUE ? number_scan(row.start, end, &value) : NULL;
-        Text cell = {0};
-        if (stop && stop < end && *stop == '\t') {
-            cell = text_between(row.start, stop);
-            row = text_between(stop + 1, end);
-        } else {
-            text_split(&row, '\t', &cell);
-            if (roles[column] != ROLE_VALUE)
-                continue;
-            if (!number_parse_cell(cell = cells_bare(cell), &value))
-                return column;
-            cell = isnan(value) ? text_of("NA") : cell;
-        }
-        buffer_add_char(out, '\t');
-        buffer_add_text(out, cell);
+    Line line = {text_of(""), 1};
+    input_line(input, &line);
+    bool has_labels = text_is(guess_first_cell(line.text), "#1.3");
+    if (!input_line(input, &line))
+        line.text = text_of("");
+
+    /* Version 1.2 always has one column of descriptions. */
+    size_t numbers[NUMBERS_IN_1_3] = {0, 0, !has_labels, 0};
+    size_t wanted = has_labels ? NUMBERS_IN_1_3 : NUMBERS_IN_1_2;
+    Buffer cells = {0};
+    cells_rewrite(line.text, guess_separator((Lines){&line, 1}), &cells);
+    Place place = {.file = input_name(input), .line = line.number};
+    for (size_t i = 0; i < wanted; i++) {
+        Text cell = cells_at(buffer_text(&cells), i);
+        int limit = i == 0 ? LIMIT_ROWS : LIMIT_COLUMNS;
+        if (!cells_count(cell, &numbers[i]))
+            fail_at(place, "'%.*s' is not a size; the second line of this GCT needs %zu numbers",
+                    TEXT_SHOWN(cell), wanted);
+        if (numbers[i] > (size_t)limit)
+            fail_at(place, "the declared size %.*s is past the limit of %d; check the file",
+                    TEXT_SHOWN(cell), limit);
     }
-    return NOT_FOUND;
+    buffer_free(&cells);
+    return (GctShape){numbers[0], numbers[1], numbers[2], numbers[3]};
 }
 
-static void parse_line(void *context, size_t i)
+static void read_gct_labels(Input *input, const Layout *layout, GctShape shape, Labels *labels)
 {
-    Reader *reader = context;
-    Scratch *scratch = &reader->scratch[threads_index()];
-    ParsedLine *parsed = &reader->parsed[i];
-    Text row = {0};
-    parsed->kind =
-        layout_clean_row(&reader->layout, reader->block.lines[i].text, &scratch->cells, &row);
-    if (parsed->kind != ROW_DATA)
-        return;
-    scratch->row.length = 0;
-    buffer_add_text(&scratch->row, cells_at(row, reader->id_column));
-    parsed->bad_column = copy_values(reader->roles, row, &scratch->row);
-    parsed->row =
-        (Text){text_keep(buffer_text(&scratch->row), &scratch->kept), scratch->row.length};
-}
-
-static Text clean_again(Reader *reader, Line line)
-{
-    Text row = {0};
-    layout_clean_row(&reader->layout, line.text, &reader->scratch->cells, &row);
-    return row;
-}
-
-static void add_sample(Reader *reader, Text id, Line line)
-{
-    Imported *imported = &reader->imported;
-    Place place = layout_place(&reader->layout, line.number, reader->id_column);
-    table_add_id(&imported->ids, id, place);
-    Text rest = clean_again(reader, line), cell;
-    for (size_t i = 0; imported->left_out.length && text_split(&rest, '\t', &cell); i++)
-        if (reader->roles[i] == ROLE_ANNOTATION)
-            labels_set(&imported->labels, text_of(reader->layout.names[i]), imported->count,
-                       cells_bare(cell), place);
-}
-
-static void add_row(Reader *reader, const ParsedLine *parsed, Line line)
-{
-    Imported *imported = &reader->imported;
-    const Layout *layout = &reader->layout;
-    if (parsed->kind == ROW_BAD)
-        layout_fail_row(layout, line);
-    if (parsed->kind == ROW_BLANK)
-        return;
-    if (parsed->bad_column != NOT_FOUND) {
-        Text cell = cells_at(clean_again(reader, line), parsed->bad_column);
-        fail_at(layout_place(layout, line.number, parsed->bad_column),
-                "'%.*s' is not a number; correct it, write NA, or --drop the column",
-                TEXT_SHOWN(cell));
-    }
-    Text id = cells_at(parsed->row, 0);
-    if (reader->transposed)
-        add_sample(reader, id, line);
-    else if (names_find(&imported->ids, id) == NOT_FOUND)
-        table_add_id(&imported->ids, id, layout_place(layout, line.number, reader->id_column));
-    RESERVE(imported->rows, reader->capacity, imported->count + 1);
-    imported->rows[imported->count++] = parsed->row;
-}
-
-static void read_rows(Reader *reader, Input *input)
-{
-    Imported *imported = &reader->imported;
-    size_t capacity = 0, threads = threads_count();
-    bool is_geo = imported->dialect == DIALECT_GEO, ended = false;
-    reader->scratch = memory_new_aligned(threads, sizeof(Scratch));
-    while ((reader->block = input_block(input)).count) {
-        RESERVE(reader->parsed, capacity, reader->block.count);
-        input_work(input, reader->block.count, parse_line, reader);
-        for (size_t i = 0; i < reader->block.count; i++) {
-            Line line = reader->block.lines[i];
-            if (ended && reader->parsed[i].kind != ROW_BLANK)
-                fail_at(layout_place(&reader->layout, line.number, NOT_FOUND),
-                        "text follows the end of the table; import one series matrix at a time");
-            if (is_geo && geo_ends_table(line.text))
-                ended = true;
-            else
-                add_row(reader, &reader->parsed[i], line);
+    size_t first = 1 + shape.row_labels;
+    if (layout->width != first + shape.samples)
+        fail_at(layout_place(layout, layout->header_line, NOT_FOUND),
+                "%zu columns, but %zu samples are declared after %zu of annotation; correct the "
+                "second line",
+                layout->width, shape.samples, first);
+    Buffer scratch = {0};
+    for (size_t i = 0; i < shape.sample_labels; i++) {
+        Line row;
+        if (!table_next_row(input, layout, &scratch, &row))
+            fail("%s: it ends within its sample labels; check that the file is whole",
+                 layout->file);
+        Text name = cells_at(row.text, 0), cell;
+        for (size_t column = 0; text_split(&row.text, '\t', &cell); column++) {
+            cell = cells_bare(cell);
+            /* "na" and -666 are how GCT's writers mark a missing label. */
+            if (column >= first && !text_is(cell, "na") && !text_is(cell, "-666"))
+                labels_set(labels, name, column - first, cell,
+                           layout_place(layout, row.number, column));
         }
     }
-    if (is_geo && !ended)
-        fail("%s: no line !series_matrix_table_end, so it is cut off; download it again",
-             imported->file);
-    imported->arenas = NEW(Arena, threads);
-    for (size_t i = 0; i < threads; i++) {
-        imported->arenas[i] = reader->scratch[i].kept;
-        buffer_free(&reader->scratch[i].cells);
-        buffer_free(&reader->scratch[i].row);
+    buffer_free(&scratch);
+}
+
+/* Samples need not list the same characteristics in the same order, so each cell names its own:
+ * "tissue: liver". */
+static void add_characteristic(Labels *labels, Text field, size_t sample, Text cell, Place place)
+{
+    const char *colon = memchr(cell.start, ':', cell.length);
+    bool has_key = colon && colon > cell.start;
+    Buffer name = {0};
+    buffer_add_text(&name, has_key ? text_trim(text_between(cell.start, colon))
+                                   : text_of("characteristics"));
+    if (text_is(field, "!Sample_characteristics_ch2"))
+        buffer_add(&name, "_ch2");
+    labels_set(labels, buffer_text(&name), sample,
+               has_key ? text_trim(text_between(colon + 1, text_end(cell))) : cell, place);
+    buffer_free(&name);
+}
+
+/* Returns the number of samples on the line. */
+static size_t read_geo_line(Text cells, Labels *labels, Names *accessions, Place place)
+{
+    Text field = {0}, cell;
+    text_split(&cells, '\t', &field);
+    field = cells_bare(field);
+    size_t filled = 0;
+    for (size_t sample = 0; text_split(&cells, '\t', &cell); sample++) {
+        filled = text_trim(cell).length ? sample + 1 : filled;
+        cell = cells_bare(cell);
+        if (text_is(field, "!Sample_geo_accession") && cell.length)
+            names_add(accessions, cell);
+        else if (text_is(field, "!Sample_title"))
+            labels_set(labels, text_of("title"), sample, cell, place);
+        else if (text_is(field, "!Sample_source_name_ch1"))
+            labels_set(labels, text_of("source"), sample, cell, place);
+        else if (text_is(field, "!Sample_source_name_ch2"))
+            labels_set(labels, text_of("source_ch2"), sample, cell, place);
+        else if (text_starts_with(field, "!Sample_characteristics_ch"))
+            add_characteristic(labels, field, sample, cell, place);
     }
-    free(reader->scratch);
-    free(reader->parsed);
+    return filled;
+}
+
+/* GEO puts submitters' text between quotes as it is, with its own quotes and line breaks. */
+static void read_geo_labels(Input *input, Labels *labels, Names *accessions)
+{
+    char separator = guess_separator(input_peek(input));
+    Buffer whole = {0}, cells = {0};
+    for (Line line; input_line(input, &line) && line.number <= LIMIT_IDLE_LINES;) {
+        Place place = {input_name(input), line.number};
+        if (text_is(guess_first_cell(line.text), "!series_matrix_table_begin")) {
+            buffer_free(&whole);
+            buffer_free(&cells);
+            return;
+        }
+        if (!text_starts_with(guess_first_cell(line.text), "!Sample_"))
+            continue;
+        whole.length = 0;
+        buffer_add_text(&whole, line.text);
+        for (Lines next; (next = input_peek(input)).count && whole.length >> 20 < LIMIT_LINE_MIB &&
+                         !text_starts_with(guess_first_cell(next.lines->text), "!");
+             input_skip(input, 1))
+            buffer_printf(&whole, " %.*s", (int)next.lines->text.length, next.lines->text.start);
+        if (separator != '\t')
+            cells_rewrite(buffer_text(&whole), separator, &cells);
+        size_t count = read_geo_line(buffer_text(separator == '\t' ? &whole : &cells), labels,
+                                     accessions, place);
+        if (accessions->count && count > accessions->count &&
+            text_starts_with(guess_first_cell(buffer_text(&whole)), "!Sample_characteristics"))
+            fail_at(place, "%zu labels for %zu samples; remove any tab within a label", count,
+                    accessions->count);
+    }
+    fail("%s: no line !series_matrix_table_begin; download the whole series matrix file",
+         input_name(input));
 }
 
 static void check_accessions(const Layout *layout, const Names *accessions)
@@ -163,145 +149,183 @@ static void check_accessions(const Layout *layout, const Names *accessions)
                     names_at(accessions, i));
 }
 
-static void choose_columns(Reader *reader, Lines rows, size_t declared, ImportRules rules)
+static void read_geo_rows(Input *input, MatrixReader *reader)
 {
-    const Layout *layout = &reader->layout;
-    Imported *imported = &reader->imported;
-    reader->roles = roles_assign(layout, rows, declared, rules);
-    roles_name_values(layout, reader->roles, &imported->columns);
-    if (imported->columns.count == 0)
-        fail_at(layout_place(layout, layout->header_line, NOT_FOUND),
-                "no column holds numbers; give a table with ids and then values");
-    for (size_t i = 0, shown = 0; i < layout->width; i++) {
-        if (reader->roles[i] == ROLE_ID)
-            reader->id_column = i;
-        else if (reader->roles[i] != ROLE_VALUE && shown++ <= NAMES_SHOWN)
-            buffer_printf(&imported->left_out, "%s%.60s", shown > 1 ? ", " : "",
-                          shown > NAMES_SHOWN ? "..." : layout->names[i]);
+    Lines block;
+    size_t rows = 0;
+    do {
+        if (!(block = input_peek(input)).count)
+            fail("%s: no line !series_matrix_table_end, so it is cut off; download it again",
+                 input_name(input));
+        for (rows = 0; rows < block.count && !text_is(guess_first_cell(block.lines[rows].text),
+                                                      "!series_matrix_table_end");)
+            rows++;
+    } while (rows && matrix_append_block(reader, rows).count);
+    input_skip(input, 1);
+    for (Line line; input_line(input, &line);)
+        if (guess_first_cell(line.text).length && *line.text.start != '#')
+            fail_at((Place){input_name(input), line.number},
+                    "text follows the end of the table; import one series matrix at a time");
+}
+
+/* Without what aligners and samtools put after a sample's name. */
+static Text strip_suffixes(Text path)
+{
+    static const char *const SUFFIXES[] = {
+        ".bam",   ".sam", ".cram",          ".sorted", "_sorted", ".sort", ".markdup",
+        ".dedup", ".out", ".sortedByCoord", "Aligned", ".",       "_",     "/"};
+    for (size_t i = 0; i < COUNT_OF(SUFFIXES);) {
+        size_t length = strlen(SUFFIXES[i]);
+        bool ends =
+            path.length > length && text_is((Text){text_end(path) - length, length}, SUFFIXES[i]);
+        path.length -= ends ? length : 0;
+        i = ends ? 0 : i + 1;
+    }
+    return path;
+}
+
+/* The file's name (0), its folder's (1), or the path without suffixes (2). */
+static Text shorten(const char *name, int attempt)
+{
+    if (!guess_is_alignment_file(name))
+        return text_of(name);
+    Text path = strip_suffixes(text_of(name));
+    const char *slash = memrchr(path.start, '/', path.length);
+    if (attempt == 1 && slash && slash > path.start) {
+        path = text_between(path.start, slash);
+        slash = memrchr(path.start, '/', path.length);
+    }
+    return slash && attempt < 2 ? text_between(slash + 1, text_end(path)) : path;
+}
+
+/* Paths of alignment files lose as much as leaves them distinct. */
+static void shorten_names(Layout *layout, const ColumnRole *roles)
+{
+    for (int attempt = 0; attempt <= 2; attempt++) {
+        Names names = {0};
+        size_t count = 0;
+        for (size_t i = 0; i < layout->width; i++)
+            if (roles[i] == ROLE_VALUE && ++count)
+                names_add(&names, shorten(layout->names[i], attempt));
+        bool distinct = names.count == count;
+        for (size_t i = 0, next = 0; distinct && i < layout->width; i++)
+            if (roles[i] == ROLE_VALUE) {
+                free(layout->names[i]);
+                layout->names[i] = text_copy(names.texts[next++]);
+            }
+        names_free(&names);
+        if (distinct)
+            return;
     }
 }
 
-/* GCT and GEO number their labels by the columns of the file, some of which --drop may remove. */
-static void drop_labels(Reader *reader, size_t first)
+/* In a table with samples in rows, the annotation is their labels. */
+static void read_row_labels(MatrixReader *reader, const ColumnRole *roles, Labels *labels)
 {
-    Labels *labels = &reader->imported.labels;
-    for (size_t c = 0; c < labels->names.count; c++) {
-        LabelColumn *column = &labels->columns[c];
-        size_t kept = 0;
-        for (size_t i = 0; i < column->count && first + i < reader->layout.width; i++)
-            if (reader->roles[first + i] == ROLE_VALUE)
-                column->values[kept++] = column->values[i];
-        column->count = kept;
-    }
+    const Layout *layout = matrix_layout(reader);
+    Buffer scratch = {0};
+    size_t sample = 0;
+    for (Lines block; (block = matrix_append_block(reader, SIZE_MAX)).count;)
+        for (const Line *line = block.lines; line < block.lines + block.count; line++) {
+            Text row, cell;
+            if (layout_clean_row(layout, line->text, &scratch, &row) != ROW_DATA)
+                continue;
+            for (size_t i = 0; text_split(&row, '\t', &cell); i++)
+                if (roles[i] == ROLE_ANNOTATION)
+                    labels_set(labels, text_of(layout->names[i]), sample, cells_bare(cell),
+                               layout_place(layout, line->number, i));
+            sample++;
+        }
+    buffer_free(&scratch);
 }
 
-Imported import_read(Input *input, ImportRules rules)
+static void transpose_texts(const Matrix *matrix, Matrix *turned)
 {
-    Reader reader = {.imported = {input_name(input), dialect_of(input_peek(input))},
-                     .transposed = rules.transposed};
-    Imported *imported = &reader.imported;
-    bool is_gct = imported->dialect == DIALECT_GCT, is_geo = imported->dialect == DIALECT_GEO;
-    Names accessions = {0};
-    GctShape shape = is_gct ? gct_read_shape(input) : (GctShape){0};
-    if (is_geo)
-        geo_read_labels(input, &imported->labels, &accessions);
-    reader.layout = layout_read_any(input);
-    check_accessions(&reader.layout, &accessions);
-    if (is_gct)
-        gct_read_labels(input, &reader.layout, shape, &imported->labels);
-    choose_columns(&reader, input_peek(input), is_gct || is_geo ? shape.row_labels : NOT_FOUND,
-                   rules);
-    drop_labels(&reader, 1 + shape.row_labels);
-    if (rules.transposed)
-        labels_free(&imported->labels);
-
-    read_rows(&reader, input);
-    if (is_gct && imported->count != shape.rows)
-        fail("%s: %zu row%s, but %zu are declared; check that the file is whole, or correct its "
-             "second line",
-             imported->file, imported->count, plural(imported->count), shape.rows);
-    names_free(&accessions);
-    free(reader.roles);
-    layout_free(&reader.layout);
-    input_close(input);
-    return *imported;
-}
-
-void import_free(Imported *imported)
-{
-    for (size_t i = 0; i < threads_count(); i++)
-        arena_free(&imported->arenas[i]);
-    free(imported->arenas);
-    free(imported->rows);
-    names_free(&imported->columns);
-    names_free(&imported->ids);
-    labels_free(&imported->labels);
-    buffer_free(&imported->left_out);
-    *imported = (Imported){0};
-}
-
-static void add_whole_row(Buffer *out, size_t row, const void *context)
-{
-    buffer_add_text(out, ((const Text *)context)[row]);
-    buffer_add_char(out, '\n');
-}
-
-void import_write(const Imported *imported, Output *output)
-{
-    matrix_write_header("gene", &imported->columns, output);
-    output_rows(output, imported->count, add_whole_row, imported->rows);
-}
-
-void import_write_transposed(const Imported *imported, Output *output)
-{
-    enum { WRITE_BYTES = 1 << 16 };
-    matrix_write_header("gene", &imported->ids, output);
-    const char **next = NEW(const char *, imported->count);
-    for (size_t i = 0; i < imported->count; i++)
-        next[i] = strchr(imported->rows[i].start, '\t');
-    Buffer out = {0};
-    for (size_t column = 0; column < imported->columns.count; column++) {
-        buffer_add_text(&out, imported->columns.texts[column]);
-        for (size_t i = 0; i < imported->count; i++) {
+    const char **next = NEW(const char *, matrix->rows);
+    for (size_t i = 0; i < matrix->rows; i++)
+        next[i] = matrix->texts[i].start;
+    turned->texts = NEW(Text, turned->rows);
+    Buffer text = {0};
+    for (size_t row = 0; row < turned->rows; row++, text.length = 0) {
+        for (size_t i = 0; i < matrix->rows; i++) {
             const char *stop = strchrnul(next[i] + 1, '\t');
-            buffer_add_text(&out, text_between(next[i], stop));
+            buffer_add_text(&text, text_between(next[i], stop));
             next[i] = stop;
         }
-        buffer_add_char(&out, '\n');
-        if (out.length >= WRITE_BYTES || column + 1 == imported->columns.count)
-            output_write(output, &out);
+        turned->texts[row] = (Text){text_keep(buffer_text(&text), &turned->arena), text.length};
     }
-    buffer_free(&out);
+    buffer_free(&text);
     free(next);
 }
 
-Sparse import_sparse(const Imported *imported, bool transposed)
+/* Of a matrix that is text or sparse. */
+static void transpose(Matrix *matrix)
 {
-    const Names *samples = transposed ? &imported->ids : &imported->columns;
-    Sparse sparse = {imported->file, text_copy(text_of("gene")),
-                     .rows = transposed ? imported->columns.count : imported->count,
-                     .columns = samples->count};
-    for (size_t j = 0; j < samples->count; j++)
-        names_add(&sparse.samples, samples->texts[j]);
-    sparse.row_ids = NEW(Text, sparse.rows);
-    for (size_t i = 0; i < sparse.rows; i++) {
-        size_t id = names_add(&sparse.ids, transposed ? imported->columns.texts[i]
-                                                      : cells_at(imported->rows[i], 0));
-        sparse.row_ids[i] = sparse.ids.texts[id];
+    Matrix turned = {
+        matrix->file,    matrix->corner, matrix->ids, matrix->samples, NEW(Text, matrix->columns),
+        matrix->columns, matrix->rows};
+    memcpy(turned.row_ids, turned.ids.texts, turned.rows * sizeof(Text));
+    if (matrix_is_sparse(matrix)) {
+        Entries entries = entries_start(&turned);
+        for (size_t row = 0; row < matrix->rows; row++)
+            for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++)
+                entries_add(&entries, matrix->indexes[at], row, matrix->values[at]);
+        entries_finish(&entries);
+    } else {
+        transpose_texts(matrix, &turned);
     }
-    Entries entries = entries_start(&sparse);
-    for (size_t i = 0; i < imported->count; i++) {
-        const char *c = strchr(imported->rows[i].start, '\t'), *end = text_end(imported->rows[i]);
-        for (size_t j = 0; j < imported->columns.count; j++) {
-            double value = 0;
-            if (!(c = number_scan(c + 1, end, &value)) || isinf(value))
-                fail("%s: row '%.*s' is missing or infinite in column '%.60s', which the sparse "
-                     "form cannot hold; keep the table dense, or fill it with mat-impute",
-                     imported->file, TEXT_SHOWN(cells_at(imported->rows[i], 0)),
-                     names_at(&imported->columns, j));
-            entries_add(&entries, transposed ? j : i, transposed ? i : j, value);
-        }
-    }
-    entries_finish(&entries);
-    return sparse;
+    matrix->corner = NULL;
+    matrix->ids = matrix->samples = (Names){0};
+    matrix_free(matrix);
+    *matrix = turned;
+}
+
+Assay import_table(Input *input, RoleRules rules, bool as_sparse)
+{
+    Assay assay = {0};
+    Matrix *matrix = &assay.matrix;
+    Dialect dialect = guess_dialect(input);
+    buffer_add(&assay.source, guess_dialect_name(dialect));
+    Names accessions = {0};
+    GctShape shape = dialect == DIALECT_GCT ? read_gct_shape(input) : (GctShape){0};
+    if (dialect == DIALECT_GEO)
+        read_geo_labels(input, &assay.labels, &accessions);
+    Layout layout = guess_layout_of_any(input);
+    check_accessions(&layout, &accessions);
+    names_free(&accessions);
+    if (dialect == DIALECT_GCT)
+        read_gct_labels(input, &layout, shape, &assay.labels);
+
+    rules.is_declared = dialect == DIALECT_GCT || dialect == DIALECT_GEO;
+    rules.declared = shape.row_labels;
+    ColumnRole *roles = guess_roles(&layout, input_peek(input), rules);
+    shorten_names(&layout, roles);
+    /* GCT and GEO number their labels by the file's columns, some of which --drop may remove. */
+    bool *kept = NEW(bool, layout.width);
+    for (size_t i = 1 + shape.row_labels; !rules.transposed && i < layout.width; i++)
+        kept[i - 1 - shape.row_labels] = roles[i] == ROLE_VALUE;
+    labels_keep(&assay.labels, kept, layout.width);
+    free(kept);
+    if (rules.transposed)
+        labels_free(&assay.labels);
+
+    unsigned flags = as_sparse ? MATRIX_AS_SPARSE : MATRIX_AS_TEXT | MATRIX_MAY_MISS;
+    MatrixReader *reader = matrix_open_table(
+        input, layout, roles, flags | (rules.transposed ? 0 : MATRIX_MAY_REPEAT), matrix);
+    if (dialect == DIALECT_GEO)
+        read_geo_rows(input, reader);
+    else if (rules.transposed)
+        read_row_labels(reader, roles, &assay.labels);
+    while (matrix_append_block(reader, SIZE_MAX).count)
+        continue;
+    matrix_close(reader);
+    if (dialect == DIALECT_GCT && matrix->rows != shape.rows)
+        fail("%s: %zu row%s, but %zu are declared; check that the file is whole, or correct its "
+             "second line",
+             matrix->file, matrix->rows, plural(matrix->rows), shape.rows);
+    free(matrix->corner);
+    matrix->corner = text_copy(text_of("gene"));
+    if (rules.transposed)
+        transpose(matrix);
+    return assay;
 }

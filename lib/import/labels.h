@@ -27,10 +27,23 @@ size_t labels_find(const Labels *labels, Text name);
 /* Empties a column, so that it can be set anew. NOT_FOUND does nothing. */
 void labels_clear(Labels *labels, size_t column);
 
+/* Keeps the marked ones of the first `count` samples. */
+void labels_keep(Labels *labels, const bool *kept, size_t count);
+
 /* Writes `sample` and the columns, and closes the output, which may be NULL. A label called
  * `sample` is written as `sample_label`. */
 void labels_write(const Labels *labels, const Names *samples, Output *output);
 
 void labels_free(Labels *labels);
+
+/* CLS, the phenotype labels of GSEA and GenePattern: categorical or #numeric. */
+
+/* GenePattern gives label 0 the first class name; GSEA gives it to the label that comes first.
+ * CLS_AGREED refuses a file on which the two differ. */
+typedef enum { CLS_AGREED, CLS_BY_NUMBER, CLS_BY_APPEARANCE } ClsOrder;
+
+/* Sets the column `class`, or one for each numeric profile, in place of any of the same name. Fails
+ * unless it has `samples` labels. */
+void labels_read_cls(const char *path, size_t samples, ClsOrder order, Labels *labels);
 
 #endif

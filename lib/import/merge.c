@@ -30,12 +30,12 @@ void merge_free(Merge *merge)
 typedef struct {
     const size_t *rows;
     size_t count;
-} Group;
+} RowGroup;
 
-static Group group_of(const Merge *merge, size_t name)
+static RowGroup group_of(const Merge *merge, size_t name)
 {
-    return (Group){merge->rows + merge->starts[name],
-                   merge->starts[name + 1] - merge->starts[name]};
+    return (RowGroup){merge->rows + merge->starts[name],
+                      merge->starts[name + 1] - merge->starts[name]};
 }
 
 static _Noreturn void fail_collision(const Merge *merge, size_t name, Place place, Text id,
@@ -54,6 +54,7 @@ typedef struct {
     size_t id_column;
     Text *rows; /* by new id: a row of the table, or a merged one; both still hold an old id */
     Arena arena;
+    ColumnRole *roles;
 } MergedTable;
 
 typedef struct {
@@ -71,8 +72,9 @@ static double mean_of_row(const MergedTable *merged, size_t row, size_t mean_col
     double sum = 0, count = 0, value = 0;
     Text rest = merged->table->rows[row].text, cell;
     for (size_t column = 0; text_split(&rest, '\t', &cell); column++) {
-        bool counts =
-            mean_column == NOT_FOUND ? column != merged->id_column : column == mean_column;
+        bool counts = mean_column == NOT_FOUND ? merged->roles[column] == ROLE_VALUE ||
+                                                     merged->roles[column] == ROLE_STATISTIC
+                                               : column == mean_column;
         if (counts && number_parse(cells_bare(cell), &value)) {
             sum += value;
             count++;
@@ -81,7 +83,7 @@ static double mean_of_row(const MergedTable *merged, size_t row, size_t mean_col
     return count > 0 ? sum / count : -INFINITY;
 }
 
-static size_t row_of_largest_mean(const MergedTable *merged, Group group)
+static size_t row_of_largest_mean(const MergedTable *merged, RowGroup group)
 {
     size_t mean_column = table_find_any(merged->table, MEANS), best = group.rows[0];
     double largest = -INFINITY;
@@ -117,7 +119,7 @@ static void add_to_sums(const MergedTable *merged, size_t row, ColumnSum *sums)
     }
 }
 
-static Text combine(MergedTable *merged, Group group)
+static Text combine(MergedTable *merged, RowGroup group)
 {
     const Merge *merge = merged->merge;
     size_t width = merged->table->layout.width;
@@ -129,11 +131,11 @@ static Text combine(MergedTable *merged, Group group)
         double value = merge->rule == MERGE_MEAN ? sum->sum / (double)sum->numbers
                        : sum->missing            ? NAN
                                                  : sum->sum;
-        if (sum->has_text)
+        if (sum->has_text || merged->roles[sum - sums] == ROLE_ANNOTATION)
             buffer_add_text(&row, sum->first);
         else /* A sum of counts keeps every digit. */
             buffer_add_number(&row, value,
-                              sparse_is_count(fabs(value)) ? NUMBER_MAX_DIGITS : merge->digits);
+                              matrix_is_count(fabs(value)) ? NUMBER_MAX_DIGITS : merge->digits);
         buffer_add_char(&row, '\t');
     }
     Text kept = {text_keep(buffer_text(&row), &merged->arena), row.length - 1};
@@ -146,7 +148,7 @@ static Text merge_group(MergedTable *merged, size_t name)
 {
     const Table *table = merged->table;
     MergeRule rule = merged->merge->rule;
-    Group group = group_of(merged->merge, name);
+    RowGroup group = group_of(merged->merge, name);
     if (group.count == 1 || rule == MERGE_FIRST || table->layout.width == 1)
         return table->rows[group.rows[0]].text;
     if (rule == MERGE_REFUSE)
@@ -186,7 +188,10 @@ static void write_header(const Layout *layout, size_t id_column, Output *output)
 void merge_write_table(const Merge *merge, const Table *table, size_t id_column, Output *output)
 {
     size_t count = merge->names->count;
-    MergedTable merged = {merge, table, id_column, NEW(Text, count)};
+    MergedTable merged = {merge, table, id_column, NEW(Text, count),
+                          .roles = NEW(ColumnRole, table->layout.width)};
+    for (size_t i = 0; i < table->layout.width; i++)
+        merged.roles[i] = i == id_column ? ROLE_ID : guess_role_by_name(&table->layout, i);
     for (size_t name = 0; name < count; name++)
         merged.rows[name] = merge_group(&merged, name);
     if (merge->merged && (merge->rule == MERGE_SUM || merge->rule == MERGE_MEAN) &&
@@ -197,17 +202,18 @@ void merge_write_table(const Merge *merge, const Table *table, size_t id_column,
     write_header(&table->layout, id_column, output);
     output_rows(output, count, add_table_row, &merged);
     free(merged.rows);
+    free(merged.roles);
     arena_free(&merged.arena);
 }
 
 typedef struct {
     const Merge *merge;
-    const Sparse *sparse;
+    const Matrix *sparse;
     int exact_digits;
-} MergedSparse;
+} MergedMatrix;
 
 /* Sums and means keep an implicit centring valid. */
-static void add_combined(Buffer *out, const Merge *merge, const Sparse *sparse, Group group)
+static void add_combined(Buffer *out, const Merge *merge, const Matrix *sparse, RowGroup group)
 {
     double *sums = NEW(double, sparse->columns);
     for (const size_t *row = group.rows; row < group.rows + group.count; row++)
@@ -216,34 +222,34 @@ static void add_combined(Buffer *out, const Merge *merge, const Sparse *sparse, 
     double divisor = merge->rule == MERGE_MEAN ? (double)group.count : 1;
     for (size_t j = 0; j < sparse->columns; j++)
         if (sums[j] != 0)
-            sparse_add_entry(out, j, sums[j] / divisor, merge->digits);
+            matrix_add_entry(out, j, sums[j] / divisor, merge->digits);
     free(sums);
 }
 
 static void add_sparse_row(Buffer *out, size_t name, const void *context)
 {
-    const MergedSparse *merged = context;
+    const MergedMatrix *merged = context;
     const Merge *merge = merged->merge;
-    const Sparse *sparse = merged->sparse;
-    Group group = group_of(merge, name);
+    const Matrix *sparse = merged->sparse;
+    RowGroup group = group_of(merge, name);
     buffer_add_text(out, merge->names->texts[name]);
     if (group.count > 1 && (merge->rule == MERGE_SUM || merge->rule == MERGE_MEAN)) {
         add_combined(out, merge, sparse, group);
     } else {
         size_t best = group.rows[0];
         for (size_t i = 1; merge->rule == MERGE_MAX_MEAN && i < group.count; i++)
-            if (sparse_row_total(sparse, group.rows[i]) > sparse_row_total(sparse, best))
+            if (matrix_row_total(sparse, group.rows[i]) > matrix_row_total(sparse, best))
                 best = group.rows[i];
         for (size_t at = sparse->starts[best]; at < sparse->starts[best + 1]; at++)
-            sparse_add_entry(out, sparse->indexes[at], sparse->values[at], merged->exact_digits);
+            matrix_add_entry(out, sparse->indexes[at], sparse->values[at], merged->exact_digits);
     }
     buffer_add_char(out, '\n');
 }
 
-void merge_write_sparse(const Merge *merge, const Sparse *sparse, Output *output)
+void merge_write_sparse(const Merge *merge, const Matrix *sparse, Output *output)
 {
     for (size_t name = 0; merge->rule == MERGE_REFUSE && name < merge->names->count; name++) {
-        Group group = group_of(merge, name);
+        RowGroup group = group_of(merge, name);
         if (group.count > 1)
             fail_collision(merge, name, (Place){sparse->file}, sparse->row_ids[group.rows[1]],
                            sparse->row_ids[group.rows[0]]);
@@ -251,7 +257,7 @@ void merge_write_sparse(const Merge *merge, const Sparse *sparse, Output *output
     if (merge->rule == MERGE_MAX_MEAN && sparse->batches && merge->merged)
         fail("%s: this matrix is centred, so every row's mean is 0; run id-map before mat-center",
              sparse->file);
-    sparse_write_header(sparse, output);
+    matrix_write_header(sparse, output);
     output_rows(output, merge->names->count, add_sparse_row,
-                &(MergedSparse){merge, sparse, sparse_exact_digits(sparse)});
+                &(MergedMatrix){merge, sparse, matrix_exact_digits(sparse)});
 }

@@ -3,7 +3,7 @@
 #define IMPORT_MERGE_H
 
 #include "import/renaming.h"
-#include "io/sparse.h"
+#include "io/matrix.h"
 #include "io/table.h"
 
 typedef enum { MERGE_REFUSE, MERGE_SUM, MERGE_MEAN, MERGE_MAX_MEAN, MERGE_FIRST } MergeRule;
@@ -25,6 +25,6 @@ void merge_free(Merge *merge);
 
 /* On rows that the rule cannot merge, these fail before they write anything. */
 void merge_write_table(const Merge *merge, const Table *table, size_t id_column, Output *output);
-void merge_write_sparse(const Merge *merge, const Sparse *sparse, Output *output);
+void merge_write_sparse(const Merge *merge, const Matrix *sparse, Output *output);
 
 #endif

@@ -6,17 +6,17 @@
 typedef struct {
     uint32_t from, to;
     bool replaces;
-} Link;
+} OboLink;
 
 typedef struct {
     Ontology ontology;
     size_t term_capacity, order_capacity;
-    Link *links;
+    OboLink *links;
     size_t link_count, link_capacity;
     bool in_term;
     size_t term_line; /* where the last new term began */
     size_t term;      /* of this stanza, once its id has been read */
-} Reader;
+} OboReader;
 
 /* Takes the first word off `rest`. An id is followed by nothing, {modifiers} or ! a comment. */
 static Text take_value(Text *rest)
@@ -29,28 +29,34 @@ static Text take_value(Text *rest)
     return word;
 }
 
-static size_t term_of(Reader *reader, Text id)
+static size_t term_of(OboReader *reader, Text id)
 {
     Ontology *ontology = &reader->ontology;
     size_t next = ontology->ids.count, term = names_add(&ontology->ids, id);
     if (term == next) {
         RESERVE(ontology->terms, reader->term_capacity, next + 1);
-        ontology->terms[term] = (Term){0};
+        ontology->terms[term] = (OboTerm){0};
     }
     return term;
 }
 
-static void add_link(Reader *reader, size_t from, size_t to, bool replaces)
+static void add_link(OboReader *reader, size_t from, size_t to, bool replaces)
 {
     RESERVE(reader->links, reader->link_capacity, reader->link_count + 1);
-    reader->links[reader->link_count++] = (Link){(uint32_t)from, (uint32_t)to, replaces};
+    reader->links[reader->link_count++] = (OboLink){(uint32_t)from, (uint32_t)to, replaces};
 }
 
-/* Without its escapes, tabs and trailing comment. */
+/* {name=value, ...}. A chemical's name may hold braces too, but no = in them. */
+static bool is_modifier(const char *text)
+{
+    return *text == '{' && text[strcspn(text, "=} ")] == '=';
+}
+
+/* Without its escapes, tabs, trailing {modifiers} and comment. */
 static const char *keep_name(Text value, Arena *arena)
 {
     char *name = text_keep(value, arena), *to = name;
-    for (const char *c = name; *c && !(*c == ' ' && c[1] == '!'); c++) {
+    for (const char *c = name; *c && !(*c == ' ' && (c[1] == '!' || is_modifier(c + 1))); c++) {
         bool escaped = *c == '\\' && c[1];
         c += escaped;
         *to++ = (char)(*c == '\t' || (escaped && strchr("ntW", *c)) ? ' ' : *c);
@@ -68,7 +74,7 @@ static char aspect_of(Text namespace)
     return text_is(namespace, "cellular_component") ? 'C' : '\0';
 }
 
-static void start_term(Reader *reader, Text id, size_t line)
+static void start_term(OboReader *reader, Text id, size_t line)
 {
     Ontology *ontology = &reader->ontology;
     reader->term = term_of(reader, id);
@@ -81,10 +87,11 @@ static void start_term(Reader *reader, Text id, size_t line)
     ontology->order[ontology->defined++] = (uint32_t)reader->term;
 }
 
-static void read_tag(Reader *reader, Text tag, Text value)
+static void read_tag(OboReader *reader, Text tag, Text value)
 {
+    static const char *const PART_OF[] = {"part_of", "BFO:0000050", NULL};
     size_t at = reader->term;
-    Term *term = &reader->ontology.terms[at];
+    OboTerm *term = &reader->ontology.terms[at];
     if (text_is(tag, "name")) {
         term->name = keep_name(value, &reader->ontology.arena);
     } else if (text_is(tag, "namespace")) {
@@ -96,12 +103,12 @@ static void read_tag(Reader *reader, Text tag, Text value)
     } else if (text_is(tag, "replaced_by")) {
         add_link(reader, at, term_of(reader, take_value(&value)), true);
     } else if (text_is(tag, "is_a") ||
-               (text_is(tag, "relationship") && text_is(take_value(&value), "part_of"))) {
+               (text_is(tag, "relationship") && text_is_among(take_value(&value), PART_OF))) {
         add_link(reader, at, term_of(reader, take_value(&value)), false);
     }
 }
 
-static void read_line(Reader *reader, Line line)
+static void read_line(OboReader *reader, Line line)
 {
     Text rest = text_trim(line.text), tag = {0};
     Place place = {.file = reader->ontology.file, .line = line.number};
@@ -131,19 +138,19 @@ static void read_line(Reader *reader, Line line)
 }
 
 /* go.obo also links functions to processes. Left out, it gives the same sets as go-basic.obo. */
-static bool is_followed(const Term *terms, Link link)
+static bool is_followed(const OboTerm *terms, OboLink link)
 {
-    const Term *from = &terms[link.from], *to = &terms[link.to];
+    const OboTerm *from = &terms[link.from], *to = &terms[link.to];
     if (link.replaces)
         return from->retired;
     return !from->retired && (from->aspect == to->aspect || !from->aspect || !to->aspect);
 }
 
-static void index_links(Reader *reader)
+static void index_links(OboReader *reader)
 {
     Ontology *ontology = &reader->ontology;
-    Term *terms = ontology->terms;
-    const Link *links = reader->links;
+    OboTerm *terms = ontology->terms;
+    const OboLink *links = reader->links;
     for (size_t i = 0; i < reader->link_count; i++)
         terms[links[i].from].retired |= !terms[links[i].from].name;
     for (size_t i = 0; i < reader->link_count; i++)
@@ -158,7 +165,7 @@ static void index_links(Reader *reader)
     }
     ontology->links = NEW(uint32_t, total);
     for (size_t i = 0; i < reader->link_count; i++) {
-        Term *from = &terms[links[i].from];
+        OboTerm *from = &terms[links[i].from];
         if (is_followed(terms, links[i]))
             ontology->links[from->first_link + from->link_count++] = links[i].to;
     }
@@ -184,7 +191,7 @@ static int count_levels(const Ontology *ontology, size_t term, int below, int *l
         return levels[term];
     levels[term] = ON_PATH;
     int most = 0;
-    const Term *at = &ontology->terms[term];
+    const OboTerm *at = &ontology->terms[term];
     for (size_t i = 0; i < at->link_count; i++) {
         int above = count_levels(ontology, ontology->links[at->first_link + i], below + 1, levels);
         most = above > most ? above : most;
@@ -195,7 +202,7 @@ static int count_levels(const Ontology *ontology, size_t term, int below, int *l
 Ontology obo_read(const char *path)
 {
     Input *input = input_open(path);
-    Reader reader = {.ontology = {.file = input_name(input)}};
+    OboReader reader = {.ontology = {.file = input_name(input)}};
     Ontology *ontology = &reader.ontology;
     for (Line line; input_line(input, &line);)
         read_line(&reader, line);

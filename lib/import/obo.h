@@ -9,12 +9,12 @@ typedef struct {
     char aspect;      /* P, F or C for GO's namespaces; else 0 */
     bool retired;     /* obsolete, or an alt_id: its links lead to the terms that replace it */
     size_t first_link, link_count;
-} Term;
+} OboTerm;
 
 typedef struct {
     const char *file;
     Names ids;
-    Term *terms;     /* numbered as the ids are */
+    OboTerm *terms;  /* numbered as the ids are */
     uint32_t *links; /* is_a and part_of within a namespace; alt_id and replaced_by */
     uint32_t *order; /* the defined terms, as the file lists them */
     size_t defined;

@@ -31,7 +31,7 @@ typedef struct {
     size_t *of;            /* by cell; NOT_FOUND for one that is left out */
     size_t *first, *sizes; /* by sum: its first cell, and how many it has */
     size_t left_out;
-} Sums;
+} Pseudobulks;
 
 static Columns find_keys(const Assay *assay, const char *by)
 {
@@ -66,10 +66,10 @@ static bool join_keys(const Labels *labels, Columns keys, size_t cell, char join
     return true;
 }
 
-static Sums group_cells(const Assay *assay, const char *by)
+static Pseudobulks group_cells(const Assay *assay, const char *by)
 {
     size_t cells = assay->matrix.columns;
-    Sums sums = {.of = NEW(size_t, cells), NEW(size_t, cells), NEW(size_t, cells)};
+    Pseudobulks sums = {.of = NEW(size_t, cells), NEW(size_t, cells), NEW(size_t, cells)};
     Columns keys = find_keys(assay, by);
     Names distinct = {0};
     Buffer key = {0};
@@ -93,7 +93,7 @@ static Sums group_cells(const Assay *assay, const char *by)
     return sums;
 }
 
-static bool is_shared(const LabelColumn *column, const Sums *sums, size_t cells)
+static bool is_shared(const LabelColumn *column, const Pseudobulks *sums, size_t cells)
 {
     for (size_t cell = 0; cell < cells; cell++)
         if (sums->of[cell] != NOT_FOUND &&
@@ -102,7 +102,7 @@ static bool is_shared(const LabelColumn *column, const Sums *sums, size_t cells)
     return true;
 }
 
-static Labels label_sums(const Assay *assay, const Sums *sums)
+static Labels label_sums(const Assay *assay, const Pseudobulks *sums)
 {
     const Labels *old = &assay->labels;
     Place place = {assay->matrix.file};
@@ -123,14 +123,14 @@ static Labels label_sums(const Assay *assay, const Sums *sums)
 }
 
 /* In place, since a row has no more sums than entries. Returns whether all values were counts. */
-static bool sum_rows(Sparse *matrix, const Sums *sums)
+static bool sum_rows(Matrix *matrix, const Pseudobulks *sums)
 {
     double *totals = NEW(double, sums->names.count);
     bool all_counts = true;
     for (size_t row = 0, from = 0, to = 0; row < matrix->rows; matrix->starts[++row] = to) {
         for (; from < matrix->starts[row + 1]; from++) {
             size_t sum = sums->of[matrix->indexes[from]];
-            all_counts &= sparse_is_count(matrix->values[from]);
+            all_counts &= matrix_is_count(matrix->values[from]);
             if (sum != NOT_FOUND)
                 totals[sum] += matrix->values[from];
         }
@@ -146,11 +146,11 @@ static bool sum_rows(Sparse *matrix, const Sums *sums)
 
 void pseudobulk_sum(Assay *assay, const char *by)
 {
-    Sparse *matrix = &assay->matrix;
+    Matrix *matrix = &assay->matrix;
     if (matrix->batches)
         fail("%s: this matrix is centred, so its sums mean nothing; sum the raw counts",
              matrix->file);
-    Sums sums = group_cells(assay, by);
+    Pseudobulks sums = group_cells(assay, by);
     Labels labels = label_sums(assay, &sums);
     if (!sum_rows(matrix, &sums))
         message_warning("%s: these are not all whole counts; if they are normalised, sum the raw "

@@ -1,6 +1,6 @@
 #include "import/ranking.h"
 
-#include "io/header.h"
+#include "io/guess.h"
 #include "io/match.h"
 #include "io/table.h"
 
@@ -57,7 +57,7 @@ static size_t find_ids(const Table *table)
     bool first_is_no_id =
         (layout->unnamed_first && holds_row_numbers(table)) || holds_fractions(table, 0);
     size_t named = 1;
-    while (named < layout->width && !header_names_ids(text_of(layout->names[named])))
+    while (named < layout->width && !guess_names_ids(text_of(layout->names[named])))
         named++;
     if (first_is_no_id && named < layout->width)
         return named;

@@ -1,14 +1,173 @@
 #include "import/renaming.h"
 
-#include "import/idmap.h"
+#include "base/buffer.h"
+#include "base/names.h"
+#include "io/guess.h"
 #include "io/match.h"
+#include "io/table.h"
+
+/* A table that gives ids other names, such as a BioMart export or a platform's annotation. */
+
+typedef struct {
+    size_t target, next; /* next is NOT_FOUND after an id's last target */
+} MapEntry;
+
+typedef struct {
+    const char *file;
+    Names sources; /* without Ensembl versions; each has at least one target */
+    Names targets;
+    size_t *first; /* by source: its first entry */
+    MapEntry *entries;
+    Buffer direction; /* "ensembl to symbol" */
+} IdMap;
+
+/* For each column, how many of its cells are among the ids, whatever their case or version. */
+static size_t *count_matches(const Table *table, const Names *ids, bool *header_matches)
+{
+    Names bare = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        names_add(&bare, match_strip_version(ids->texts[i]));
+    Universe universe = {.ids = &bare};
+    size_t *matches = NEW(size_t, table->layout.width), total = 0;
+    for (int pass = 0; pass < 2 && 2 * total < bare.count; pass++) {
+        if (pass)
+            match_ignore_case(&universe);
+        for (size_t row = 0; row < table->count; row++) {
+            Text rest = table->rows[row].text, cell;
+            for (size_t column = 0; text_split(&rest, '\t', &cell); column++) {
+                bool found =
+                    match_find(&universe, match_strip_version(cells_bare(cell))) != NOT_FOUND;
+                matches[column] += found;
+                total += found;
+            }
+        }
+    }
+    for (size_t i = 0; i < table->layout.width && table->layout.header_line; i++) {
+        Text name = text_of(table->layout.names[i]);
+        *header_matches |=
+            !guess_names_ids(name) && names_find(&bare, match_strip_version(name)) != NOT_FOUND;
+    }
+    match_free(&universe);
+    names_free(&bare);
+    return matches;
+}
+
+static bool is_named_for_symbols(const char *name)
+{
+    return strcasestr(name, "symbol") || strcasestr(name, "gene_name") ||
+           strcasecmp(name, "gene name") == 0;
+}
+
+static bool are_alike(const Table *table, size_t a, size_t b)
+{
+    for (size_t row = 0; row < table->count; row++)
+        if (!text_equals(table_cell(table, row, a), table_cell(table, row, b)))
+            return false;
+    return true;
+}
+
+static size_t find_target(const Table *table, size_t from, const size_t *matches)
+{
+    const Layout *layout = &table->layout;
+    if (layout->width == 2)
+        return 1 - from;
+    size_t others = 0, other = 0, symbols = 0, symbol = 0;
+    for (size_t i = 0; i < layout->width; i++) {
+        if (i == from || 2 * matches[i] > matches[from] ||
+            (others == 1 && are_alike(table, other, i)))
+            continue;
+        others++;
+        other = i;
+        if (is_named_for_symbols(layout->names[i])) {
+            symbols++;
+            symbol = i;
+        }
+    }
+    if (others != 1 && symbols != 1)
+        fail_usage(
+            "%s: several columns could hold the new ids, such as '%.60s'; name one with --to",
+            layout->file, layout->names[others ? other : layout->width - 1]);
+    return others == 1 ? other : symbol;
+}
+
+/* Takes the next of the names that array annotations list as "A /// B". */
+static bool next_target(Text *rest, Text *target)
+{
+    if (!rest->start)
+        return false;
+    const char *mark = memmem(rest->start, rest->length, "///", 3);
+    *target = text_trim(mark ? text_between(rest->start, mark) : *rest);
+    *rest = mark ? text_between(mark + 3, text_end(*rest)) : (Text){0};
+    return true;
+}
+
+/* Each source's entries come out in the table's order. */
+static void add_entries(IdMap *map, const Table *table, size_t from, size_t to)
+{
+    size_t count = 0, capacity = 0, *last = NEW(size_t, table->count);
+    map->first = NEW(size_t, table->count);
+    for (size_t row = 0; row < table->count; row++) {
+        Text id = match_strip_version(table_cell(table, row, from)), target;
+        for (Text rest = table_cell(table, row, to); next_target(&rest, &target);) {
+            if (cells_name_is_missing(id) || cells_name_is_missing(target))
+                continue;
+            size_t known = map->sources.count, source = names_add(&map->sources, id);
+            RESERVE(map->entries, capacity, count + 1);
+            map->entries[count] =
+                (MapEntry){names_add(&map->targets, match_strip_version(target)), NOT_FOUND};
+            *(source == known ? &map->first[source] : &map->entries[last[source]].next) = count;
+            last[source] = count++;
+        }
+    }
+    free(last);
+}
+
+/* Columns given as NULL are found: `from` holds most of `ids`, and `to` is the one that is left, or
+ * that is named for symbols. */
+static IdMap idmap_read(const char *path, const char *from, const char *to, const Names *ids)
+{
+    Table table = table_read(path);
+    IdMap map = {table.layout.file};
+    if (table.layout.width < 2)
+        fail("%s: only one column; a map has old ids in one column and new ids in another",
+             map.file);
+    bool lacks_header = false;
+    size_t *matches = count_matches(&table, ids, &lacks_header);
+    size_t target = to ? table_choose(&table, text_of(to), "--to") : NOT_FOUND;
+    size_t source = from ? table_choose(&table, text_of(from), "--from") : target == 0;
+    for (size_t i = 0; !from && i < table.layout.width; i++)
+        source = i != target && matches[i] > matches[source] ? i : source;
+    if (source == target)
+        fail_usage("--from and --to name the same column; name two");
+    if (!to)
+        target = find_target(&table, source, matches);
+    if (lacks_header)
+        table_header_to_row(&table);
+
+    add_entries(&map, &table, source, target);
+    buffer_printf(&map.direction, "%.60s to %.60s", table.layout.names[source],
+                  table.layout.names[target]);
+    free(matches);
+    table_free(&table);
+    return map;
+}
+
+static void idmap_free(IdMap *map)
+{
+    names_free(&map->sources);
+    names_free(&map->targets);
+    free(map->first);
+    free(map->entries);
+    buffer_free(&map->direction);
+    *map = (IdMap){0};
+}
 
 typedef struct {
     Renaming renaming;
     size_t count, capacity; /* of the targets */
-} Builder;
+} RenamingBuilder;
 
-static void add_name(Builder *builder, size_t id, Text name)
+static void add_name(RenamingBuilder *builder, size_t id, Text name)
 {
     Renaming *renaming = &builder->renaming;
     RESERVE(renaming->targets, builder->capacity, builder->count + 1);
@@ -17,7 +176,7 @@ static void add_name(Builder *builder, size_t id, Text name)
     renaming->targets[builder->count++] = names_add(&renaming->names, name);
 }
 
-static void strip_versions(Builder *builder)
+static void strip_versions(RenamingBuilder *builder)
 {
     const Names *ids = builder->renaming.ids;
     size_t stripped = 0;
@@ -40,14 +199,17 @@ static bool has_several(const IdMap *map, size_t source)
 }
 
 /* `given_to` remembers, for each target, the last id (from 1) that was given it. */
-static void add_targets(Builder *builder, size_t id, const IdMap *map, size_t source, bool all,
-                        size_t *given_to)
+static void add_targets(RenamingBuilder *builder, size_t id, const IdMap *map, size_t source,
+                        bool all, Text sign, size_t *given_to)
 {
     for (size_t at = map->first[source]; at != NOT_FOUND;
          at = all ? map->entries[at].next : NOT_FOUND) {
         size_t target = map->entries[at].target;
+        Buffer name = {0};
+        buffer_printf(&name, "%s%.*s", names_at(&map->targets, target), TEXT_SHOWN(sign));
         if (given_to[target] != id + 1)
-            add_name(builder, id, map->targets.texts[target]);
+            add_name(builder, id, buffer_text(&name));
+        buffer_free(&name);
         given_to[target] = id + 1;
     }
 }
@@ -76,7 +238,7 @@ static void report_misses(const Universe *universe, const char *file, const Name
     buffer_free(&why);
 }
 
-static void apply_map(Builder *builder, const char *file, RenamingRules rules)
+static void apply_map(RenamingBuilder *builder, const char *file, RenamingRules rules)
 {
     static const char *const FATES[] = {"dropped", "given the first", "given all"};
     Renaming *renaming = &builder->renaming;
@@ -90,13 +252,19 @@ static void apply_map(Builder *builder, const char *file, RenamingRules rules)
     for (size_t id = 0; id < ids->count; id++) {
         Text bare = match_strip_version(ids->texts[id]);
         size_t source = match_find(&universe, bare);
+        Text sign = {text_end(bare), 0};
+        if (source == NOT_FOUND && rules.is_gmt && strchr("+-", text_end(bare)[-1])) {
+            sign = (Text){text_end(bare) - 1, 1};
+            source =
+                match_find(&universe, match_strip_version((Text){bare.start, bare.length - 1}));
+        }
         bool found = source != NOT_FOUND, ambiguous = found && has_several(&map, source);
         matched += found;
         several += ambiguous;
         if (!found)
             match_note_miss(&missed, bare);
         if (found && !(ambiguous && rules.several == SEVERAL_DROP))
-            add_targets(builder, id, &map, source, rules.several == SEVERAL_ALL, given_to);
+            add_targets(builder, id, &map, source, rules.several == SEVERAL_ALL, sign, given_to);
         else if (rules.keep_unmapped)
             add_name(builder, id, bare);
         else
@@ -123,7 +291,7 @@ static void apply_map(Builder *builder, const char *file, RenamingRules rules)
 
 Renaming renaming_make(const Names *ids, const char *file, RenamingRules rules)
 {
-    Builder builder = {{ids, NEW(NewNames, ids->count)}};
+    RenamingBuilder builder = {{ids, NEW(NewNames, ids->count)}};
     if (rules.map)
         apply_map(&builder, file, rules);
     else

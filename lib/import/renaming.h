@@ -14,6 +14,7 @@ typedef struct {
     const char *from, *to; /* the map's columns, or NULL to have them found */
     SeveralRule several;
     bool keep_unmapped, ignore_case;
+    bool is_gmt;          /* whose members keep a sign that follows them, as in GENE- */
     const Layout *layout; /* of the input if it is a table, to recognise one that is transposed */
 } RenamingRules;
 

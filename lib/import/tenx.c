@@ -1,8 +1,169 @@
 #include "import/tenx.h"
 
-#include "import/mtx.h"
+#include "base/number.h"
+#include "import/entries.h"
+#include "io/matrix.h"
 
+#include <glob.h>
+#include <math.h>
 #include <sys/stat.h>
+
+/* Matrix Market's coordinate format, as in a 10x folder. */
+
+enum { MOST_DIGITS = 15 };
+
+typedef struct {
+    uint32_t row, column; /* from 1; a row of 0 marks a line that is no entry */
+    double value;
+} MtxEntry;
+
+typedef struct {
+    const char *file;
+    size_t rows, columns, count; /* as declared */
+    bool is_pattern;
+} MtxHeader;
+
+static const char *skip_blanks(const char *c, const char *end)
+{
+    while (c < end && (*c == ' ' || *c == '\t'))
+        c++;
+    return c;
+}
+
+static bool is_remark(Text line)
+{
+    Text word = text_take_word(&line);
+    return word.length == 0 || *word.start == '%';
+}
+
+static void read_banner(MtxHeader *header, Input *input)
+{
+    /* SciPy writes unsigned-integer too. */
+    static const char *const FIELDS[] = {"integer", "unsigned-integer", "real",
+                                         "double",  "pattern",          NULL};
+    Line line = {text_of("")};
+    input_line(input, &line);
+    Text rest = line.text, mark = text_take_word(&rest), object = text_take_word(&rest);
+    Text format = text_take_word(&rest), field = text_take_word(&rest),
+         symmetry = text_take_word(&rest);
+    Place place = {header->file, line.number};
+    if (!text_is_any_case(mark, "%%MatrixMarket"))
+        fail_at(place, "'%.*s' does not start a Matrix Market file; check the file",
+                TEXT_SHOWN(line.text));
+    header->is_pattern = text_is_any_case(field, "pattern");
+    if (!text_is_any_case(object, "matrix") || !text_is_any_case(format, "coordinate") ||
+        !text_is_among(field, FIELDS) || !text_is_any_case(symmetry, "general"))
+        fail_at(place, "'%.*s' cannot be read; write it as 'matrix coordinate real general'",
+                TEXT_SHOWN(line.text));
+}
+
+static void read_shape(MtxHeader *header, Input *input, const Matrix *sparse)
+{
+    Line line;
+    do {
+        if (!input_line(input, &line))
+            fail("%s: it ends before its dimensions; copy the file again", header->file);
+    } while (is_remark(line.text));
+    Text rest = line.text;
+    Place place = {header->file, line.number};
+    if (!cells_count(text_take_word(&rest), &header->rows) ||
+        !cells_count(text_take_word(&rest), &header->columns) ||
+        !cells_count(text_take_word(&rest), &header->count) || text_take_word(&rest).length)
+        fail_at(place, "'%.*s' is not the numbers of rows, columns and entries; check the file",
+                TEXT_SHOWN(line.text));
+    if (!(header->rows == sparse->rows && header->columns == sparse->columns) &&
+        !(header->rows == sparse->columns && header->columns == sparse->rows)) {
+        entries_check_shape(header->file, (double)header->rows, (double)header->columns);
+        fail_at(place,
+                "it declares %zu x %zu, but %zu genes and %zu cells are listed beside it; use the "
+                "three files of one run, without header lines",
+                header->rows, header->columns, sparse->rows, sparse->columns);
+    }
+    entries_require(header->file, (double)header->count);
+}
+
+static inline const char *scan_whole(const char *c, const char *end, uint64_t *whole)
+{
+    const char *stop = c + size_min((size_t)(end - c), MOST_DIGITS);
+    uint64_t sum = 0;
+    for (; c < stop && (unsigned)(*c - '0') < 10; c++)
+        sum = 10 * sum + (unsigned)(*c - '0');
+    *whole = sum;
+    return c;
+}
+
+static inline MtxEntry parse_entry(const MtxHeader *header, Text line)
+{
+    const char *end = text_end(line);
+    uint64_t row = 0, column = 0, count = 0;
+    const char *after_row = scan_whole(skip_blanks(line.start, end), end, &row);
+    const char *second = skip_blanks(after_row, end);
+    const char *after_column = scan_whole(second, end, &column);
+    const char *c = skip_blanks(after_column, end);
+    if (second == after_row || row > header->rows || column - 1 >= header->columns)
+        return (MtxEntry){0};
+    MtxEntry entry = {(uint32_t)row, (uint32_t)column, 1};
+    if (header->is_pattern)
+        return c == end ? entry : (MtxEntry){0};
+    if (c == after_column || c == end)
+        return (MtxEntry){0};
+    if (scan_whole(c, end, &count) == end)
+        entry.value = (double)(int64_t)count;
+    else if (!(c = number_scan(c, end, &entry.value)) || skip_blanks(c, end) < end ||
+             isinf(entry.value))
+        return (MtxEntry){0};
+    return entry;
+}
+
+static void parse_line(void *context, Text line, size_t index, void *result, ParseScratch *scratch)
+{
+    (void)index;
+    (void)scratch;
+    *(MtxEntry *)result = parse_entry(context, line);
+}
+
+/* Returns how many the block held. */
+static size_t add_block(const MtxHeader *header, ParsedLines block, Entries *entries)
+{
+    bool swapped = header->rows != entries->sparse->rows;
+    size_t count = 0;
+    for (size_t i = 0; i < block.count; i++) {
+        MtxEntry entry = ((const MtxEntry *)block.results)[i];
+        const Line *line = &block.lines[i];
+        count += entry.row != 0;
+        if (entry.row)
+            entries_add(entries, (swapped ? entry.column : entry.row) - 1,
+                        (swapped ? entry.row : entry.column) - 1, entry.value);
+        else if (!is_remark(line->text))
+            fail_at((Place){header->file, line->number},
+                    "'%.*s' is not a row from 1 to %zu, a column from 1 to %zu and %s; check the "
+                    "file",
+                    TEXT_SHOWN(line->text), header->rows, header->columns,
+                    header->is_pattern ? "no more" : "a finite number");
+    }
+    return count;
+}
+
+/* Reads all of the input, closes it, and fills in the entries of a matrix whose `rows` and
+ * `columns` are set. The file must declare those dimensions; if it has them swapped, it is
+ * transposed. */
+static void mtx_read(Input *input, Matrix *sparse)
+{
+    MtxHeader header = {input_name(input)};
+    read_banner(&header, input);
+    read_shape(&header, input, sparse);
+    Entries entries = entries_start(sparse);
+    LineParser parser = {parse_line, &header, sizeof(MtxEntry)};
+    size_t count = 0;
+    for (ParsedLines block;
+         count <= header.count && (block = input_parse(input, &parser, SIZE_MAX)).count;)
+        count += add_block(&header, block, &entries);
+    if (count != header.count)
+        fail("%s: %zu entries are declared, but it holds %s%zu; check that the file is whole",
+             header.file, header.count, count > header.count ? "at least " : "", count);
+    input_close(input);
+    entries_finish(&entries);
+}
 
 static bool is_folder(const char *path)
 {
@@ -10,22 +171,47 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* Where the path's ending matrix.mtx or matrix.mtx.gz starts, or NULL. */
-static const char *find_ending(const char *path)
+/* Where the matrix's own name starts: matrix.mtx after any prefix, or another name such as
+ * STARsolo's spliced.mtx. NULL if the path is no .mtx or .mtx.gz. */
+static const char *find_own_name(const char *path)
 {
-    static const char *const ENDINGS[] = {"matrix.mtx", "matrix.mtx.gz"};
-    size_t length = strlen(path);
-    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
-        const char *ending = path + length - size_min(length, strlen(ENDINGS[i]));
-        if (strcmp(ending, ENDINGS[i]) == 0)
-            return ending;
-    }
-    return NULL;
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *extension = strstr(name, ".mtx"), *usual = strstr(name, "matrix.mtx");
+    if (!extension || (extension[4] && strcmp(extension + 4, ".gz") != 0))
+        return NULL;
+    return usual ? usual : name;
 }
 
 bool tenx_is_at(const char *path)
 {
-    return strcmp(path, "-") != 0 && (is_folder(path) || find_ending(path));
+    return strcmp(path, "-") != 0 && (is_folder(path) || find_own_name(path));
+}
+
+/* Fails on a folder that is not 10x's, if it can say what the user may have meant. */
+static void explain_folder(Text folder)
+{
+    static const char *const ZARR[] = {".zgroup", ".zattrs", "zarr.json"};
+    static const char *const INSIDE[] = {"*.mtx*",          "*filtered*/matrix.mtx*",
+                                         "*/matrix.mtx*",   "*/*filtered*/matrix.mtx*",
+                                         "*/*/matrix.mtx*", "*.h5*"};
+    Buffer pattern = {0};
+    for (const char *c = folder.start; c < text_end(folder); c++)
+        buffer_printf(&pattern, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+    size_t length = pattern.length;
+    for (size_t i = 0; i < COUNT_OF(ZARR) + COUNT_OF(INSIDE); i++, pattern.length = length) {
+        glob_t found;
+        buffer_add(&pattern, i < COUNT_OF(ZARR) ? ZARR[i] : INSIDE[i - COUNT_OF(ZARR)]);
+        if (glob(buffer_string(&pattern), 0, NULL, &found) != 0)
+            continue;
+        if (i < COUNT_OF(ZARR))
+            fail("%.*s: this is a Zarr store, which cannot be read; save it with anndata's "
+                 "write_h5ad()",
+                 (int)folder.length, folder.start);
+        fail("%.*s: there is no matrix.mtx in this folder itself; give the one that you want, such "
+             "as %s",
+             (int)folder.length, folder.start, found.gl_pathv[0]);
+    }
+    buffer_free(&pattern);
 }
 
 /* The file of this name or else of the older one, which may be NULL; plain or else gzipped. */
@@ -43,6 +229,8 @@ static const char *find_part(Text prefix, const char *name, const char *older, A
             return found;
         }
     }
+    if (strcmp(name, "matrix.mtx") == 0)
+        explain_folder(prefix);
     fail("%.*s%s: no such file, gzipped or not; give a 10x folder such as "
          "filtered_feature_bc_matrix, or PREFIXmatrix.mtx beside PREFIXfeatures.tsv and "
          "PREFIXbarcodes.tsv",
@@ -86,7 +274,7 @@ Assay tenx_read(const char *path, GeneNaming naming, Paths *paths)
     Assay assay = assay_start(path);
     bool in_folder = is_folder(path);
     Buffer start = {0};
-    buffer_add_text(&start, in_folder ? text_of(path) : text_between(path, find_ending(path)));
+    buffer_add_text(&start, in_folder ? text_of(path) : text_between(path, find_own_name(path)));
     if (in_folder && path[strlen(path) - 1] != '/')
         buffer_add_char(&start, '/');
     Text prefix = buffer_text(&start);

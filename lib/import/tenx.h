@@ -6,7 +6,7 @@
 #include "base/options.h"
 #include "import/assay.h"
 
-/* Whether this is a folder, or is named like PREFIXmatrix.mtx, whose fellows have the same prefix.
+/* Whether this is a folder, or a .mtx file. The fellows of PREFIXmatrix.mtx have its prefix.
  */
 bool tenx_is_at(const char *path);
 

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { SAMPLED_LINES = 200 };
-
 /* The quote that ends a cell which opens with one, or NULL. */
 static const char *closing_quote(const char *opening, const char *end, char separator)
 {
@@ -60,58 +58,6 @@ CellCounts cells_rewrite(Text line, char separator, Buffer *out)
     }
 }
 
-static bool is_separated_by(Text line, char separator)
-{
-    bool quoted = false;
-    line = text_trim(line);
-    for (const char *c = line.start; c < text_end(line); c++) {
-        quoted ^= *c == '"' && separator != '\t';
-        if (*c == separator && !quoted)
-            return true;
-    }
-    return false;
-}
-
-/* Whether each comma is in a number after a semicolon, as in "TP53;1,5;-0,25". */
-static bool has_only_decimal_commas(Text line)
-{
-    bool in_number = false;
-    for (const char *c = line.start; c < text_end(line); c++) {
-        if (*c == ',' && !in_number)
-            return false;
-        in_number = *c == ';' || (in_number && strchr("0123456789+- \"", *c));
-    }
-    return true;
-}
-
-char cells_guess_separator(Lines lines)
-{
-    enum { TAB, SEMICOLON, COMMA, SPACE, KINDS };
-    static const char SEPARATORS[KINDS] = {'\t', ';', ',', ' '};
-    size_t votes[KINDS] = {0}, last_run[KINDS] = {0}, voters = 0;
-    for (size_t i = 0; i < lines.count && voters < SAMPLED_LINES; i++) {
-        Text line = text_trim(lines.lines[i].text);
-        if (line.length == 0 || *line.start == '#')
-            continue;
-        voters++;
-        for (size_t kind = 0; kind < KINDS; kind++) {
-            bool separated = is_separated_by(line, SEPARATORS[kind]) &&
-                             !(kind == COMMA && has_only_decimal_commas(line));
-            votes[kind] += separated;
-            last_run[kind] = separated ? last_run[kind] + 1 : 0;
-        }
-    }
-
-    size_t best = votes[SEMICOLON] >= votes[COMMA] ? SEMICOLON : COMMA;
-    /* A short table may have more lines of title than rows, but it ends with its rows. */
-    if (2 * votes[TAB] >= voters || last_run[TAB] >= 2)
-        return '\t';
-    if (2 * votes[best] >= voters || last_run[best] >= 2)
-        return SEPARATORS[best];
-    return votes[TAB] == 0 && votes[SPACE] + 1 >= voters && 3 * votes[SPACE] > 2 * voters ? ' '
-                                                                                          : '\t';
-}
-
 bool cells_is_remark(Text line)
 {
     return text_starts_with(line, "# ") || text_starts_with(line, "##");
@@ -164,6 +110,11 @@ Numeral cells_numeral(Text cell)
         return NOT_NUMERAL;
     bool groups_three = copy + cell.length - comma == 4 && fabs(value) >= 1 && fabs(value) < 1000;
     return groups_three ? NUMERAL_COMMA_OR_THOUSANDS : NUMERAL_COMMA;
+}
+
+bool cells_is_text(Text cell)
+{
+    return cells_numeral(cell) == NOT_NUMERAL && !number_parse_cell(cell, &(double){0});
 }
 
 bool cells_name_is_missing(Text cell)

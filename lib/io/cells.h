@@ -12,9 +12,6 @@ typedef struct {
     size_t open_quote; /* the number, from 1, of a cell whose quote is never closed; else 0 */
 } CellCounts;
 
-/* The separator of most of these lines: a tab, ';', ',' or ' ' (any run of spaces). */
-char cells_guess_separator(Lines lines);
-
 /* Replaces the contents of `out`. Quotes are read as in RFC 4180, within one line. Between tabs or
  * spaces, a quote that does not enclose its whole cell is ordinary text. */
 CellCounts cells_rewrite(Text line, char separator, Buffer *out);
@@ -45,6 +42,9 @@ typedef enum {
 
 /* How a cell is written if it is a number, with either decimal mark. */
 Numeral cells_numeral(Text cell);
+
+/* Neither a number, with either decimal mark, nor a missing value. */
+bool cells_is_text(Text cell);
 
 /* Whether a cell that should hold a name says that there is none. NAN and Na can be genes. */
 bool cells_name_is_missing(Text cell);

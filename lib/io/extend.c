@@ -5,7 +5,7 @@ typedef struct {
     const Extension *extension;
     bool *dropped; /* by column; NULL when none is */
     bool description_last;
-} Plan;
+} ExtendedTable;
 
 static bool is_added(const Extension *extension, const char *name)
 {
@@ -27,25 +27,25 @@ void extend_check(const Table *table, const Extension *extension)
 }
 
 /* Adds the cells that stand before the new ones, and returns the rest with its leading tab. */
-static Text add_leading_cells(Buffer *out, Text row, const Plan *plan)
+static Text add_leading_cells(Buffer *out, Text row, const ExtendedTable *extended)
 {
     const char *cut = text_end(row);
-    while (plan->description_last && *--cut != '\t')
+    while (extended->description_last && *--cut != '\t')
         continue;
     Text leading = text_between(row.start, cut), cell;
-    if (!plan->dropped)
+    if (!extended->dropped)
         buffer_add_text(out, leading);
-    for (size_t i = 0; plan->dropped && text_split(&leading, '\t', &cell); i++)
-        if (!plan->dropped[i])
+    for (size_t i = 0; extended->dropped && text_split(&leading, '\t', &cell); i++)
+        if (!extended->dropped[i])
             buffer_add_text(out, text_between(cell.start - (i > 0), text_end(cell)));
     return text_between(cut, text_end(row));
 }
 
 static void add_row(Buffer *out, size_t row, const void *context)
 {
-    const Plan *plan = context;
-    Text trailing = add_leading_cells(out, plan->table->rows[row].text, plan);
-    plan->extension->add_cells(out, row, plan->extension->context);
+    const ExtendedTable *extended = context;
+    Text trailing = add_leading_cells(out, extended->table->rows[row].text, extended);
+    extended->extension->add_cells(out, row, extended->extension->context);
     buffer_add_text(out, trailing);
     buffer_add_char(out, '\n');
 }
@@ -54,19 +54,20 @@ void extend_write(const Table *table, const Extension *extension, Output *output
 {
     const Layout *layout = &table->layout;
     extend_check(table, extension);
-    Plan plan = {table, extension, extension->replace ? NEW(bool, layout->width) : NULL,
-                 layout->width > 1 && !strcasecmp(layout->names[layout->width - 1], "description")};
+    ExtendedTable extended = {
+        table, extension, extension->replace ? NEW(bool, layout->width) : NULL,
+        layout->width > 1 && !strcasecmp(layout->names[layout->width - 1], "description")};
     Buffer names = {0}, header = {0};
     for (size_t i = 0; i < layout->width; i++) {
         buffer_printf(&names, "%s%s", i ? "\t" : "", layout->names[i]);
-        if (plan.dropped)
-            plan.dropped[i] = is_added(extension, layout->names[i]);
+        if (extended.dropped)
+            extended.dropped[i] = is_added(extension, layout->names[i]);
     }
-    Text trailing = add_leading_cells(&header, buffer_text(&names), &plan);
+    Text trailing = add_leading_cells(&header, buffer_text(&names), &extended);
     buffer_printf(&header, "\t%s%.*s\n", extension->names, (int)trailing.length, trailing.start);
     output_write(output, &header);
-    output_rows(output, table->count, add_row, &plan);
+    output_rows(output, table->count, add_row, &extended);
     buffer_free(&names);
     buffer_free(&header);
-    free(plan.dropped);
+    free(extended.dropped);
 }

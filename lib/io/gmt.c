@@ -1,11 +1,173 @@
 #include "io/gmt.h"
 
 #include "base/limits.h"
-#include "io/cells.h"
-#include "io/dialect.h"
-#include "io/members.h"
+#include "base/number.h"
+#include "io/collection.h"
+#include "io/guess.h"
 
-enum { LINES_JUDGED = 200 };
+#include <ctype.h>
+#include <math.h>
+
+/* One per thread. Start from zeroes and either a universe or names to add to. */
+typedef struct {
+    _Alignas(64) const Universe *universe;
+    Names *own_genes;
+    Arena arena; /* holds what the sets point to */
+    uint32_t *genes, *position_of;
+    Weight *weights;
+    size_t capacity, gene_capacity;
+} MemberParser;
+
+typedef struct {
+    size_t listed, found;
+    const char *missed; /* one of the members that were not found, or NULL */
+    const char *date;   /* one of those that is written like a date, or NULL */
+    const char *fault;  /* what is wrong with `cell`, the member at `index` from 0; or NULL */
+    const char *cell;
+    size_t index;
+} MemberReport;
+
+static const double LARGEST_WEIGHT = 1e100;
+
+typedef struct {
+    Text id, weight; /* weight.start is NULL when none is written */
+    bool after_comma;
+} WrittenMember;
+
+/* GENE, GENE[-1.5], Enrichr's GENE,1.0, or with `signs` UCell's GENE- and GENE+ */
+static WrittenMember split_member(Text cell, bool signs)
+{
+    const char *end = text_end(cell), *mark = NULL;
+    double value = 0;
+    if (signs && cell.length > 1 && (end[-1] == '-' || end[-1] == '+'))
+        return (WrittenMember){text_between(cell.start, end - 1),
+                               text_of(end[-1] == '-' ? "-1" : "1")};
+    if (end[-1] == ']' && (mark = memrchr(cell.start, '[', cell.length)))
+        return (WrittenMember){text_trim(text_between(cell.start, mark)),
+                               text_trim(text_between(mark + 1, end - 1))};
+    if ((mark = memrchr(cell.start, ',', cell.length)) &&
+        number_parse(text_trim(text_between(mark + 1, end)), &value))
+        return (WrittenMember){text_trim(text_between(cell.start, mark)),
+                               text_trim(text_between(mark + 1, end)), true};
+    return (WrittenMember){cell};
+}
+
+static bool parse_weight(WrittenMember member, Arena *arena, Weight *weight)
+{
+    char *spelling = text_keep(member.weight, arena), *comma = strchr(spelling, ',');
+    if (comma)
+        *comma = '.';
+    weight->spelling = spelling;
+    return member.id.length && number_parse(text_of(spelling), &weight->value) &&
+           fabs(weight->value) <= LARGEST_WEIGHT &&
+           (weight->value == 0 || fabs(weight->value) >= 1 / LARGEST_WEIGHT);
+}
+
+static size_t find_gene(MemberParser *parser, Text id)
+{
+    size_t gene =
+        parser->universe ? match_find(parser->universe, id) : names_add(parser->own_genes, id);
+    if (gene != NOT_FOUND && gene >= parser->gene_capacity) {
+        size_t before = parser->gene_capacity;
+        RESERVE(parser->position_of, parser->gene_capacity, gene + 1);
+        memset(parser->position_of + before, 0,
+               (parser->gene_capacity - before) * sizeof(uint32_t));
+    }
+    return gene;
+}
+
+/* False if the gene is already there with another written weight. */
+static bool add_member(MemberParser *parser, size_t gene, Weight weight, size_t *size)
+{
+    size_t at = parser->position_of[gene];
+    if (at < *size && parser->genes[at] == gene) {
+        Weight *first = &parser->weights[at];
+        if (!first->spelling)
+            *first = weight;
+        return !weight.spelling || weight.value == first->value;
+    }
+    parser->position_of[gene] = (uint32_t)*size;
+    parser->genes[*size] = (uint32_t)gene;
+    parser->weights[(*size)++] = weight;
+    return true;
+}
+
+static void keep_members(MemberParser *parser, size_t size, bool weighted, GeneSet *set)
+{
+    set->genes = arena_new(&parser->arena, size * sizeof *set->genes);
+    set->weights = weighted ? arena_new(&parser->arena, size * sizeof *set->weights) : NULL;
+    set->size = 0;
+    for (size_t i = 0; i < size; i++) {
+        set->genes[set->size] = parser->genes[i];
+        if (weighted)
+            set->weights[set->size] = parser->weights[i];
+        set->size += !weighted || parser->weights[i].value != 0;
+    }
+}
+
+static bool may_hold_weights(Text cells)
+{
+    return memchr(cells.start, '[', cells.length) || memchr(cells.start, ',', cells.length);
+}
+
+static MemberReport fault(MemberParser *parser, Text cell, size_t index, const char *what)
+{
+    return (MemberReport){.fault = what, .cell = text_keep(cell, &parser->arena), .index = index};
+}
+
+/* Fills in the set's size, genes and weights from tab-separated cells. */
+static MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
+{
+    size_t most = size_min(text_count(cells, '\t'), LIMIT_SET_SIZE) + 1, size = 0;
+    if (most > parser->capacity) {
+        RESERVE(parser->genes, parser->capacity, most);
+        RESIZE(parser->weights, parser->capacity);
+    }
+    MemberReport report = {0};
+    Text cell, missed = {0};
+    bool check_weights = cells.start && may_hold_weights(cells), weighted = false;
+    for (size_t index = 0; report.listed <= LIMIT_SET_SIZE && text_split(&cells, '\t', &cell);
+         index++) {
+        if (cell.length == 0)
+            continue;
+        /* Only a universe can tell a sign from the end of an id. */
+        bool has_sign =
+            parser->universe && (text_end(cell)[-1] == '-' || text_end(cell)[-1] == '+');
+        WrittenMember member =
+            check_weights || has_sign ? split_member(cell, has_sign) : (WrittenMember){cell};
+        Weight weight = {1, NULL};
+        if (member.weight.start && parser->universe &&
+            match_find(parser->universe, cell) != NOT_FOUND)
+            member = (WrittenMember){cell};
+        if (member.weight.start && !parse_weight(member, &parser->arena, &weight))
+            return fault(parser, cell, index, "has no usable weight; write GENE or GENE[-1.5]");
+        /* Enrichr writes ",1.0" after every member of a plain set. */
+        weighted |= weight.spelling && !(member.after_comma && weight.value == 1);
+        size_t gene = find_gene(parser, member.id);
+        report.listed++;
+        report.found += gene != NOT_FOUND;
+        if (gene == NOT_FOUND && check_weights && memchr(member.id.start, '[', member.id.length))
+            return fault(parser, cell, index, "has an open bracket; write GENE or GENE[-1.5]");
+        if (gene == NOT_FOUND && isdigit((unsigned char)*member.id.start) &&
+            match_is_date(member.id))
+            report.date = text_keep(member.id, &parser->arena);
+        if (gene == NOT_FOUND)
+            missed = member.id;
+        else if (!add_member(parser, gene, weight, &size))
+            return fault(parser, cell, index, "is listed before with another weight; keep one");
+    }
+    report.missed = missed.start ? text_keep(missed, &parser->arena) : NULL;
+    keep_members(parser, size, weighted, set);
+    return report;
+}
+
+/* Frees all but the arena. */
+static void members_free(MemberParser *parser)
+{
+    free(parser->genes);
+    free(parser->weights);
+    free(parser->position_of);
+}
 
 typedef enum { LINE_SET, LINE_BLANK, LINE_NAME_ONLY, LINE_OPEN_QUOTE } LineKind;
 
@@ -14,23 +176,15 @@ typedef struct {
     GeneSet set;
     MemberReport members;
     bool opens_quote, closes_quote; /* between tabs, where a lone quote may be ordinary text */
-} ParsedLine;
-
-typedef struct {
-    MemberParser members;
-    Buffer cells;
-} Scratch;
+} ParsedSet;
 
 typedef struct {
     Collection collection;
     size_t capacity;
     char separator;
-    Lines block;
-    ParsedLine *parsed;
-    Scratch *scratch; /* by thread */
-    size_t described_by_gene;
+    MemberParser *parsers;  /* by thread */
     size_t open_quote_line; /* the last one whose description left a quote open, or 0 */
-} Reader;
+} GmtReader;
 
 static bool needs_rewriting(Text cells)
 {
@@ -47,13 +201,14 @@ static bool has_quoted_head(Text line)
     return false;
 }
 
-static void parse_line(void *context, size_t i)
+static void parse_line(void *context, Text rest, size_t index, void *result, ParseScratch *scratch)
 {
-    Reader *reader = context;
-    Scratch *scratch = &reader->scratch[threads_index()];
-    ParsedLine *parsed = &reader->parsed[i];
-    Text rest = reader->block.lines[i].text, name = {0}, description = text_of("");
-    *parsed = (ParsedLine){cells_is_remark(rest) ? LINE_BLANK : LINE_SET, {"", ""}};
+    (void)index;
+    const GmtReader *reader = context;
+    MemberParser *parser = &reader->parsers[threads_index()];
+    ParsedSet *parsed = result;
+    Text name = {0}, description = text_of("");
+    *parsed = (ParsedSet){cells_is_remark(rest) ? LINE_BLANK : LINE_SET, {"", ""}};
     if (parsed->kind == LINE_BLANK)
         return;
     bool rewritten = reader->separator != '\t' || has_quoted_head(rest);
@@ -69,13 +224,13 @@ static void parse_line(void *context, size_t i)
     parsed->opens_quote = text_starts_with(description, "\"") && text_count(description, '"') % 2;
     parsed->closes_quote =
         cells_ends_with_lone_quote(name) || cells_ends_with_lone_quote(description);
-    parsed->set.name = text_keep(name, &scratch->members.arena);
-    parsed->set.description = text_keep(description, &scratch->members.arena);
+    parsed->set.name = text_keep(name, &parser->arena);
+    parsed->set.description = text_keep(description, &parser->arena);
     if (!rewritten && rest.start && needs_rewriting(rest)) {
         cells_rewrite(rest, '\t', &scratch->cells);
         rest = buffer_text(&scratch->cells);
     }
-    parsed->members = members_parse(&scratch->members, rest, &parsed->set);
+    parsed->members = members_parse(parser, rest, &parsed->set);
     if (parsed->members.listed || parsed->members.fault)
         return;
     if (text_starts_with(name, "#") || name.length + description.length == 0)
@@ -89,7 +244,7 @@ static _Noreturn void fail_open_quote(Place place)
     fail_at(place, "a quote is not closed within its cell; close it, and keep a set on one line");
 }
 
-static void check_line(const ParsedLine *parsed, Place place)
+static void check_line(const ParsedSet *parsed, Place place)
 {
     const MemberReport *members = &parsed->members;
     if (parsed->kind == LINE_OPEN_QUOTE || (parsed->opens_quote && !members->listed))
@@ -108,7 +263,7 @@ static void check_line(const ParsedLine *parsed, Place place)
                 members->fault);
 }
 
-static void add_set(Reader *reader, const ParsedLine *parsed, size_t line)
+static void add_set(GmtReader *reader, const ParsedSet *parsed, size_t line)
 {
     Collection *collection = &reader->collection;
     const GeneSet *set = &parsed->set;
@@ -131,28 +286,88 @@ static void add_set(Reader *reader, const ParsedLine *parsed, size_t line)
         match_note_miss(&collection->missed, text_of(parsed->members.missed));
     if (parsed->members.date)
         names_add(&collection->dates, text_of(parsed->members.date));
-    /* A regulon may be described by its regulator, whose name its own then holds. */
-    reader->described_by_gene +=
-        collection->universe && !strstr(set->name, set->description) &&
-        names_find(collection->genes, text_of(set->description)) != NOT_FOUND &&
-        strspn(set->description, "0123456789") == 0;
 }
 
-static void read_sets(Reader *reader, Input *input)
+/* Without its column of descriptions, each set would lose its first gene. A regulon may be
+ * described by its regulator, which its name then holds, and any set by its size. */
+static void refuse_genes_as_descriptions(const Collection *collection)
 {
-    size_t capacity = 0;
-    while ((reader->block = input_block(input)).count) {
-        RESERVE(reader->parsed, capacity, reader->block.count);
-        /* Numbering new genes as they come leaves no room for threads. */
-        if (reader->collection.universe)
-            input_work(input, reader->block.count, parse_line, reader);
-        else
-            for (size_t i = 0; i < reader->block.count; i++)
-                parse_line(reader, i);
-        for (size_t i = 0; i < reader->block.count; i++)
-            add_set(reader, &reader->parsed[i], reader->block.lines[i].number);
+    enum { SHARED_AT_LEAST_ONE_IN = 5 };
+    const GeneSet *example = NULL;
+    size_t genes = 0, sizes = 0;
+    for (const GeneSet *set = collection->sets; set < collection->sets + collection->count; set++) {
+        Text description = text_of(set->description);
+        size_t number = 0;
+        sizes += cells_count(description, &number) ? number : 0;
+        if (names_find(collection->genes, description) == NOT_FOUND ||
+            strstr(set->name, set->description) || text_is_any_case(description, "na") ||
+            (example && strcmp(set->description, example->description) == 0))
+            continue;
+        example = example ? example : set;
+        genes++;
     }
-    free(reader->parsed);
+    /* They are found at least half as often as members are, or are often in other sets. */
+    if (example && sizes != collection->listed &&
+        (collection->universe
+             ? 2 * genes * collection->listed > collection->count * collection->found
+             : SHARED_AT_LEAST_ONE_IN * genes > collection->count))
+        fail("%s: the second column holds genes, such as '%.60s', where GMT has descriptions; "
+             "insert a column there, which may be empty",
+             collection->file, example->description);
+}
+
+/* GMX has a column for each set. Returns it as GMT, whose line numbers are the columns'. */
+static Buffer transpose_gmx(Input *input, char separator)
+{
+    Buffer cells = {0}, text = {0}, *sets = NULL;
+    size_t count = 0, rows = 0, previous = 0;
+    for (Line line; input_line(input, &line); previous = line.number) {
+        size_t width = cells_rewrite(line.text, separator, &cells).width;
+        bool lacks_descriptions = rows++ == 1 && line.number > previous + 1;
+        if (!sets)
+            sets = NEW(Buffer, count = width);
+        if (width > count)
+            fail_at((Place){input_name(input), line.number, width},
+                    "this column has no set's name above it; put one in the first line");
+        Text rest = buffer_text(&cells), cell;
+        for (size_t i = 0; i < (rows == 2 ? count : width); i++) {
+            buffer_add(&sets[i], lacks_descriptions ? "\t\t" : rows > 1 ? "\t" : "");
+            if (text_split(&rest, '\t', &cell))
+                buffer_add_text(&sets[i], cell);
+        }
+    }
+    buffer_add(&text, count ? "" : "\n");
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_text(&text, buffer_text(&sets[i]));
+        buffer_add_char(&text, '\n');
+        buffer_free(&sets[i]);
+    }
+    free(sets);
+    buffer_free(&cells);
+    return text;
+}
+
+/* Closes the input. */
+static void read_sets(GmtReader *reader, Input *input)
+{
+    Buffer transposed = {0};
+    /* Names and descriptions hold spaces too often for spaces to separate cells. */
+    if ((reader->separator = guess_separator(input_peek(input))) == ' ')
+        reader->separator = '\t';
+    if (guess_is_gmx(input)) {
+        transposed = transpose_gmx(input, reader->separator);
+        input_close(input);
+        input = input_of_text(reader->collection.file, &transposed);
+        reader->separator = '\t';
+        message_note("the sets are read as GMX, one to a column");
+    }
+    /* Numbering new genes as they come leaves no room for threads. */
+    LineParser parser = {parse_line, reader, sizeof(ParsedSet), !reader->collection.universe};
+    for (ParsedLines block; (block = input_parse(input, &parser, SIZE_MAX)).count;)
+        for (size_t i = 0; i < block.count; i++)
+            add_set(reader, (const ParsedSet *)block.results + i, block.lines[i].number);
+    input_close(input);
+    buffer_free(&transposed);
 }
 
 Collection gmt_read(const char *path, const Universe *universe)
@@ -163,76 +378,27 @@ Collection gmt_read(const char *path, const Universe *universe)
 Collection gmt_read_from(Input *input, const Universe *universe)
 {
     size_t threads = threads_count();
-    Reader reader = {.collection = {.file = input_name(input), .universe = universe},
-                     .separator = cells_guess_separator(input_peek(input)),
-                     .scratch = memory_new_aligned(threads, sizeof(Scratch))};
+    GmtReader reader = {.collection = {.file = input_name(input), .universe = universe},
+                        .parsers = memory_new_aligned(threads, sizeof(MemberParser))};
     Collection *collection = &reader.collection;
-    /* Names and descriptions hold spaces too often for spaces to separate cells. */
-    if (reader.separator == ' ')
-        reader.separator = '\t';
     collection->own_genes = universe ? NULL : NEW(Names, 1);
     collection->genes = universe ? universe->ids : collection->own_genes;
     for (size_t i = 0; i < threads; i++)
-        reader.scratch[i].members = (MemberParser){universe, collection->own_genes};
+        reader.parsers[i] = (MemberParser){universe, collection->own_genes};
     read_sets(&reader, input);
 
     collection->arenas = NEW(Arena, collection->arena_count = threads);
     for (size_t i = 0; i < threads; i++) {
-        collection->arenas[i] = reader.scratch[i].members.arena;
-        members_free(&reader.scratch[i].members);
-        buffer_free(&reader.scratch[i].cells);
+        collection->arenas[i] = reader.parsers[i].arena;
+        members_free(&reader.parsers[i]);
     }
-    free(reader.scratch);
-    input_close(input);
+    free(reader.parsers);
     if (collection->listed == 0)
         fail("%s: there is no set in it; a GMT line has a name, a description and members, "
              "separated by tabs",
              collection->file);
-    if (2 * reader.described_by_gene > collection->count)
-        fail("%s: the second column holds genes, where GMT has descriptions; insert a column "
-             "there, which may be empty",
-             collection->file);
+    refuse_genes_as_descriptions(collection);
     return *collection;
-}
-
-/* Whether the line could be a set: no number describes it, and no member is a fraction. */
-static bool could_be_set(Text line)
-{
-    Text cell;
-    for (size_t column = 0; text_split(&line, '\t', &cell); column++) {
-        Numeral kind = column ? cells_numeral(cells_bare(cell)) : NOT_NUMERAL;
-        if (kind != NOT_NUMERAL && (column == 1 || kind != NUMERAL_WHOLE))
-            return false;
-    }
-    return true;
-}
-
-bool gmt_is_likely(Input *input)
-{
-    const char *suffix = strcasestr(input_name(input), ".gmt");
-    if (suffix && (!suffix[4] || strcasecmp(suffix + 4, ".gz") == 0))
-        return true;
-    Lines lines = input_peek(input);
-    if (dialect_of(lines) != DIALECT_PLAIN)
-        return false;
-    /* A table's rows are of one length, and its header is at most one cell shorter. */
-    size_t judged = 0, changes = 0, previous = 0, first_width = 0, wider = 0;
-    for (size_t i = 0; i < size_min(lines.count, LINES_JUDGED); i++) {
-        Text line = lines.lines[i].text;
-        size_t tabs = text_count(line, '\t'), width = tabs + 1;
-        for (; line.length && text_end(line)[-1] == '\t'; line.length--)
-            width--;
-        if (*line.start == '#' || width < 3)
-            continue;
-        first_width = judged ? first_width : width;
-        wider += width > first_width + 1;
-        if (!could_be_set(line))
-            return false;
-        bool short_header = judged == 1 && tabs == previous + 1;
-        changes += judged++ > 0 && tabs != previous && !short_header;
-        previous = tabs;
-    }
-    return wider > 1 || (4 * changes >= judged && changes > 0);
 }
 
 static void add_line(Buffer *out, const GeneSet *set, const Names *genes)

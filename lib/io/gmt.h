@@ -1,4 +1,5 @@
-/* GMT: a line per set, with its name, a description and its members. */
+/* GMT: a line per set, with its name, a description and its members. GMX, which has a column
+ * for each, is read too. */
 #ifndef IO_GMT_H
 #define IO_GMT_H
 
@@ -10,9 +11,6 @@ Collection gmt_read(const char *path, const Universe *universe);
 
 /* The same from the start of an input, which it closes. */
 Collection gmt_read_from(Input *input, const Universe *universe);
-
-/* For a tool that takes GMT or a table: judges by the file's name, or else by its first lines. */
-bool gmt_is_likely(Input *input);
 
 /* Writes the sets that are not dropped. */
 void gmt_write(const Collection *collection, Output *output);

@@ -1,9 +1,9 @@
 #include "io/input.h"
 
-#include "base/buffer.h"
 #include "base/limits.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -13,22 +13,29 @@
 #endif
 
 enum { FEWEST_LINES = 8, TASKS_PER_THREAD = 16 };
+enum { GZIP_FIRST_BYTE = 0x1F, GZIP_WINDOW_BITS = 16 + MAX_WBITS, GZIP_BYTES = READ_BYTES / 8 };
 
 typedef struct {
     Buffer bytes;
     size_t split; /* the bytes from here on are an unfinished line */
     Line *lines;
     size_t count, capacity;
-} Block;
+} LineBlock;
 
 struct Input {
     const char *name;
-    gzFile file;
-    Block current, ahead;
+    FILE *file;
+    Bytef *compressed; /* NULL for plain text */
+    z_stream stream;
+    bool within_member;
+    LineBlock current, ahead;
     size_t taken; /* lines of `current` */
     size_t line_number;
     size_t idle_lines, idle_bytes; /* since the last line of data */
     bool started, ended, has_ahead;
+    ParseScratch *scratch; /* by thread */
+    void *results;
+    size_t results_bytes;
 };
 
 const char *input_name_of(const char *path)
@@ -41,24 +48,42 @@ const char *input_name(const Input *input)
     return input->name;
 }
 
+static Input *open_stream(const char *name, FILE *file)
+{
+    if (!file)
+        fail("%s: cannot open: %s; check the path", name, strerror(errno));
+    Input *input = NEW(Input, 1);
+    *input =
+        (Input){name, file, .scratch = memory_new_aligned(threads_count(), sizeof(ParseScratch))};
+    return input;
+}
+
 Input *input_open(const char *path)
 {
-    Input *input = NEW(Input, 1);
-    input->name = input_name_of(path);
-    input->file = strcmp(path, "-") == 0 ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
-    if (!input->file)
-        fail("%s: cannot open: %s; check the path", input->name, strerror(errno));
-    gzbuffer(input->file, READ_BYTES / 8);
-    return input;
+    return open_stream(input_name_of(path),
+                       strcmp(path, "-") == 0 ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "r"));
+}
+
+Input *input_of_text(const char *name, Buffer *text)
+{
+    return open_stream(name, fmemopen(text->bytes, text->length, "r"));
 }
 
 void input_close(Input *input)
 {
-    gzclose(input->file);
+    fclose(input->file);
+    inflateEnd(&input->stream);
+    for (size_t i = 0; i < threads_count(); i++) {
+        buffer_free(&input->scratch[i].cells);
+        arena_free(&input->scratch[i].arena);
+    }
     buffer_free(&input->current.bytes);
     buffer_free(&input->ahead.bytes);
     free(input->current.lines);
     free(input->ahead.lines);
+    free(input->compressed);
+    free(input->scratch);
+    free(input->results);
     free(input);
 }
 
@@ -82,20 +107,56 @@ static void refuse_other_formats(const Input *input, Text start)
             fail("%s: this is %s", input->name, FORMATS[i].advice);
 }
 
-/* Returns the bytes added. */
-static Text read_more(Input *input, Block *block)
+static size_t read_bytes(const Input *input, void *room, size_t most)
 {
-    char *room = buffer_reserve(&block->bytes, READ_BYTES);
-    int count = gzread(input->file, room, READ_BYTES), error = Z_OK;
-    gzerror(input->file, &error);
-    if (error == Z_ERRNO)
+    size_t count = fread(room, 1, most, input->file);
+    if (ferror(input->file))
         fail("%s: cannot read: %s; check the path", input->name, strerror(errno));
-    if (error != Z_OK)
-        fail("%s: the gzip data is %s; copy or download the file again", input->name,
-             error == Z_BUF_ERROR ? "cut off (truncated)" : "damaged");
-    Text added = {room, (size_t)count};
+    return count;
+}
+
+/* Not gzread(), which drops whatever follows the last gzip member without a word. */
+static size_t inflate_bytes(Input *input, void *room, size_t most)
+{
+    z_stream *stream = &input->stream;
+    stream->next_out = room;
+    stream->avail_out = (uInt)most;
+    while (stream->avail_out) {
+        if (!stream->avail_in)
+            stream->avail_in =
+                (uInt)read_bytes(input, stream->next_in = input->compressed, GZIP_BYTES);
+        if (!input->within_member && !stream->avail_in)
+            break;
+        if (!input->within_member && *stream->next_in == 0) { /* padding, which gzip allows */
+            stream->next_in++;
+            stream->avail_in--;
+            continue;
+        }
+        if (!input->within_member && *stream->next_in != GZIP_FIRST_BYTE)
+            fail("%s: plain text follows the gzip data; compress the whole file, or none of it",
+                 input->name);
+        int status = inflate(stream, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END)
+            fail("%s: the gzip data is %s; copy or download the file again", input->name,
+                 status == Z_BUF_ERROR ? "cut off (truncated)" : "damaged");
+        if (!(input->within_member = status == Z_OK))
+            inflateReset(stream);
+    }
+    return most - stream->avail_out;
+}
+
+/* Returns the bytes added. */
+static Text read_more(Input *input, LineBlock *block)
+{
+    if (!input->started && ungetc(getc(input->file), input->file) == GZIP_FIRST_BYTE) {
+        input->compressed = NEW(Bytef, GZIP_BYTES);
+        inflateInit2(&input->stream, GZIP_WINDOW_BITS);
+    }
+    char *room = buffer_reserve(&block->bytes, READ_BYTES);
+    Text added = {room, input->compressed ? inflate_bytes(input, room, READ_BYTES)
+                                          : read_bytes(input, room, READ_BYTES)};
     block->bytes.length += added.length;
-    input->ended = count < READ_BYTES;
+    input->ended = added.length < READ_BYTES;
     if (!input->started) {
         refuse_other_formats(input, added);
         block->split = text_starts_with(added, "\xEF\xBB\xBF") ? 3 : 0;
@@ -129,7 +190,7 @@ static void limit_idle_lines(Input *input, Text line)
 }
 
 /* Only counts the lines unless `keep` is set. */
-static size_t split_lines(Input *input, Block *block, bool keep)
+static size_t split_lines(Input *input, LineBlock *block, bool keep)
 {
     const char *start = block->bytes.bytes + block->split;
     const char *end = text_end(buffer_text(&block->bytes));
@@ -167,7 +228,7 @@ static bool is_only_line_ends(Text text)
 
 static void read_ahead(Input *input)
 {
-    Block *block = &input->ahead;
+    LineBlock *block = &input->ahead;
     Text previous = buffer_text(&input->current.bytes);
     block->bytes.length = block->split = 0;
     buffer_reserve(&block->bytes, READ_BYTES);
@@ -196,7 +257,7 @@ Lines input_peek(Input *input)
     while (input->taken == input->current.count && (input->has_ahead || !input->ended)) {
         if (!input->has_ahead)
             read_ahead(input);
-        Block spent = input->current;
+        LineBlock spent = input->current;
         input->current = input->ahead;
         input->ahead = spent;
         input->has_ahead = false;
@@ -211,13 +272,6 @@ void input_skip(Input *input, size_t count)
     input->taken += count;
 }
 
-Lines input_block(Input *input)
-{
-    Lines lines = input_peek(input);
-    input_skip(input, lines.count);
-    return lines;
-}
-
 bool input_line(Input *input, Line *line)
 {
     Lines lines = input_peek(input);
@@ -228,16 +282,25 @@ bool input_line(Input *input, Line *line)
     return lines.count > 0;
 }
 
-void input_work(Input *input, size_t count, void (*work)(void *context, size_t i), void *context)
+ParsedLines input_parse(Input *input, const LineParser *parser, size_t most)
 {
+    Lines block = input_peek(input);
+    size_t count = size_min(block.count, most), size = parser->result_size;
     size_t task = count / (TASKS_PER_THREAD * threads_count()) + 1;
-#pragma omp parallel if (input->current.bytes.length > READ_BYTES / 8)
+    input_skip(input, count);
+    if (count * size > input->results_bytes)
+        input->results = memory_resize(input->results, input->results_bytes = 2 * count * size, 1);
+    char *results = input->results;
+#pragma omp parallel if (!parser->is_serial && input->current.bytes.length > READ_BYTES / 8)
     {
+        ParseScratch *scratch = &input->scratch[threads_index()];
+        arena_free(&scratch->arena);
         if (threads_index() == 0 && !input->has_ahead && !input->ended)
             read_ahead(input);
 #pragma omp for schedule(dynamic) nowait
         for (size_t from = 0; from < count; from += task)
             for (size_t i = from; i < size_min(from + task, count); i++)
-                work(context, i);
+                parser->parse(parser->context, block.lines[i].text, i, results + i * size, scratch);
     }
+    return (ParsedLines){block.lines, count, results};
 }

@@ -3,8 +3,7 @@
 #ifndef IO_INPUT_H
 #define IO_INPUT_H
 
-#include "base/message.h"
-#include "base/text.h"
+#include "base/buffer.h"
 
 typedef struct Input Input;
 
@@ -23,6 +22,9 @@ typedef struct {
 Input *input_open(const char *path);
 void input_close(Input *input);
 
+/* Reads text that is not empty, and that outlives the input, as if it were the file `name`. */
+Input *input_of_text(const char *name, Buffer *text);
+
 /* What messages call the file at `path`. */
 const char *input_name_of(const char *path);
 const char *input_name(const Input *input);
@@ -32,12 +34,32 @@ const char *input_name(const Input *input);
 Lines input_peek(Input *input);
 void input_skip(Input *input, size_t count);
 
-/* Peeks and skips at once: a whole block, or one line (false at the end). */
-Lines input_block(Input *input);
+/* Peeks and skips one line. False at the end. */
 bool input_line(Input *input, Line *line);
 
-/* Calls work(context, i) for each i below `count` on all threads, one of which first reads the
- * next block. The current block's lines stay valid. */
-void input_work(Input *input, size_t count, void (*work)(void *context, size_t i), void *context);
+/* One thread's own, on a cache line of its own. The arena is emptied before each block. */
+typedef struct {
+    _Alignas(64) Buffer cells;
+    Arena arena;
+} ParseScratch;
+
+typedef struct {
+    /* Fills in the result of the block's line `index`. It must not fail: lines come in no order. */
+    void (*parse)(void *context, Text line, size_t index, void *result, ParseScratch *scratch);
+    void *context;
+    size_t result_size;
+    bool is_serial;
+} LineParser;
+
+/* Valid until the input is next used. */
+typedef struct {
+    const Line *lines;
+    size_t count;
+    const void *results;
+} ParsedLines;
+
+/* The block reader: parses at most `most` of the lines that input_peek() gives, on all threads,
+ * while one of them reads ahead. None is the end. */
+ParsedLines input_parse(Input *input, const LineParser *parser, size_t most);
 
 #endif

@@ -1,65 +1,28 @@
 #include "io/layout.h"
 
-#include "base/limits.h"
-#include "base/names.h"
 #include "base/number.h"
-#include "io/dialect.h"
-#include "io/survey.h"
 
-enum { NAMES_SHOWN = 12 };
+enum { NAMES_SHOWN = 12, ROWS_TALLIED_IN_FULL = 500, FEWEST_MARKED = 20, LARGEST_LOG = 30 };
 
-static void name_columns(Layout *layout, const TableStart *start)
+/* What a column has shown of thousands marks. */
+typedef struct {
+    size_t marked; /* cells like 1.108 */
+    bool has_hundreds, has_large_marked, has_unmarked_thousands;
+    size_t line; /* of the first that is marked */
+    char example[sizeof "999.999"];
+} MarkedColumn;
+
+struct ThousandsTally {
+    bool has_fractions; /* which settles it for the whole table */
+    size_t rows;
+    MarkedColumn columns[];
+};
+
+void layout_start(Layout *layout)
 {
-    const SampleLine *header = &start->lines[start->header];
-    bool has_header = start->first_row > start->header;
-    Text rest = has_header ? buffer_text(&header->cells) : text_of("gene\tvalue"), cell;
-    layout->header_line = has_header ? header->number : 0;
-    layout->width = has_header ? header->counts.width + start->is_short - layout->row_numbers : 2;
-    if (layout->width > LIMIT_COLUMNS)
-        fail_at(layout_place(layout, header->number, NOT_FOUND),
-                "%zu columns are more than the limit of %d; split the table", layout->width,
-                LIMIT_COLUMNS);
     layout->names = NEW(char *, layout->width);
-    if ((layout->unnamed_first || layout->row_numbers) && !start->is_short)
-        text_split(&rest, '\t', &cell);
-    if (layout->unnamed_first)
-        layout->names[0] = text_copy(text_of("id"));
-    for (size_t i = layout->unnamed_first; i < layout->width; i++)
-        layout->names[i] = text_copy(text_split(&rest, '\t', &cell) ? cell : text_of(""));
-}
-
-Layout layout_read_any(Input *input)
-{
-    Lines lines = input_peek(input);
-    Layout layout = {.file = input_name(input), .separator = cells_guess_separator(lines)};
-    TableStart start = header_find(layout.file, lines, layout.separator);
-    const SampleLine *header = &start.lines[start.header];
-    if (header->counts.open_quote)
-        layout_fail_row(&layout, lines.lines[header->index]);
-
-    bool unnamed = start.is_short || header_cell(&start, start.header, 0).length == 0;
-    bool may_number = unnamed || survey_made_up_name(header_cell(&start, start.header, 0));
-    layout.row_numbers =
-        header->counts.width + start.is_short > 1 &&
-        ((may_number && survey_row_numbers(&start)) || survey_empty_margin(&start));
-    layout.unnamed_first = unnamed && !layout.row_numbers;
-    layout.decimal_comma = survey_decimal_commas(&start, layout.separator);
-    survey_refuse_thousands(&start);
-    layout.verbatim = layout.separator == '\t' && !layout.row_numbers && !layout.decimal_comma &&
-                      text_equals(lines.lines[header->index].text, buffer_text(&header->cells));
-    name_columns(&layout, &start);
-    input_skip(input, header->index + (start.first_row > start.header));
-    header_free(&start);
-    return layout;
-}
-
-Layout layout_read(Input *input)
-{
-    Dialect dialect = dialect_of(input_peek(input));
-    if (dialect != DIALECT_PLAIN)
-        fail("%s: this is %s, not a plain table; convert it with mat-import%s", input_name(input),
-             dialect_name(dialect), dialect == DIALECT_SPARSE ? " --to dense" : "");
-    return layout_read_any(input);
+    layout->thousands =
+        memory_new(1, sizeof *layout->thousands + layout->width * sizeof(MarkedColumn));
 }
 
 void layout_free(Layout *layout)
@@ -67,7 +30,58 @@ void layout_free(Layout *layout)
     for (size_t i = 0; i < layout->width; i++)
         free(layout->names[i]);
     free(layout->names);
+    free(layout->comma_columns);
+    free(layout->thousands);
     *layout = (Layout){0};
+}
+
+/* Whether a cell is shaped like 1.108. */
+static bool may_be_thousands(Text cell)
+{
+    enum { LONGEST = sizeof "999.999" - 1, GROUP = sizeof ".999" - 1 };
+    return cell.length > GROUP && cell.length <= LONGEST && text_end(cell)[-GROUP] == '.' &&
+           *cell.start >= '1' && *cell.start <= '9' && !memchr(cell.start, 'e', cell.length) &&
+           !memchr(cell.start, 'E', cell.length);
+}
+
+void layout_tally_thousands(const Layout *layout, Line row)
+{
+    struct ThousandsTally *tally = layout->thousands;
+    Text cell;
+    if (tally->has_fractions || !text_split(&row.text, '\t', &cell) || !row.text.start ||
+        (tally->rows++ > ROWS_TALLIED_IN_FULL && !memchr(row.text.start, '.', row.text.length)))
+        return;
+    for (MarkedColumn *column = tally->columns + 1; text_split(&row.text, '\t', &cell); column++) {
+        double value = 0;
+        if (!number_parse(cell = cells_bare(cell), &value))
+            continue;
+        if (may_be_thousands(cell)) {
+            column->has_large_marked |= value > LARGEST_LOG;
+            if (column->marked++ == 0) {
+                column->line = row.number;
+                memcpy(column->example, cell.start, cell.length);
+            }
+        } else if (value < 0 || memchr(cell.start, '.', cell.length)) {
+            tally->has_fractions = true;
+            return;
+        } else {
+            *(value < 1000 ? &column->has_hundreds : &column->has_unmarked_thousands) |=
+                value >= 100;
+        }
+    }
+}
+
+void layout_refuse_thousands(const Layout *layout)
+{
+    for (size_t i = 1; i < layout->width && !layout->thousands->has_fractions; i++) {
+        const MarkedColumn *column = &layout->thousands->columns[i];
+        if (column->marked && !column->has_unmarked_thousands &&
+            (column->has_hundreds || (column->has_large_marked && column->marked >= FEWEST_MARKED)))
+            fail_at(layout_place(layout, column->line, i),
+                    "'%s' may be a fraction or, as no value reaches 1000, in thousands; save "
+                    "numbers without thousands marks, or with four decimals",
+                    column->example);
+    }
 }
 
 /* Returns the number, from 1, of a cell such as 1.234 that may hold a thousands mark; else 0. */
@@ -75,13 +89,14 @@ static size_t convert_decimal_commas(const Layout *layout, Buffer *cells)
 {
     Text rest = buffer_text(cells), cell;
     for (size_t column = 0; text_split(&rest, '\t', &cell); column++) {
-        if (column <= layout->row_numbers && layout->width > 1)
+        if (column < layout->row_numbers || column - layout->row_numbers >= layout->width ||
+            !layout->comma_columns[column - layout->row_numbers])
             continue;
         Numeral kind = cells_numeral(cell);
         char *start = cells->bytes + (cell.start - cells->bytes);
         if (kind == NUMERAL_COMMA || kind == NUMERAL_COMMA_OR_THOUSANDS)
             *(char *)memchr(start, ',', cell.length) = '.';
-        else if (kind == NUMERAL_POINT && survey_may_be_thousands(cell))
+        else if (kind == NUMERAL_POINT && may_be_thousands(cell))
             return column + 1;
     }
     return 0;
@@ -108,7 +123,7 @@ RowKind layout_clean_row(const Layout *layout, Text line, Buffer *scratch, Text 
          (counts.filled == 1 || counts.count < width || cells_is_remark(line))))
         return ROW_BLANK;
     if (counts.open_quote || counts.count < width || counts.width > width ||
-        (layout->decimal_comma && convert_decimal_commas(layout, scratch)))
+        (layout->comma_columns && convert_decimal_commas(layout, scratch)))
         return ROW_BAD;
     *row = (Text){scratch->bytes, scratch->length - (counts.count - width)};
     Text number;
@@ -137,6 +152,15 @@ void layout_fail_row(const Layout *layout, Line line)
             TEXT_SHOWN(cells_at(buffer_text(&cells), place.column - 1)));
 }
 
+void layout_note(const Layout *layout, const char *guess)
+{
+    const char *slash = strrchr(layout->file, '/');
+    message_note("%.60s %s",
+                 slash && !text_starts_with(text_of(layout->file), "/dev/") ? slash + 1
+                                                                            : layout->file,
+                 guess);
+}
+
 Place layout_place(const Layout *layout, size_t line, size_t column)
 {
     if (column == NOT_FOUND)
@@ -149,8 +173,7 @@ void layout_fail_number(Place place, Text cell)
     fail_at(place, "'%.*s' is not a number; %s", TEXT_SHOWN(cell),
             memchr(cell.start, ',', cell.length)
                 ? "save numbers with one kind of decimal mark and no thousands marks"
-                : "correct it, or write NA if it is missing; in a matrix, mat-import can drop a "
-                  "column of text");
+                : "correct it, write NA if it is missing, or drop its column with mat-import");
 }
 
 static size_t find_by(const Layout *layout, Text name, bool (*matches)(Text, const char *))

@@ -1,4 +1,4 @@
-/* How a table is laid out, as worked out from its first lines. gsatools(7) states the rules. */
+/* How a table is laid out, as guess_layout() found it, and the cleaning of its rows. */
 #ifndef IO_LAYOUT_H
 #define IO_LAYOUT_H
 
@@ -10,15 +10,16 @@ typedef struct {
     size_t width;       /* of `names`, and of every cleaned row */
     size_t header_line; /* 0 for a two-column ranking without a header */
     char separator;
-    bool decimal_comma;
-    bool row_numbers;   /* a first column that only numbers the rows or is empty, and is dropped */
-    bool unnamed_first; /* the first column had no name, and is called "id" */
-    bool verbatim;      /* plain TSV, whose rows are passed on byte for byte */
+    bool decimal_comma;  /* a comma in a cell that is wanted as a number is its decimal mark */
+    bool *comma_columns; /* those whose decimal commas become points as rows are cleaned; or NULL */
+    bool row_numbers;    /* a first column that only numbers the rows or is empty, and is dropped */
+    bool unnamed_first;  /* the first column had no name, and is called "id" */
+    bool verbatim;       /* plain TSV, whose rows are passed on byte for byte */
+    struct ThousandsTally *thousands;
 } Layout;
 
-/* Reads up to and including the header. The first refuses the formats that need mat-import. */
-Layout layout_read(Input *input);
-Layout layout_read_any(Input *input);
+/* Makes room for the names, once `width` is set. */
+void layout_start(Layout *layout);
 void layout_free(Layout *layout);
 
 typedef enum { ROW_DATA, ROW_BLANK, ROW_BAD } RowKind;
@@ -28,10 +29,18 @@ typedef enum { ROW_DATA, ROW_BLANK, ROW_BAD } RowKind;
 RowKind layout_clean_row(const Layout *layout, Text line, Buffer *scratch, Text *row);
 _Noreturn void layout_fail_row(const Layout *layout, Line line);
 
+/* 1.108 may be 1108, which only a whole table can tell. Give the first each cleaned row, in order;
+ * the second then fails if the points may be thousands marks. */
+void layout_tally_thousands(const Layout *layout, Line row);
+void layout_refuse_thousands(const Layout *layout);
+
 /* The column of that name, in any letter case if none matches exactly. When there is none, _find
  * gives NOT_FOUND, and _require fails with `advice`. Both fail if two columns match equally. */
 size_t layout_find(const Layout *layout, Text name);
 size_t layout_require(const Layout *layout, Text name, const char *advice);
+
+/* Names a guess about this table in the summary: "expr.csv has no header". */
+void layout_note(const Layout *layout, const char *guess);
 
 Place layout_place(const Layout *layout, size_t line, size_t column);
 

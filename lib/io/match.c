@@ -70,7 +70,12 @@ Text match_strip_version(Text id)
     if (!stem || stem == id.length || id.start[stem] != '.')
         return id;
     Text version = text_between(id.start + stem + 1, text_end(id));
-    return take(&version, isdigit) && version.length == 0 ? (Text){id.start, stem} : id;
+    bool has_version = take(&version, isdigit);
+    /* GENCODE's annotation as lifted to GRCh37 adds a version of the mapping. */
+    if (text_starts_with(version, "_") &&
+        (version = (Text){version.start + 1, version.length - 1}).length)
+        has_version &= take(&version, isdigit) > 0;
+    return has_version && version.length == 0 ? (Text){id.start, stem} : id;
 }
 
 static const char *kind_of_ids(const Names *ids)

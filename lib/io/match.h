@@ -34,7 +34,8 @@ void match_note_miss(Names *missed, Text id);
 /* Adds examples from both sides, then the likely cause and its cure. `missed` are ids of `file`. */
 void match_explain(Buffer *out, const Universe *universe, const char *file, const Names *missed);
 
-/* The id without its version if it is shaped like Ensembl's ENSG00000141510.17; else all of it. */
+/* The id without its version if it is shaped like Ensembl's ENSG00000141510.17 or .17_2; else all
+ * of it. */
 Text match_strip_version(Text id);
 
 /* 1-Mar, Sep-02, 01. Mrz, 2021-03-01 or 3/1/2021 */

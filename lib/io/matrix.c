@@ -2,221 +2,119 @@
 
 #include "base/limits.h"
 #include "base/number.h"
-#include "io/table.h"
 
+#include <float.h>
 #include <math.h>
 
-enum { STREAMED_IDS_CHECKED = 100000 };
-
-typedef struct {
-    RowKind kind;
-    size_t bad_column; /* from 1; 0 when the values are good */
-    Text id;
-} ParsedLine;
-
-/* Padded, so that two threads never write to one cache line. */
-typedef struct {
-    _Alignas(64) Buffer cells;
-    Arena ids;
-} Scratch;
-
-struct MatrixReader {
-    Input *input;
-    Layout layout;
-    Matrix *matrix;
-    unsigned allowed;
-    size_t row_capacity;
-    Lines block;
-    ParsedLine *parsed;
-    size_t parsed_capacity;
-    Scratch *scratch; /* by thread */
-};
-
-MatrixReader *matrix_open(Input *input, unsigned allowed, Matrix *matrix)
-{
-    MatrixReader *reader = NEW(MatrixReader, 1);
-    *reader = (MatrixReader){input, layout_read(input), matrix, allowed,
-                             .scratch = memory_new_aligned(threads_count(), sizeof(Scratch))};
-    const Layout *layout = &reader->layout;
-    if (layout->width < 2)
-        fail_at(layout_place(layout, layout->header_line, NOT_FOUND),
-                "only one column; a matrix has ids and then samples, separated by tabs, commas or "
-                "semicolons");
-    *matrix = (Matrix){layout->file,
-                       text_copy(text_of(layout->unnamed_first ? "gene" : layout->names[0])),
-                       .columns = layout->width - 1};
-    for (size_t i = 1; i < layout->width; i++) {
-        Place place = layout_place(layout, layout->header_line, i);
-        if (!*layout->names[i])
-            fail_at(place, "this sample has no name; name it or remove the column");
-        if (names_add(&matrix->samples, text_of(layout->names[i])) != i - 1)
-            fail_at(place, "sample '%.60s' is repeated; give each its own name", layout->names[i]);
-    }
-    return reader;
-}
-
-void matrix_close(MatrixReader *reader)
-{
-    for (size_t i = 0; i < threads_count(); i++) {
-        buffer_free(&reader->scratch[i].cells);
-        arena_free(&reader->scratch[i].ids);
-    }
-    free(reader->scratch);
-    free(reader->parsed);
-    layout_free(&reader->layout);
-    input_close(reader->input);
-    free(reader);
-}
-
-/* Returns the number, from 1, of the first cell that is not allowed, or 0. */
-static size_t parse_values(Text cells, double *values, size_t count, bool may_miss)
-{
-    const char *c = cells.start, *end = text_end(cells);
-    for (size_t i = 0; i < count; i++) {
-        const char *stop = number_scan(c, end, &values[i]);
-        if (!stop || (stop < end && *stop != '\t')) {
-            Text rest = text_between(c, end), cell = rest;
-            text_split(&rest, '\t', &cell);
-            if (!number_parse_cell(cells_bare(cell), &values[i]) || (isnan(values[i]) && !may_miss))
-                return i + 1;
-            stop = text_end(cell);
-        }
-        if (isinf(values[i]))
-            return i + 1;
-        c = stop + (stop < end);
-    }
-    return 0;
-}
-
-static void parse_line(void *context, size_t i)
-{
-    MatrixReader *reader = context;
-    const Matrix *matrix = reader->matrix;
-    Scratch *scratch = &reader->scratch[threads_index()];
-    ParsedLine *parsed = &reader->parsed[i];
-    Text row = {0}, id = {0};
-    parsed->kind =
-        layout_clean_row(&reader->layout, reader->block.lines[i].text, &scratch->cells, &row);
-    if (parsed->kind != ROW_DATA)
-        return;
-    text_split(&row, '\t', &id);
-    id = cells_bare(id);
-    parsed->id = (Text){text_keep(id, &scratch->ids), id.length};
-    parsed->bad_column = parse_values(row, matrix_row(matrix, matrix->rows + i), matrix->columns,
-                                      reader->allowed & MATRIX_MAY_MISS);
-}
-
-static _Noreturn void fail_value(MatrixReader *reader, Line line, size_t column)
-{
-    Text row = {0};
-    layout_clean_row(&reader->layout, line.text, &reader->scratch->cells, &row);
-    Text cell = cells_at(row, column);
-    Place place = layout_place(&reader->layout, line.number, column);
-    double value = 0;
-    if (!number_parse_cell(cell, &value))
-        layout_fail_number(place, cell);
-    if (isnan(value))
-        fail_at(place, "'%.*s' is a missing value; fill the gaps with mat-impute",
-                TEXT_SHOWN(cell));
-    fail_at(place, "'%.*s' is infinite; add a pseudocount before taking logs, or write NA",
-            TEXT_SHOWN(cell));
-}
-
-static Text register_id(MatrixReader *reader, Text id, size_t line, bool streaming)
-{
-    Names *ids = &reader->matrix->ids;
-    bool known = names_find(ids, id) != NOT_FOUND;
-    if (known ? !(reader->allowed & MATRIX_MAY_REPEAT)
-              : !streaming || ids->count < STREAMED_IDS_CHECKED || id.length == 0)
-        table_add_id(ids, id, layout_place(&reader->layout, line, 0));
-    return streaming ? id : ids->texts[known ? names_find(ids, id) : ids->count - 1];
-}
-
-/* Or each would be a block of its own. */
-static Lines peek_past_short_blanks(MatrixReader *reader)
-{
-    Lines block;
-    Text row;
-    while ((block = input_peek(reader->input)).count &&
-           block.lines->text.length < reader->matrix->columns &&
-           layout_clean_row(&reader->layout, block.lines->text, &reader->scratch->cells, &row) ==
-               ROW_BLANK)
-        input_skip(reader->input, 1);
-    return block;
-}
-
-static bool append_block(MatrixReader *reader, bool streaming)
-{
-    Matrix *matrix = reader->matrix;
-    for (size_t i = 0; i < threads_count(); i++)
-        arena_free(&reader->scratch[i].ids);
-    /* A line too short to hold a row must not make us set aside room for one. */
-    Lines block = peek_past_short_blanks(reader);
-    for (size_t i = 0; i < block.count; i++)
-        if (block.lines[i].text.length < matrix->columns)
-            block.count = i + 1;
-    input_skip(reader->input, block.count);
-    reader->block = block;
-
-    size_t first = matrix->rows;
-    if (first + block.count > reader->row_capacity) {
-        RESERVE(matrix->row_ids, reader->row_capacity, first + block.count);
-        RESIZE(matrix->values, reader->row_capacity * matrix->columns);
-    }
-    RESERVE(reader->parsed, reader->parsed_capacity, block.count);
-    input_work(reader->input, block.count, parse_line, reader);
-
-    for (size_t i = 0; i < block.count; i++) {
-        const ParsedLine *parsed = &reader->parsed[i];
-        if (parsed->kind == ROW_BAD)
-            layout_fail_row(&reader->layout, block.lines[i]);
-        if (parsed->kind == ROW_BLANK)
-            continue;
-        if (parsed->bad_column)
-            fail_value(reader, block.lines[i], parsed->bad_column);
-        if (matrix->rows != first + i)
-            memcpy(matrix_row(matrix, matrix->rows), matrix_row(matrix, first + i),
-                   matrix->columns * sizeof(double));
-        matrix->row_ids[matrix->rows++] =
-            register_id(reader, parsed->id, block.lines[i].number, streaming);
-    }
-    return block.count > 0;
-}
-
-void matrix_read_rest(MatrixReader *reader)
-{
-    while (append_block(reader, false))
-        continue;
-}
-
-bool matrix_read_block(MatrixReader *reader)
-{
-    reader->matrix->rows = 0;
-    return append_block(reader, true);
-}
-
-Matrix matrix_read(const char *path, unsigned allowed)
-{
-    return matrix_read_from(input_open(path), allowed);
-}
-
-Matrix matrix_read_from(Input *input, unsigned allowed)
-{
-    Matrix matrix;
-    MatrixReader *reader = matrix_open(input, allowed, &matrix);
-    matrix_read_rest(reader);
-    matrix_close(reader);
-    return matrix;
-}
+/* Below this share of a batch's mean, a deviation from it is the rounding of that mean. */
+static const double ROUNDING_NOISE = 1e-10;
 
 void matrix_free(Matrix *matrix)
 {
     free(matrix->corner);
     names_free(&matrix->samples);
     names_free(&matrix->ids);
+    names_free(&matrix->batch_names);
     free(matrix->row_ids);
     free(matrix->values);
+    free(matrix->starts);
+    free(matrix->indexes);
+    free(matrix->batches);
+    free(matrix->expanded);
+    free(matrix->texts);
+    arena_free(&matrix->arena);
     *matrix = (Matrix){0};
+}
+
+size_t matrix_batch_count(const Matrix *matrix)
+{
+    return matrix->batches ? matrix->batch_names.count : 1;
+}
+
+double *matrix_batch_sizes(const Matrix *matrix)
+{
+    double *sizes = NEW(double, matrix_batch_count(matrix));
+    for (size_t j = 0; j < matrix->columns; j++)
+        sizes[matrix->batches ? matrix->batches[j] : 0]++;
+    return sizes;
+}
+
+const double *matrix_expand(const Matrix *matrix, size_t row)
+{
+    if (!matrix->starts)
+        return matrix_row(matrix, row);
+    double *values = matrix->expanded + threads_index() * matrix->columns;
+    size_t start = matrix->starts[row], end = matrix->starts[row + 1];
+    memset(values, 0, matrix->columns * sizeof *values);
+    for (size_t at = start; at < end; at++)
+        values[matrix->indexes[at]] = matrix->values[at];
+    if (!matrix->batches || start == end)
+        return values;
+    double *sizes = matrix_batch_sizes(matrix), *means = NEW(double, matrix_batch_count(matrix));
+    for (size_t at = start; at < end; at++)
+        means[matrix->batches[matrix->indexes[at]]] += matrix->values[at];
+    for (size_t b = 0; b < matrix_batch_count(matrix); b++)
+        means[b] /= sizes[b];
+    for (size_t j = 0; j < matrix->columns; j++) {
+        double mean = means[matrix->batches[j]], deviation = values[j] - mean;
+        values[j] = fabs(deviation) > ROUNDING_NOISE * fabs(mean) ? deviation : 0;
+    }
+    free(sizes);
+    free(means);
+    return values;
+}
+
+double matrix_row_total(const Matrix *matrix, size_t row)
+{
+    double total = 0;
+    for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++)
+        total += matrix->values[at];
+    return total;
+}
+
+void matrix_keep(Matrix *matrix, const bool *rows, const bool *columns)
+{
+    uint32_t *numbers = NEW(uint32_t, matrix->columns);
+    Names samples = {0};
+    for (size_t j = 0; j < matrix->columns; j++)
+        if (!columns || columns[j])
+            numbers[j] = (uint32_t)names_add(&samples, matrix->samples.texts[j]);
+    size_t kept = 0;
+    for (size_t row = 0, from = 0, to = 0; row < matrix->rows; row++) {
+        size_t end = matrix_start(matrix, row + 1);
+        if (!rows || rows[row]) {
+            for (; from < end; from++) {
+                size_t column = matrix_column_at(matrix, row, from);
+                if (matrix->starts)
+                    matrix->indexes[to] = numbers[column];
+                matrix->values[to] = matrix->values[from];
+                to += !columns || columns[column];
+            }
+            matrix->row_ids[kept++] = matrix->row_ids[row];
+            if (matrix->starts)
+                matrix->starts[kept] = to;
+        }
+        from = end;
+    }
+    names_free(&matrix->samples);
+    matrix->samples = samples;
+    matrix->rows = kept;
+    matrix->columns = samples.count;
+    free(numbers);
+}
+
+void matrix_make_sparse(Matrix *matrix)
+{
+    size_t rows = matrix->values ? matrix->rows : 0, to = 0;
+    matrix->starts = NEW(size_t, matrix->rows + 1);
+    matrix->indexes = NEW(uint32_t, rows * matrix->columns);
+    matrix->expanded = NEW(double, threads_count() * matrix->columns);
+    for (size_t row = 0; row < rows; matrix->starts[++row] = to)
+        for (size_t j = 0; j < matrix->columns; j++) {
+            matrix->indexes[to] = (uint32_t)j;
+            to += (matrix->values[to] = matrix_row(matrix, row)[j]) != 0;
+        }
+    RESIZE(matrix->values, to);
 }
 
 void matrix_require_samples(const Matrix *matrix, size_t fewest, const char *purpose)
@@ -227,38 +125,110 @@ void matrix_require_samples(const Matrix *matrix, size_t fewest, const char *pur
              matrix->file, matrix->columns, plural(matrix->columns), purpose, fewest);
 }
 
-void matrix_write_header(const char *corner, const Names *samples, Output *output)
+void matrix_require_entries(const char *file, double entries, const char *job)
 {
-    Buffer header = {0};
-    buffer_add(&header, corner);
-    for (size_t i = 0; i < samples->count; i++)
-        buffer_cell(&header, names_at(samples, i));
-    buffer_add_char(&header, '\n');
-    output_write(output, &header);
-    buffer_free(&header);
+    Buffer text = {0};
+    buffer_printf(&text, "%s: %s", file, job);
+    memory_require((sizeof(uint32_t) + sizeof(double)) * entries, buffer_string(&text));
+    buffer_free(&text);
+}
+
+static bool is_short(double value)
+{
+    char text[NUMBER_BYTES];
+    double again = 0;
+    return matrix_is_count(value) ||
+           (number_scan(text, number_format(text, value, DBL_DIG), &again) && again == value);
+}
+
+int matrix_exact_digits(const Matrix *matrix)
+{
+    bool all_short = true, all_floats = true;
+#pragma omp parallel for reduction(&& : all_short, all_floats)
+    for (size_t at = 0; at < matrix_start(matrix, matrix->rows); at++) {
+        double value = matrix->values[at];
+        all_short = all_short && (isnan(value) || is_short(value));
+        all_floats = all_floats && fabs(value) <= FLT_MAX && value == (float)value;
+    }
+    return all_short ? DBL_DIG : all_floats ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+}
+
+static void write_header(const Matrix *matrix, bool is_sparse, Output *output)
+{
+    Buffer lines = {0};
+    buffer_printf(&lines, "%s%s", is_sparse ? SPARSE_MARK : "", matrix->corner);
+    for (size_t j = 0; j < matrix->columns; j++)
+        buffer_cell(&lines, names_at(&matrix->samples, j));
+    for (size_t j = 0; is_sparse && matrix->batches && j < matrix->columns; j++)
+        buffer_printf(&lines, "%s%s", j ? "\t" : "\n" SPARSE_CENTER_MARK,
+                      names_at(&matrix->batch_names, matrix->batches[j]));
+    buffer_add_char(&lines, '\n');
+    output_write(output, &lines);
+    buffer_free(&lines);
+}
+
+void matrix_write_header(const Matrix *matrix, Output *output)
+{
+    write_header(matrix, matrix_is_sparse(matrix), output);
+}
+
+static inline char *write_whole(char *out, uint64_t number)
+{
+    char *end = out + 1;
+    for (uint64_t power = 10; power <= number; power *= 10)
+        end++;
+    for (char *c = end; c > out; number /= 10)
+        *--c = (char)('0' + number % 10);
+    return end;
+}
+
+void matrix_add_entry(Buffer *out, size_t column, double value, int digits)
+{
+    char *end = buffer_reserve(out, 2 * ((size_t)NUMBER_BYTES + 1));
+    *end = '\t';
+    end = write_whole(end + 1, column + 1);
+    *end = ':';
+    end = matrix_is_count(value) ? write_whole(end + 1, (uint64_t)(int64_t)value)
+                                 : number_format(end + 1, value, digits);
+    out->length = (size_t)(end - out->bytes);
 }
 
 typedef struct {
     const Matrix *matrix;
     int digits;
-} Printing;
+    bool is_sparse;
+} MatrixFormat;
 
 static void add_row(Buffer *out, size_t row, const void *context)
 {
-    const Printing *printing = context;
-    const Matrix *matrix = printing->matrix;
+    const MatrixFormat *format = context;
+    const Matrix *matrix = format->matrix;
     buffer_add_text(out, matrix->row_ids[row]);
-    buffer_cell_numbers(out, matrix_row(matrix, row), matrix->columns, printing->digits);
+    if (matrix->texts)
+        buffer_add_text(out, matrix->texts[row]);
+    else if (!format->is_sparse)
+        buffer_cell_numbers(out, matrix_expand(matrix, row), matrix->columns, format->digits);
+    else
+        for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++)
+            if (matrix->values[at] != 0)
+                matrix_add_entry(out, matrix->indexes[at], matrix->values[at], format->digits);
     buffer_add_char(out, '\n');
 }
 
 void matrix_write_rows(const Matrix *matrix, int digits, Output *output)
 {
-    output_rows(output, matrix->rows, add_row, &(Printing){matrix, digits});
+    output_rows(output, matrix->rows, add_row,
+                &(MatrixFormat){matrix, digits, matrix_is_sparse(matrix)});
 }
 
 void matrix_write(const Matrix *matrix, int digits, Output *output)
 {
-    matrix_write_header(matrix->corner, &matrix->samples, output);
+    matrix_write_header(matrix, output);
     matrix_write_rows(matrix, digits, output);
+}
+
+void matrix_write_dense(const Matrix *matrix, int digits, Output *output)
+{
+    write_header(matrix, false, output);
+    output_rows(output, matrix->rows, add_row, &(MatrixFormat){matrix, digits, false});
 }

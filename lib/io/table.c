@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "io/guess.h"
 #include "io/match.h"
 
 #include <stdio.h>
@@ -15,9 +16,12 @@ bool table_next_row(Input *input, const Layout *layout, Buffer *scratch, Line *r
         if (kind == ROW_BAD)
             layout_fail_row(layout, line);
         row->number = line.number;
-        if (kind == ROW_DATA)
+        if (kind == ROW_DATA) {
+            layout_tally_thousands(layout, *row);
             return true;
+        }
     }
+    layout_refuse_thousands(layout);
     return false;
 }
 
@@ -34,7 +38,7 @@ Table table_read(const char *path)
 
 Table table_read_from(Input *input)
 {
-    Table table = {.layout = layout_read(input)};
+    Table table = {.layout = guess_layout(input)};
     Buffer scratch = {0};
     size_t capacity = 0;
     for (Line row; table_next_row(input, &table.layout, &scratch, &row);) {
@@ -70,6 +74,7 @@ void table_header_to_row(Table *table)
     table->rows[0] =
         (Line){{text_keep(buffer_text(&row), &table->arena), row.length}, layout->header_line};
     layout->header_line = 0;
+    layout_note(layout, "has no header");
     buffer_free(&row);
 }
 
@@ -103,14 +108,28 @@ Place table_place(const Table *table, size_t row, size_t column)
     return layout_place(&table->layout, table->rows[row].number, column);
 }
 
+static bool parse_decimal_comma(Text cell, double *value)
+{
+    if (cells_numeral(cell) < NUMERAL_COMMA)
+        return false;
+    char *copy = text_copy(cell);
+    *strchr(copy, ',') = '.';
+    number_parse(text_of(copy), value);
+    free(copy);
+    return true;
+}
+
 double *table_numbers(const Table *table, size_t column)
 {
     double *values = NEW(double, table->count);
     size_t bad = NOT_FOUND;
 #pragma omp parallel for reduction(min : bad) if (table->count > ROWS_WORTH_THREADS)
-    for (size_t row = 0; row < table->count; row++)
-        if (!number_parse_cell(table_cell(table, row, column), &values[row]))
+    for (size_t row = 0; row < table->count; row++) {
+        Text cell = table_cell(table, row, column);
+        if (!number_parse_cell(cell, &values[row]) &&
+            !(table->layout.decimal_comma && parse_decimal_comma(cell, &values[row])))
             bad = size_min(bad, row);
+    }
     if (bad != NOT_FOUND)
         layout_fail_number(table_place(table, bad, column), table_cell(table, bad, column));
     return values;

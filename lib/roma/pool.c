@@ -64,10 +64,7 @@ void pool_finish_center(Pool *pool)
 
 Pool pool_read(const char *path, bool as_is)
 {
-    Input *input = input_open(path);
-    if (sparse_is_next(input))
-        return pool_of_sparse(sparse_read(input, MATRIX_COMPLETE), as_is);
-    return pool_of(matrix_read_from(input, MATRIX_COMPLETE), as_is);
+    return pool_of(matrix_read(path, MATRIX_MAY_BE_SPARSE), as_is);
 }
 
 void pool_free(Pool *pool)

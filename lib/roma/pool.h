@@ -16,7 +16,6 @@ typedef struct {
     size_t size;               /* their number */
     double *means, *variances; /* by row, before any centring; the latter in `unit`s squared */
     uint64_t fingerprint;      /* of the ids and values, whatever the order of the rows */
-    bool looks_like_counts;
 
     /* In multiples of `unit`, a power of two that brings the values near 1. */
     double unit;

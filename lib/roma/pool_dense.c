@@ -1,4 +1,3 @@
-#include "roma/counts.h"
 #include "roma/pool_parts.h"
 #include "stats/center.h"
 
@@ -62,13 +61,13 @@ static void subtract_center(Pool *pool)
 
 Pool pool_of(Matrix matrix, bool as_is)
 {
+    if (matrix_is_sparse(&matrix))
+        return pool_of_sparse(matrix, as_is);
     Pool pool = pool_begin(matrix.file, &matrix.ids, &matrix.samples);
     pool.values = matrix.values;
     matrix.values = NULL;
     matrix_free(&matrix);
     survey_rows(&pool, as_is);
-    pool.looks_like_counts =
-        counts_suspected(pool.values, pool.samples.count, pool.members, pool.size);
     center_rows(&pool, as_is);
     subtract_center(&pool);
     return pool;

@@ -3,7 +3,7 @@
 #define ROMA_POOL_PARTS_H
 
 #include "base/hash.h"
-#include "io/sparse.h"
+#include "io/matrix.h"
 #include "roma/pool.h"
 #include "stats/center.h"
 
@@ -26,6 +26,6 @@ void pool_choose_members(Pool *pool, double largest);
 void pool_finish_center(Pool *pool);
 
 /* Takes the matrix over. */
-Pool pool_of_sparse(Sparse sparse, bool as_is);
+Pool pool_of_sparse(Matrix sparse, bool as_is);
 
 #endif

@@ -1,4 +1,3 @@
-#include "roma/counts.h"
 
 #include "base/limits.h"
 #include "roma/pool_parts.h"
@@ -97,10 +96,10 @@ static void write_in_full(Pool *pool)
     pool->sparse = (Implicit){0};
 }
 
-Pool pool_of_sparse(Sparse sparse, bool as_is)
+Pool pool_of_sparse(Matrix sparse, bool as_is)
 {
-    size_t batch_count = sparse_batch_count(&sparse);
-    double *batch_sizes = sparse_batch_sizes(&sparse);
+    size_t batch_count = matrix_batch_count(&sparse);
+    double *batch_sizes = matrix_batch_sizes(&sparse);
     as_is &= !sparse.batches;
     memory_require((double)sparse.rows * (double)batch_count * sizeof(double), "centring by batch");
     Pool pool = pool_begin(sparse.file, &sparse.ids, &sparse.samples);
@@ -108,12 +107,12 @@ Pool pool_of_sparse(Sparse sparse, bool as_is)
         sparse.rows,   sparse.columns, sparse.starts,  sparse.indexes,
         sparse.values, batch_count,    sparse.batches, NEW(double, (sparse.rows * batch_count)),
         pool.center};
-    sparse_free(&(Sparse){
-        .corner = sparse.corner, .row_ids = sparse.row_ids, .batch_names = sparse.batch_names});
+    matrix_free(&(Matrix){.corner = sparse.corner,
+                          .expanded = sparse.expanded,
+                          .row_ids = sparse.row_ids,
+                          .batch_names = sparse.batch_names});
 
     survey_rows(&pool, batch_sizes, as_is);
-    pool.looks_like_counts =
-        counts_suspected_in_entries(sparse.values, sparse.starts[sparse.rows], pool.size);
     rescale_rows(&pool, batch_sizes, as_is);
     double *sum = NEW(double, sparse.columns);
     implicit_combine(&pool.sparse, pool.members, NULL, pool.size, sum);

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "io/guess.h"
 #include "io/table.h"
 
 #include <math.h>
@@ -181,7 +182,7 @@ static void read_row(Loader *loader, const Layout *layout, const size_t *columns
 static void read_file(Loader *loader, const char *path)
 {
     Input *input = input_open(path);
-    Layout layout = layout_read(input);
+    Layout layout = guess_layout(input);
     size_t columns[COLUMNS];
     for (size_t i = 0; i < COLUMNS; i++)
         columns[i] =

@@ -23,4 +23,8 @@ typedef struct {
  * columns' statistics. Returns the number of such rows. */
 size_t center_matrix(double *values, size_t rows, size_t columns, Centering how);
 
+/* `batch_of` is by column. Where a row does not vary within a batch, it becomes exact zeros. */
+void center_within(double *values, size_t rows, size_t columns, const size_t *batch_of,
+                   size_t batches);
+
 #endif

@@ -9,7 +9,7 @@ void analysis_free(Analysis *analysis)
     if (analysis->comparison)
         findings_free(analysis->comparison);
     if (analysis->activity)
-        rows_free(analysis->activity);
+        matrix_free(analysis->activity);
     if (analysis->annotation) {
         samples_free_groups(&analysis->annotation->groups);
         free(analysis->annotation->numbers);
@@ -60,16 +60,16 @@ const Findings *analysis_comparison(Analysis *analysis)
 const Matrix *analysis_activity(Analysis *analysis)
 {
     if (!analysis->activity)
-        KEEP(analysis, activity) = rows_read(
+        KEEP(analysis, activity) = matrix_read(
             sources_require(analysis->sources.activity, "--activity FILE, as pc1-score writes it"),
-            MATRIX_MAY_MISS);
-    return &analysis->activity->matrix;
+            MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
+    return analysis->activity;
 }
 
 const double *analysis_activity_row(Analysis *analysis, size_t row)
 {
     analysis_activity(analysis);
-    return rows_at(analysis->activity, row);
+    return matrix_expand(analysis->activity, row);
 }
 
 const Annotation *analysis_annotation(Analysis *analysis)

@@ -3,7 +3,7 @@
 #ifndef VIEW_ANALYSIS_H
 #define VIEW_ANALYSIS_H
 
-#include "io/rows.h"
+#include "io/matrix.h"
 #include "io/samples.h"
 #include "mdgsa/measurements.h"
 #include "roma/model.h"
@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     Sources sources;
     Findings *findings, *comparison;
-    Rows *activity;
+    Matrix *activity;
     Annotation *annotation;
     GeneTable *genes;
     RomaInput *roma;

@@ -12,7 +12,6 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum { MOST_WORDS = 32, MOST_HELD = 1 << 16 };
 
@@ -73,14 +72,19 @@ WRAP(void, free, (void *block))
     __real_free(let_go(&blocks, block));
 }
 
-WRAP(gzFile, gzopen, (const char *path, const char *mode))
+WRAP(FILE *, fopen, (const char *path, const char *mode))
 {
-    return hold(&files, __real_gzopen(path, mode));
+    return hold(&files, __real_fopen(path, mode));
 }
 
-WRAP(int, gzclose, (gzFile file))
+WRAP(FILE *, fmemopen, (void *bytes, size_t count, const char *mode))
 {
-    return __real_gzclose(let_go(&files, file));
+    return hold(&files, __real_fmemopen(bytes, count, mode));
+}
+
+WRAP(int, fclose, (FILE * file))
+{
+    return __real_fclose(let_go(&files, file));
 }
 
 /* A refusal has removed the temporary files that run() then finishes. */
@@ -157,7 +161,7 @@ static bool run(char *command)
     }
     in_tool = false;
     while (files.count)
-        gzclose(files.items[--files.count]);
+        fclose(files.items[--files.count]);
     while (blocks.count)
         free(blocks.items[--blocks.count]);
     return succeeded;

@@ -1,8 +1,8 @@
 /* Gathers the entries of a sparse matrix in any order, in little more memory than the result. */
-#ifndef IO_ENTRIES_H
-#define IO_ENTRIES_H
+#ifndef IMPORT_ENTRIES_H
+#define IMPORT_ENTRIES_H
 
-#include "io/sparse.h"
+#include "io/matrix.h"
 
 /* A key holds a column, and above it the row's place in its band. */
 enum { ENTRIES_COLUMN_BITS = 24, ENTRIES_BAND_ROWS = 256 };
@@ -14,7 +14,7 @@ typedef struct {
 } EntryBand;
 
 typedef struct {
-    Sparse *sparse;
+    Matrix *sparse;
     EntryBand *bands;
 } Entries;
 
@@ -25,7 +25,7 @@ void entries_check_shape(const char *file, double rows, double columns);
 void entries_require(const char *file, double count);
 
 /* For a matrix whose `rows` and `columns` are set, and that has no entries yet. */
-Entries entries_start(Sparse *sparse);
+Entries entries_start(Matrix *sparse);
 
 void entries_grow(EntryBand *band);
 
@@ -41,8 +41,5 @@ static inline void entries_add(Entries *entries, size_t row, size_t column, doub
 
 /* Moves them into the matrix. Entries in one place are summed, as SciPy and R's Matrix do. */
 void entries_finish(Entries *entries);
-
-/* The same matrix in the sparse form. It has no missing values, and is taken over. */
-Sparse entries_of_dense(Matrix matrix);
 
 #endif

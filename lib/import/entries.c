@@ -1,4 +1,4 @@
-#include "io/entries.h"
+#include "import/entries.h"
 
 #include "base/limits.h"
 
@@ -21,11 +21,11 @@ void entries_require(const char *file, double count)
 {
     Buffer job = {0};
     buffer_printf(&job, "a matrix of %.0f entries", count);
-    sparse_require(file, count + count / 8, buffer_string(&job));
+    matrix_require_entries(file, count + count / 8, buffer_string(&job));
     buffer_free(&job);
 }
 
-Entries entries_start(Sparse *sparse)
+Entries entries_start(Matrix *sparse)
 {
     entries_check_shape(sparse->file, fmax((double)sparse->rows, 1), (double)sparse->columns);
     return (Entries){sparse, NEW(EntryBand, sparse->rows / ENTRIES_BAND_ROWS + 1)};
@@ -38,7 +38,7 @@ void entries_grow(EntryBand *band)
 }
 
 /* A stable counting sort, so that columns which came in order stay so. */
-static void place_band(Sparse *sparse, size_t first_row, const EntryBand *band)
+static void place_band(Matrix *sparse, size_t first_row, const EntryBand *band)
 {
     size_t next[ENTRIES_BAND_ROWS] = {0}, *starts = sparse->starts + first_row;
     for (size_t i = 0; i < band->count; i++)
@@ -89,7 +89,7 @@ static size_t sort_row(uint32_t *indexes, double *values, size_t count, double *
     return kept;
 }
 
-static void sort_rows(Sparse *sparse)
+static void sort_rows(Matrix *sparse)
 {
     double *sums = NEW(double, sparse->columns);
     for (size_t row = 0, from = 0; row < sparse->rows; row++) {
@@ -108,8 +108,8 @@ static void sort_rows(Sparse *sparse)
 
 void entries_finish(Entries *entries)
 {
-    Sparse *sparse = entries->sparse;
-    RESIZE(sparse->starts, sparse->rows + 1)[0] = 0;
+    Matrix *sparse = entries->sparse;
+    matrix_make_sparse(sparse);
     for (size_t row = 0; row < sparse->rows; row += ENTRIES_BAND_ROWS) {
         EntryBand *band = &entries->bands[row / ENTRIES_BAND_ROWS];
         place_band(sparse, row, band);
@@ -123,17 +123,4 @@ void entries_finish(Entries *entries)
     }
     free(entries->bands);
     sort_rows(sparse);
-}
-
-Sparse entries_of_dense(Matrix matrix)
-{
-    Sparse sparse = {matrix.file,    matrix.corner, matrix.samples, matrix.ids,
-                     matrix.row_ids, matrix.rows,   matrix.columns};
-    Entries entries = entries_start(&sparse);
-    for (size_t row = 0; row < matrix.rows; row++)
-        for (size_t column = 0; column < matrix.columns; column++)
-            entries_add(&entries, row, column, matrix_row(&matrix, row)[column]);
-    free(matrix.values);
-    entries_finish(&entries);
-    return sparse;
 }

@@ -1,0 +1,228 @@
+#include "import/counts.h"
+
+#include "io/scale.h"
+#include "stats/order.h"
+
+#include <math.h>
+
+enum { MANY_SAMPLES = 1000 };
+
+enum { FEWEST_ROWS = 20, FEWEST_CELLS = 20 };
+
+/* No log2 of an expression value is this large, and no sequencer gives the second. */
+static const double LARGEST_LOG = 30, LARGEST_COUNT = 1e15;
+
+/* Genes' counts start near 1, even after a filter. Intensities start at a detection limit. */
+static const double LEAST_INTENSITY = 1000;
+
+static const double TPM_TOTAL = 1.01e6, FEW_READS = 3e4;
+
+typedef struct {
+    size_t positive, fractions, below_one, below_intensities, negative, missing;
+    double largest;
+} ValueCounts;
+
+static ValueCounts count_values(const Matrix *matrix)
+{
+    ValueCounts seen = {0};
+    for (size_t at = 0, end = matrix_start(matrix, matrix->rows); at < end; at++) {
+        double value = matrix->values[at];
+        seen.positive += value > 0;
+        seen.negative += value < 0;
+        seen.missing += isnan(value) != 0;
+        seen.fractions += value > 0 && value < LARGEST_COUNT && value != (double)(int64_t)value;
+        seen.below_one += value > 0 && value < 1;
+        seen.below_intensities += value > 0 && value < LEAST_INTENSITY;
+        seen.largest = value > seen.largest ? value : seen.largest;
+    }
+    return seen;
+}
+
+double *counts_totals(const Matrix *matrix)
+{
+    double *totals = NEW(double, matrix->columns);
+    for (size_t row = 0; row < matrix->rows; row++)
+        for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++)
+            totals[matrix_column_at(matrix, row, at)] +=
+                matrix->values[at] > 0 ? matrix->values[at] : 0;
+    return totals;
+}
+
+/* Among the genes that are found at all, a cell has few, or not many from few reads. */
+static bool has_single_cells(const Matrix *matrix, size_t positive, double median_total)
+{
+    size_t found = 0;
+    for (size_t row = 0; matrix->columns >= FEWEST_CELLS && row < matrix->rows; row++)
+        found += matrix_row_total(matrix, row) > 0;
+    return (median_total < FEW_READS ? 2 : 4) * positive < found * matrix->columns;
+}
+
+ValueKind counts_classify(const Matrix *matrix)
+{
+    if (matrix->batches)
+        fail("%s: this matrix is centred, so it holds no counts; run mat-norm before mat-center",
+             matrix->file);
+    if (matrix->columns > MANY_SAMPLES && matrix->columns > 10 * matrix->rows && !matrix->starts)
+        message_warning("%s: %zu rows but %zu columns; if the samples are in rows, turn it with "
+                        "mat-import --transpose",
+                        matrix->file, matrix->rows, matrix->columns);
+    ValueCounts seen = count_values(matrix);
+    bool fractional = 2 * seen.fractions > seen.positive;
+    if (fractional && seen.largest < LARGEST_LOG + 10 * (seen.missing > 0) &&
+        !scale_is_linear(matrix))
+        fail("%s: these are fractions no larger than %g, so they look like logs; give raw counts "
+             "(in h5ad, often a --layer or --raw), or skip mat-norm",
+             matrix->file, seen.largest);
+    if (matrix->starts)
+        return VALUES_CELLS;
+    if (matrix->rows < FEWEST_ROWS)
+        return VALUES_COUNTS;
+    if (seen.positive && 100 * seen.below_intensities < seen.positive &&
+        1000 * seen.negative <= seen.positive)
+        return VALUES_INTENSITIES;
+    double *totals = counts_totals(matrix), largest = 0;
+    for (size_t j = 0; j < matrix->columns; j++)
+        largest = fmax(largest, totals[j]);
+    double median = order_median(totals, matrix->columns);
+    free(totals);
+    /* Estimated counts are fractions too, but seldom below 1. */
+    if (fractional && !seen.negative &&
+        (10 * seen.below_one > seen.positive || (largest < TPM_TOTAL && median > 0.9 * TPM_TOTAL)))
+        return VALUES_ABUNDANCES;
+    return has_single_cells(matrix, seen.positive, median) ? VALUES_CELLS : VALUES_COUNTS;
+}
+
+void counts_require(const Matrix *matrix)
+{
+    for (size_t row = 0; row < matrix->rows; row++)
+        for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++)
+            if (!(matrix->values[at] >= 0 && matrix->values[at] <= LARGEST_COUNT))
+                fail(
+                    "%s: gene '%.*s' has %g in sample '%.60s', which is no count; give raw counts, "
+                    "use --method log for intensities, or skip mat-norm if these are logs",
+                    matrix->file, TEXT_SHOWN(matrix->row_ids[row]), matrix->values[at],
+                    names_at(&matrix->samples, matrix_column_at(matrix, row, at)));
+}
+
+double counts_usual_prior(const Matrix *matrix)
+{
+    enum { JUDGED_VALUES = 200000, ORDINARY_TPM = 16 };
+    size_t end = matrix_start(matrix, matrix->rows), negative = 0, positive = 0;
+    double *below = NEW(double, JUDGED_VALUES), *above = NEW(double, JUDGED_VALUES);
+    for (size_t at = 0; at < end; at += end / JUDGED_VALUES + 1) {
+        negative += (below[negative] = -matrix->values[at]) > 0;
+        positive += (above[positive] = matrix->values[at]) > 0;
+    }
+    if (negative > positive * 4 / 5 && negative)
+        fail("%s: about half of the values are negative, as after centring; give them as they were "
+             "measured, or skip mat-norm if these are logs",
+             matrix->file);
+    double typical = positive ? order_median(above, positive) : 1;
+    double prior = 100 * negative > positive      ? fmax(1, order_median(below, negative))
+                   : typical < 1.0 / ORDINARY_TPM ? typical / ORDINARY_TPM
+                                                  : 1;
+    free(below);
+    free(above);
+    return prior;
+}
+
+bool *counts_find_genes(const Names *ids)
+{
+    static const char *const TALLIES[] = {"__no_feature",  "__ambiguous", "__too_low_aQual",
+                                          "__not_aligned", "N_unmapped",  "N_multimapping",
+                                          "N_noFeature",   "N_ambiguous", "__alignment_not_unique"};
+    bool *keep = memset(NEW(bool, ids->count), true, ids->count);
+    for (size_t i = 0; i < COUNT_OF(TALLIES); i++) {
+        size_t row = names_find(ids, text_of(TALLIES[i]));
+        if (row != NOT_FOUND)
+            keep[row] = false;
+    }
+    return keep;
+}
+
+enum { ENTRIES_WORTH_THREADS = 30000 };
+
+bool counts_is_mitochondrial(Text gene)
+{
+    return text_is_any_case((Text){gene.start, size_min(gene.length, 3)}, "MT-");
+}
+
+typedef struct {
+    size_t genes;
+    double total, mito;
+} CellTotals;
+
+static CellTotals *measure_cells(const Matrix *counts, const bool *genes)
+{
+    CellTotals *cells = NEW(CellTotals, counts->columns);
+    for (size_t row = 0; row < counts->rows; row++) {
+        bool is_mito = counts_is_mitochondrial(counts->row_ids[row]);
+        for (size_t at = counts->starts[row];
+             (!genes || genes[row]) && at < counts->starts[row + 1]; at++) {
+            CellTotals *cell = &cells[counts->indexes[at]];
+            cell->genes += counts->values[at] > 0;
+            cell->total += counts->values[at];
+            cell->mito += is_mito ? counts->values[at] : 0;
+        }
+    }
+    return cells;
+}
+
+static size_t filter_genes(const Matrix *counts, const bool *cells, size_t min_cells, bool *genes)
+{
+    size_t dropped = 0;
+    for (size_t row = 0; row < counts->rows; row++) {
+        size_t found = 0;
+        for (size_t at = counts->starts[row]; found < min_cells && at < counts->starts[row + 1];
+             at++)
+            found += cells[counts->indexes[at]] && counts->values[at] > 0;
+        dropped += genes[row] && found < min_cells;
+        genes[row] &= found >= min_cells;
+    }
+    return dropped;
+}
+
+CellsDropped counts_filter_cells(Matrix *counts, bool *genes, CellRules rules)
+{
+    CellsDropped dropped = {0};
+    bool *keep = NEW(bool, counts->columns);
+    CellTotals *cells = measure_cells(counts, genes);
+    for (size_t j = 0; j < counts->columns; j++) {
+        if (cells[j].genes < rules.min_genes)
+            dropped.few_genes++;
+        else if (100 * cells[j].mito > rules.max_mito * cells[j].total)
+            dropped.much_mito++;
+        else
+            keep[j] = true;
+    }
+    free(cells);
+    dropped.genes = filter_genes(counts, keep, rules.min_cells, genes);
+    cells = measure_cells(counts, genes);
+    for (size_t j = 0; j < counts->columns; j++) {
+        dropped.empty += keep[j] && cells[j].genes == 0;
+        keep[j] &= cells[j].genes > 0;
+    }
+    matrix_keep(counts, genes, keep);
+    free(cells);
+    free(keep);
+    return dropped;
+}
+
+double *counts_log1p(Matrix *counts, double common_total)
+{
+    size_t entries = counts->starts[counts->rows];
+    double *totals = NEW(double, counts->columns), *of_one = NEW(double, counts->columns);
+    for (size_t at = 0; at < entries; at++)
+        totals[counts->indexes[at]] += counts->values[at];
+    /* Most counts are 1. */
+    for (size_t j = 0; j < counts->columns; j++)
+        of_one[j] = log1p(1 / totals[j] * common_total);
+#pragma omp parallel for if (entries > ENTRIES_WORTH_THREADS)
+    for (size_t at = 0; at < entries; at++) {
+        double count = counts->values[at];
+        size_t j = counts->indexes[at];
+        counts->values[at] = count == 1 ? of_one[j] : log1p(count / totals[j] * common_total);
+    }
+    free(of_one);
+    return totals;
+}

@@ -1,0 +1,62 @@
+/* All that is guessed about a file: its format, separator, header and the meaning of its columns.
+ * docs/input.md states the rules. A guess that changes what is read is named in the summary, and a
+ * file with two plausible readings is refused. */
+#ifndef IO_GUESS_H
+#define IO_GUESS_H
+
+#include "io/layout.h"
+
+typedef enum {
+    DIALECT_PLAIN,
+    DIALECT_GCT,
+    DIALECT_GEO,
+    DIALECT_FEATURECOUNTS,
+    DIALECT_SPARSE
+} Dialect;
+
+#define SPARSE_MARK "sparse:"
+
+/* These judge by an input's first lines, and leave them unread. */
+Dialect guess_dialect(Input *input);
+bool guess_is_gmt(Input *input); /* or GMX, rather than a table */
+bool guess_is_gmx(Input *input);
+
+/* "a GCT file" */
+const char *guess_dialect_name(Dialect dialect);
+
+/* The line's first cell, whatever separates it from the next. */
+Text guess_first_cell(Text line);
+
+/* The separator of most of these lines: a tab, ';', ',' or ' ' (any run of spaces). */
+char guess_separator(Lines lines);
+
+/* Reads up to and including the header. The first refuses the dialects that need mat-import. */
+Layout guess_layout(Input *input);
+Layout guess_layout_of_any(Input *input);
+
+/* Refuses a first line, starting with `first`, that may be either a header or data. */
+_Noreturn void guess_fail_header(Place place, Text first);
+
+/* Whether a column's name is one that people give to ids: gene, Symbol, probe_id... */
+bool guess_names_ids(Text name);
+
+/* Whether it is the path of a BAM, SAM or CRAM file. */
+bool guess_is_alignment_file(const char *name);
+
+typedef enum { ROLE_VALUE, ROLE_ID, ROLE_ANNOTATION, ROLE_STATISTIC, ROLE_DROPPED } ColumnRole;
+
+/* What a column's name alone says that it holds, such as Length or logFC. */
+ColumnRole guess_role_by_name(const Layout *layout, size_t column);
+
+typedef struct {
+    const char *id;   /* the column of ids, or NULL for the first */
+    const char *drop; /* columns to leave out, as "A,B", or NULL */
+    bool transposed;  /* the columns are named for genes, so their names say nothing */
+    bool is_declared; /* the format says that so many after the first are annotation: */
+    size_t declared;
+} RoleRules;
+
+/* A role for each column of a matrix whose first rows are `rows`, for the caller to free. */
+ColumnRole *guess_roles(const Layout *layout, Lines rows, RoleRules rules);
+
+#endif
