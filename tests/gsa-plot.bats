@@ -30,7 +30,7 @@ five_scores() {
         "third 30 0.3 4 0.01 0.02 gap third x" >scores.tsv
 }
 
-@test "top ranks significant sets first, by z, with bars in proportion and bounds marked" {
+@test "top ranks significant sets first, as set-collapse does, with bars in proportion and bounds marked" {
     five_scores
     gsa-plot top <scores.tsv >top.svg
     assert_has "$(texts_of top.svg | paste -s -d '|')" \
@@ -101,10 +101,10 @@ five_scores() {
     assert_equal "$(attribute genes.svg circle '*' cx | relative)" "0.71"
 }
 
-@test "genes fits again in the matrix as the run did, and refuses another matrix" {
+@test "genes projects all genes on the components of the run, and refuses another matrix" {
     roma -q --matrix matrix.tsv --sets sets.gmt --max 12 --draws 20 --center standard --no-report --out own
     assert_has "$(gsa-plot genes own --matrix matrix.tsv --sets sets.gmt)" "All genes (3108)"
-    assert_has "$(gsa-plot genes --matrix matrix.tsv --sets sets.gmt --set GO:0006936)" "of the set's variance"
+    cmp <(gsa-plot genes own) <(gsa-plot genes --matrix matrix.tsv --sets sets.gmt --scores own/scores.tsv)
     try gsa-plot genes own --matrix <(cut -f 1-9 matrix.tsv) --sets sets.gmt
     assert_fails 1 "another fit" "--matrix"
 }
@@ -149,8 +149,8 @@ five_scores() {
         "Share of genes" "T72 (normal score)"
 }
 
-@test "null counts the overdispersed sets, and refuses another run's draws" {
-    hits=$(column_of q_L1 roma/scores.tsv | awk '$1 < 0.2' | wc -l)
+@test "null counts the significant sets, and refuses another run's draws" {
+    hits=$(set-collapse --replace --alpha 0.2 --sets sets.gmt roma/scores.tsv | column_of cluster | grep -cv NA)
     assert_has "$(gsa-plot null --alpha 0.2 --null roma/null.tsv <roma/scores.tsv)" "q &lt; 0.2 ($hits)"
     try gsa-plot null --null hostile/null.tsv roma
     assert_fails 1 "other data"
@@ -163,9 +163,9 @@ five_scores() {
     assert_fails 2 "'pie'"
     try gsa-plot null roma/scores.tsv
     assert_fails 2 "--null FILE"
-    try gsa-plot groups roma
+    try gsa-plot groups roma/activity.tsv
     assert_fails 2 "--samples FILE and --by"
-    try gsa-plot ellipse md --sets sets.gmt
+    try gsa-plot ellipse "$EXPECTED/folders-0.1.1/md-gsa" --sets sets.gmt
     assert_fails 2 "--ranks FILE"
     try gsa-plot genes roma/genes.tsv
     assert_fails 2 "--set"

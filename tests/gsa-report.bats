@@ -36,7 +36,7 @@ ten_thousand() {
 
 @test "the folder alone is enough, and so is its one table" {
     gsa-report roma >roma.html
-    assert_equal "$(figures_in roma.html)" 13
+    assert_equal "$(figures_in roma.html)" "$(figures_in roma/report.html)"
     mkdir bare
     cut -f 1-4 roma/scores.tsv | gzip >bare/scores.tsv.gz
     assert_has "$(gsa-report bare)" "no q-values" "no run.tsv"
@@ -45,13 +45,35 @@ ten_thousand() {
 }
 
 @test "the words follow the run: no significant set, another rule, shuffled labels" {
-    assert_has "$(gsa-report roma --alpha 1e-9)" "No set is significantly overdispersed" "by chance"
+    assert_has "$(gsa-report roma --alpha 1e-9)" "No set is significant" "by chance"
     mkdir other
     pattern-call --replace --use p md/patterns.tsv >other/patterns.tsv
-    tsv "key value" "command logit-gsa~--permuted~'a~b.tsv'~|~bh-adjust" >other/run.tsv
+    tsv "key value" "logit-gsa.permuted a.tsv" >other/run.tsv
     try gsa-report other
     assert_has "$output" "shuffled sample labels" "By the rule that pattern-call was given"
     [[ $output != *"genes as independent"* ]]
+}
+
+@test "the report follows what was run, and names no folder" {
+    mkdir "Ada Lovelace" && cp sets.gmt "$EXAMPLE/ranks.tsv" "Ada Lovelace" && cd "Ada Lovelace"
+    md-gsa --ranks "$PWD/ranks.tsv" --sets="$PWD/sets.gmt" --out "$PWD/out" --max 15 \
+        --with 'bh-adjust --method bonferroni' --with 'logit-gsa --transform Standard'
+    assert_has "$(cat out/report.html)" "family-wise error rate" "T24 (standardised)" "--ranks 'ranks.tsv'"
+    run ! grep -c -e Ada -e Lovelace -e "$BATS_TEST_TMPDIR" -e "false discovery rate of" out/report.html
+    assert_has "$(gsa-plot ellipse out)" "T24 (standardised)"
+    touch -d tomorrow ranks.tsv
+    try gsa-report out
+    assert_has "$stderr" "ranks.tsv has changed since the run"
+}
+
+@test "folders of 0.1.1 give a report, and a whole one when options name their inputs" {
+    cd "$EXPECTED/folders-0.1.1"
+    assert_has "$(gsa-report roma)" "muscle contraction (GO:0006936)" "--matrix matrix.tsv"
+    try gsa-report roma --matrix matrix.tsv --sets sets.gmt --samples samples.tsv --by hours
+    assert_has "$output" "All genes (241)" "Test of hours" ">T72<"
+    [[ $output != */home/ada* ]]
+    assert_has "$(gsa-report md-gsa)" "muscle contraction (GO:0006936)"
+    assert_has "$(gsa-report md-gsa --ranks ranks.tsv --sets sets.gmt)" "T24 (normal score)"
 }
 
 @test "a folder without results, or a bad table, gives one line and no page" {

@@ -30,8 +30,8 @@ listing() {
         set-collapse --genes genes.tsv | cmp - new/out/scores.tsv
     mat-compare --samples samples.tsv --by hours --contrast T24,T0 activity.tsv |
         bh-adjust --method by | cmp - new/out/groups.tsv
-    assert_equal "$(column_of key new/out/run.tsv | uniq | xargs)" \
-        "version invocation command result message"
+    assert_has "$(cat new/out/run.tsv)" "$(tsv "bh-adjust.method by")" "$(tsv "pc1-score.z-max 3")" \
+        "$(tsv "pc1-score.center standard")" "$(tsv "option.contrast T24,T0")"
     assert_has "$(cat new/out/run.tsv)" "--output new/out/scores.tsv" "--draws 50 --seed 7"
     run ! grep -r -e '[./]gsatools-......' -e "$TMPDIR" new/out/{run.tsv,report.html}
     assert_equal "$(listing tmp)" ""
@@ -69,8 +69,8 @@ listing() {
     cp -r out before
     try quick --out out --seed 2 --samples samples.tsv --by sex
     assert_fails 1 "mat-compare: samples.tsv" "no column 'sex'"
-    try quick --out out --draws many
-    assert_fails 2 "null-grid: --draws takes"
+    try quick --out out --min-p small
+    assert_fails 2 "null-grid: --min-p takes"
     try roma --matrix absent.tsv --sets sets.gmt --out deep/new/out/
     assert_fails 1 "pc1-score: absent.tsv"
     diff -r before out
@@ -111,6 +111,42 @@ listing() {
     assert_equal "$(cat mine/groups.tsv mine/genes.tsv.~1~ | xargs)" "mine mine"
 }
 
+@test "a result that was changed is kept, whether it is replaced or stale" {
+    quick --out out --samples samples.tsv --by hours
+    for file in scores groups run; do echo "my note" >>out/$file.tsv; done
+    touch -d 2001-01-01 out/scores.tsv
+    try quick --out out --quiet
+    assert_equal "${#stderr_lines[@]}" 3
+    assert_has "$stderr" "out/scores.tsv was changed after the last run, and is kept as scores.tsv.~1~"
+    assert_equal "$(tail -qn 1 out/{scores,groups,run}.tsv.~1~ | uniq -c | xargs)" "3 my note"
+    [[ ! -e out/groups.tsv ]]
+}
+
+@test "roma and md-gsa share a folder, and each replaces only its own results" {
+    md() { md-gsa -q --ranks <(cut -f 1-3 expr.tsv) --sets sets.gmt --out out; }
+    roma --matrix expr.tsv --sets sets.gmt --draws 50 --out out
+    cp -r out before
+    md && md
+    for file in before/*; do
+        file=${file#*/}
+        [[ -e out/roma-$file ]] && cmp "before/$file" "out/roma-$file" || cmp "before/$file" "out/$file"
+    done
+    assert_has "$(gsa-report out)" MD-GSA
+    assert_equal "$(gsa-report out --run roma)" "$(gsa-report before)"
+    cp out/report.html md.html
+    quick --out out
+    cmp md.html out/md-gsa-report.html
+    assert_equal "$(cd out && echo *-* *~ ./*.html)" \
+        "md-gsa-dropped.tsv md-gsa-report.html md-gsa-run.tsv *~ ./md-gsa-report.html"
+}
+
+@test "a folder of 0.1.1 is replaced, but for what is newer than its record" {
+    cp -r "$EXPECTED/folders-0.1.1/roma" out
+    touch -d 2001-01-01 out/* && touch out/scores.tsv
+    quick --out out
+    assert_equal "$(cd out && echo *~ groups*)" "scores.tsv.~1~ groups*"
+}
+
 @test "an input is never overwritten" {
     cp samples.tsv groups.tsv
     try quick --samples groups.tsv --by hours --out .
@@ -137,6 +173,8 @@ listing() {
     refuses "--impute takes no value" --out o --impute=no
     refuses "--by needs --samples" --out o --by hours
     refuses "--sets is given twice" --out o --sets more.gmt
+    refuses "--draws is given twice, as '50' and '60'" --out o --draws 60
+    refuses "--draws is given twice, as '50' and '60'" --out o --with 'null-grid --draws 60'
     refuses "--with names 'mat-center'" --out o --with 'mat-center --by both'
     refuses "open quote" --out o --with "pc1-score '"
     [[ ! -e o ]]

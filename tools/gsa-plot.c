@@ -1,6 +1,7 @@
 #include "base/options.h"
 #include "view/figure.h"
 
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,7 +9,7 @@
 
 enum { ORDER_CLUSTER, ORDER_SHEET };
 
-static Invocation read_options(Sources *sources, Request *request, int argc, char **argv)
+static Invocation read_options(Sources *sources, FigureOptions *request, int argc, char **argv)
 {
     int order = ORDER_CLUSTER;
     const Option options[] = {
@@ -27,8 +28,6 @@ static Invocation read_options(Sources *sources, Request *request, int argc, cha
         {"null", "FILE", "from null-grid --save", .input = &sources->null},
         {"groups", "FILE", "mat-compare's test of the activity", .input = &sources->groups},
         SOURCES_OPTIONS(sources),
-        {"transform", "auto|rank|standard|none", "as logit-gsa had it; auto is the run's, or rank",
-         .choice = &sources->transform_choice},
         {0},
     };
     const Command command = {
@@ -52,7 +51,7 @@ static Invocation read_options(Sources *sources, Request *request, int argc, cha
         .file_is_optional = true,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    request->by_annotation = order == ORDER_SHEET;
+    request->sort_by_group = order == ORDER_SHEET;
     return invocation;
 }
 
@@ -62,18 +61,19 @@ typedef struct {
     const char **table; /* what FILE is */
     const char *option;
     size_t top;
-} Kind;
+    int run; /* the only command whose results it can draw, if there is one */
+} FigureKind;
 
-static Kind find_kind(const Invocation *invocation, Sources *sources)
+static FigureKind find_kind(const Invocation *invocation, Sources *sources)
 {
-    const Kind kinds[] = {
+    const FigureKind kinds[] = {
         {"top", figure_top, &sources->scores, "--scores", 20},
-        {"heatmap", figure_heatmap, &sources->activity, "--activity", 30},
-        {"groups", figure_groups, &sources->activity, "--activity", 0},
-        {"genes", figure_genes, &sources->genes, "--genes", 8},
-        {"null", figure_null, &sources->scores, "--scores", 8},
-        {"ellipse", figure_ellipse, &sources->ranks, "--ranks", 8},
-        {"patterns", figure_patterns, &sources->scores, "--scores", 8},
+        {"heatmap", figure_heatmap, &sources->activity, "--activity", 30, RUN_ROMA},
+        {"groups", figure_groups, &sources->activity, "--activity", 0, RUN_ROMA},
+        {"genes", figure_genes, &sources->genes, "--genes", 8, RUN_ROMA},
+        {"null", figure_null, &sources->scores, "--scores", 8, RUN_ROMA},
+        {"ellipse", figure_ellipse, &sources->ranks, "--ranks", 8, RUN_MDGSA},
+        {"patterns", figure_patterns, &sources->scores, "--scores", 8, RUN_MDGSA},
     };
     if (invocation->operand_count == 0)
         fail_usage("name a kind of figure: " KINDS "; see 'gsa-plot --help'");
@@ -85,7 +85,7 @@ static Kind find_kind(const Invocation *invocation, Sources *sources)
 
 /* Gives the operand its place among the sources, or returns it if it is a folder. Where an option
  * has already named the kind's own table, the operand is the table of results. */
-static const char *place_operand(const Kind *kind, Sources *sources, const char *operand)
+static const char *place_operand(const FigureKind *kind, Sources *sources, const char *operand)
 {
     struct stat status;
     if (operand && stat(operand, &status) == 0 && S_ISDIR(status.st_mode))
@@ -101,21 +101,63 @@ static const char *place_operand(const Kind *kind, Sources *sources, const char 
     return NULL;
 }
 
+/* With no table of genes to draw, the one set is scored here as pc1-score would score it. */
+static void score_genes(Analysis *analysis, const char *wanted)
+{
+    const Sources *sources = &analysis->sources;
+    const char *gmt = analysis_require(sources->sets, "--sets GMT beside --matrix");
+    const Pool *pool = analysis_pool(analysis);
+    Model model;
+    analysis_model(analysis, &model);
+    Universe universe;
+    Collection sets =
+        pool_read_sets(pool, gmt, model.ignore_case || sources->ignore_case, &universe);
+    GeneSet *set = &sets.sets[analysis_choose_set(analysis, wanted, &sets.names, sets.file)];
+    ScoreDetails details = {NEW(MemberScore, set->size)};
+    Score score = {0};
+    if (set->size >= 3)
+        score_sets(pool, model.rule, (KeptSets){&set, 1}, &details, &score);
+    if (score.l1 == 0)
+        fail("too few genes of '%s' vary in %s; choose another set", set->name, sources->matrix);
+    size_t row = results_find(analysis->results, set->name);
+    if (row != NOT_FOUND &&
+        fabs(results_number(analysis->results, row, "", "L1") / score.l1 - 1) > 0.01)
+        fail("%s gives '%s' another fit than the results hold; give the --matrix and --sets that "
+             "pc1-score read",
+             sources->matrix, set->name);
+    GeneTable genes = {sets.file, .rows = NEW(GeneRow, set->size), .count = set->size};
+    names_add(&genes.sets, text_of(set->name));
+    for (size_t i = 0; i < set->size; i++)
+        genes.rows[i] = (GeneRow){0,
+                                  names_add(&genes.genes, sets.genes->texts[set->genes[i]]),
+                                  set->weights ? set->weights[i].value : 1,
+                                  details.members[i].pc1,
+                                  details.members[i].pc2,
+                                  details.members[i].outlier};
+    analysis_keep_genes(analysis, genes);
+    free(details.members);
+    collection_free(&sets);
+    match_free(&universe);
+}
+
 int main(int argc, char **argv)
 {
     Analysis analysis = {0};
-    Request request = {.top = SIZE_MAX};
+    FigureOptions request = {.top = SIZE_MAX};
     Invocation invocation = read_options(&analysis.sources, &request, argc, argv);
-    Kind kind = find_kind(&invocation, &analysis.sources);
+    FigureKind kind = find_kind(&invocation, &analysis.sources);
     if (request.top == SIZE_MAX)
         request.top = kind.top;
     if (request.top == 0 && (kind.draw == figure_top || kind.draw == figure_heatmap))
         fail_usage("--top 0 leaves nothing to draw; ask for at least 1");
+    if (analysis.sources.run == RUN_LAST)
+        analysis.sources.run = kind.run;
     const char *operand = invocation.operand_count == 2 ? invocation.operands[1] : NULL;
-    sources_complete(&analysis.sources, place_operand(&kind, &analysis.sources, operand),
-                     invocation.output);
+    analysis_open(&analysis, place_operand(&kind, &analysis.sources, operand), invocation.output);
     Output *output = output_open(invocation.output);
 
+    if (kind.draw == figure_genes && analysis.sources.matrix && !analysis.sources.genes)
+        score_genes(&analysis, request.set);
     Buffer svg = {0};
     buffer_add(&svg, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     kind.draw(&svg, &analysis, request);

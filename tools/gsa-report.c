@@ -1,7 +1,7 @@
 #include "base/options.h"
 #include "view/report.h"
 
-static Invocation read_options(Sources *sources, Request *request, int argc, char **argv)
+static Invocation read_options(Sources *sources, FigureOptions *request, int argc, char **argv)
 {
     const Option options[] = {
         SOURCES_OPTIONS(sources),
@@ -23,22 +23,17 @@ static Invocation read_options(Sources *sources, Request *request, int argc, cha
     Invocation invocation = options_parse(&command, argc, argv);
     if (invocation.operand_count == 0)
         fail_usage("name the folder of results; see 'gsa-report --help'");
-    if ((sources->matrix || sources->ranks) && !sources->sets) {
-        message_warning("without --sets GMT, %s adds nothing",
-                        sources->matrix ? "--matrix" : "--ranks");
-        sources->matrix = NULL;
-    }
     return invocation;
 }
 
 int main(int argc, char **argv)
 {
     Analysis analysis = {0};
-    Request request = {.top = 10, .one_per_cluster = true};
+    FigureOptions request = {.top = 10, .one_per_cluster = true};
     Invocation invocation = read_options(&analysis.sources, &request, argc, argv);
-    sources_complete(&analysis.sources, invocation.input, invocation.output);
-    const Findings *findings = analysis_findings(&analysis);
-    if (findings->method == METHOD_COMPARE)
+    analysis_open(&analysis, invocation.input, invocation.output);
+    const Results *results = analysis_results(&analysis);
+    if (results->kind > RESULTS_MDGSA)
         fail("%s has neither L1 nor lor_* columns; give the --out folder of roma or md-gsa",
              analysis.sources.scores);
     Output *output = output_open(invocation.output);
@@ -48,9 +43,9 @@ int main(int argc, char **argv)
     size_t bytes = page.length;
     output_write(output, &page);
     output_finish(output);
-    message_summary("%zu set%s in, %zu %s; %zu kB of HTML out", findings->count,
-                    plural(findings->count), findings->significant_count,
-                    findings->method == METHOD_ROMA ? "overdispersed" : "with a pattern",
+    message_summary("%zu set%s in, %zu %s; %zu kB of HTML out", results->count,
+                    plural(results->count), results->significant_count,
+                    results->kind == RESULTS_ROMA ? "significant" : "with a pattern",
                     (bytes + 999) / 1000);
 
     buffer_free(&page);

@@ -2,55 +2,38 @@
 source tools/pipeline.sh # make puts its text here
 
 name=md-gsa
-help="Usage: md-gsa [options] --ranks FILE --sets GMT --out DIR
+usage="Usage: md-gsa [options] --ranks FILE --sets GMT --out DIR
 
 Run MD-GSA from gene rankings, or from matrices and sample sheets, to the
-pattern of each gene set and a report.
-
-Options:
-      --ranks FILE          a table of genes with a column for each measurement
-      --sets GMT            the gene sets (required)
-  -o, --out DIR             the folder for the results (required)
-      --columns X,Y         the measurements to use; with --matrix, their names
-      --covariates A,B      adjust for these columns of the ranks
-      --matrix FILE         genes by samples, in place of --ranks; give this and
-                            the next four once, or once for each measurement
-      --samples FILE        the sample sheet
-      --by COLUMN           its column of groups, or of numbers for a trend
-      --contrast B,A        test group B minus group A
-      --adjust A,B          allow for these columns: batches, pairs or
-                            covariates
-      --permute N           with --matrix, take p-values from this many shuffles
-                            of the labels; 0 for none (default: 1000)
-      --transform rank|standard|none
-                            turn each column into normal scores or z-scores
-                            (default: rank)
-      --test lr|wald|quasi  likelihood ratio, Wald, or Wald with Pearson
-                            dispersion (default: lr)
-      --quadratic           adjust for each measurement's square
-      --min N               drop sets with fewer genes (default: 10)
-      --max N               drop sets with more genes (default: 500)
-      --alpha LEVEL         a coefficient counts when its q is below this
-                            (default: 0.05)
-$SHARED_OPTIONS
-
-Example:
-  md-gsa --ranks ranks.tsv --sets go.gmt --out results
+pattern of each gene set and a report."
+example="  md-gsa --ranks ranks.tsv --sets go.gmt --out results
   md-gsa --matrix expr.tsv --samples samples.tsv --by hours \\
-      --contrast T24,T0 --contrast T72,T0 --sets go.gmt --out results
+      --contrast T24,T0 --contrast T72,T0 --sets go.gmt --out results"
 
-See md-gsa(1) and gsatools(7)."
+define ranks FILE 'a table of genes with a column for each measurement'
+define sets GMT 'the gene sets (required)'
+define out DIR 'the folder for the results (required)'
+define columns X,Y 'the measurements to use; with --matrix, their names'
+define covariates A,B 'adjust for these columns of the ranks'
+define matrix FILE... 'genes by samples, in place of --ranks; give this and the next four once,' \
+    'or once for each measurement'
+define samples FILE... 'the sample sheet'
+define by COLUMN... 'its column of groups, or of numbers for a trend'
+define contrast B,A... 'test group B minus group A'
+define adjust A,B... 'allow for these columns: batches, pairs or covariates'
+define permute N 'with --matrix, take p-values from this many shuffles of the labels; 0 for none' \
+    '(default: 1000)'
+define transform 'rank|standard|none' 'turn each column into normal scores or z-scores (default:' \
+    'rank)'
+define test 'lr|wald|quasi' 'likelihood ratio, Wald, or Wald with Pearson dispersion (default: lr)'
+define quadratic '' "adjust for each measurement's square"
+define min N 'drop sets with fewer genes (default: 10)'
+define max N 'drop sets with more genes (default: 500)'
+define alpha LEVEL 'a coefficient counts when its q is below this (default: 0.05)'
 read_options "$@"
 
 PER_MEASUREMENT=(matrix samples by contrast adjust)
 names=() permuted=()
-
-# Makes the options of measurement N the current ones.
-select_measurement() {
-    for key in "${PER_MEASUREMENT[@]}"; do
-        option[$key]=${option[$key,$1]-${option[$key,0]-}}
-    done
-}
 
 # Without --columns, each measurement is named after the option that tells it from the others.
 name_measurements() {
@@ -76,21 +59,22 @@ name_measurements() {
 }
 
 rank_genes() {
-    local i tables=() passed='samples by contrast adjust'
+    local i passed matrix tables=()
     for i in "${!names[@]}"; do
-        select_measurement "$i"
-        stage mat-compare "$passed" --signed "${option[matrix]}"
+        passed="samples,$i by,$i contrast,$i adjust,$i"
+        matrix=${option[matrix,$i]-${option[matrix]}}
+        stage mat-compare "$passed" --signed "$matrix"
         into "$tmp/tests$((i + 1)).tsv"
         tables+=("${names[i]}=$tmp/tests$((i + 1)).tsv")
         [[ ${option[permute]-} != 0 ]] || continue
-        stage mat-compare "$passed seed" --signed --permute "${option[permute]-1000}" \
-            "${option[matrix]}"
+        stage mat-compare "$passed seed" --signed --permute "${option[permute]-1000}" "$matrix"
         into "$tmp/shuffled$((i + 1)).tsv"
         permuted+=(--permuted "$tmp/shuffled$((i + 1)).tsv")
     done
     stage rank-join ignore-case "${tables[@]}"
     into "$work/ranks.tsv"
-    option[ranks]=$work/ranks.tsv option[columns]=$(IFS=, && echo "${names[*]}")
+    set_option ranks "$work/ranks.tsv"
+    set_option columns "$(IFS=, && echo "${names[*]}")"
 }
 
 # logit-gsa has chosen the measurements. k of them give k + k (k - 1) / 2 coefficients, theirs first.
@@ -106,7 +90,6 @@ read_names() {
 }
 
 require sets out
-only_once ranks sets out
 only_with matrix samples by contrast adjust permute
 only_with ranks covariates
 given columns && IFS=, read -r -a names <<<"${option[columns]}"
@@ -125,6 +108,7 @@ start "${tools[@]}"
 # Even a dry run needs the measurements' names, which only the first fit can tell.
 ((${#names[@]})) || option[must-run]=yes
 spool ranks sets matrix samples
+record_file ranks sets
 given matrix && rank_genes
 
 fitting='sets covariates transform test quadratic min max ignore-case'
@@ -142,13 +126,13 @@ for i in "${!names[@]}"; do
     singles+=(--single "$tmp/single$((i + 1)).tsv")
 done
 
-option[columns]=${names[0]}${names[1]:+,${names[1]}}
+set_option columns "${names[0]}${names[1]:+,${names[1]}}"
 stage pattern-call 'columns alpha' "${singles[@]}" "$tmp/joint.tsv"
 stage set-collapse 'sets ignore-case' --universe "${option[ranks]}"
 into "$work/patterns.tsv"
 
 if ! given no-report; then
-    stage gsa-report 'sets ranks columns ignore-case' "$work"
+    stage gsa-report 'sets ranks transform ignore-case' "$work"
     into "$work/report.html"
 fi
 finish

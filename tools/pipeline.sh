@@ -1,27 +1,14 @@
 # shellcheck shell=bash
 # What roma and md-gsa share: options, and pipelines whose results appear together or not at all.
-# A script sets $name and $help, then calls read_options, start, spool, stage and into, and finish.
+# A script sets $name, $usage and $example and lists its options with `define`; then it calls
+# read_options, start, spool, stage and into, and finish.
 set -eu
 
-# shellcheck disable=SC2034
-SHARED_OPTIONS="\
-      --ignore-case         match ids that differ only in letter case
-      --with WORDS          a stage's name and more options for it, in quotes;
-                            may be repeated
-      --no-report           write no report.html
-      --dry-run             print the pipeline as a bash script, and write
-                            nothing
-      --seed N              seed of the random numbers (default: 1)
-  -t, --threads N           threads to use (default: OMP_NUM_THREADS, else the
-                            CPUs allowed, at most 8)
-  -q, --quiet               print no summary or progress
-  -h, --help                print this help and exit
-      --version             print the version and exit"
-
 version=@VERSION@
-declare -A option=() times=() extra=() origin=() heard=()
-inputs=() results=() commands=() messages=() created=() running=() words=() ends=()
-name='' help='' work='' tmp='' progress=''
+declare -A argument=() purpose=() option=() times=() extra=() origin=() heard=()
+defined=() inputs=() results=() commands=() settings=() messages=() created=() running=()
+words=() ends=()
+name='' usage='' example='' work='' tmp='' progress=''
 
 say() {
     printf '%s%s\n' "$progress" "${1//[[:cntrl:]]/ }" >&2
@@ -33,13 +20,46 @@ fail_usage() { say "$name: $1" && exit 2; }
 given() { [[ -n ${option[$1]-} ]]; }
 is_running() { ! given dry-run || given must-run; }
 
-# Fills option[NAME] with the last value and option[NAME,0]... with each. $help lists the options.
+# define NAME ARGUMENT PURPOSE adds an option to the parser and to --help. A flag's ARGUMENT is '',
+# and that of an option which may be repeated ends in "...".
+define() {
+    defined+=("$1") argument[$1]=$2 purpose[$1]=${*:3}
+}
+
+define_shared() {
+    define ignore-case '' 'match ids that differ only in letter case'
+    define with WORDS... "a stage's name and more options for it, in quotes; may be repeated"
+    define no-report '' 'write no report.html'
+    define dry-run '' 'print the pipeline as a bash script, and write nothing'
+    define seed N 'seed of the random numbers (default: 1)'
+    define threads N 'threads to use (default: OMP_NUM_THREADS, else the CPUs allowed, at most 8)'
+    define quiet '' 'print no summary or progress'
+    define help '' 'print this help and exit'
+    define version '' 'print the version and exit'
+}
+
+print_help() {
+    local key left lines
+    printf '%s\n\nOptions:\n' "$usage"
+    for key in "${defined[@]}"; do
+        [[ $key =~ ^(out|threads|quiet|help)$ ]] && left="  -${key:0:1}," || left='     '
+        left+=" --$key${argument[$key]:+ }${argument[$key]%...}"
+        ((${#left} <= 26)) || { printf '%s\n' "$left" && left=; }
+        mapfile -t lines < <(fold -s -w 53 <<<"${purpose[$key]} ")
+        for line in "${lines[@]}"; do printf '%-28s%s\n' "$left" "${line% }" && left=; done
+    done
+    printf '\nExample:\n%s\n\nSee %s(1) and gsatools(7).\n' "$example" "$name"
+}
+
+# Fills option[NAME,0]... with each value, times[NAME] with their number, and option[NAME] with the
+# last.
 read_options() {
     local key value
+    define_shared
     line= && quote "$name" "$@" && invocation=$line
     while (($#)); do
         case $1 in
-        -h | --help) printf '%s\n' "$help" && exit ;;
+        -h | --help) print_help && exit ;;
         --version) echo "$name (gsatools) $version" && exit ;;
         -q) set -- --quiet "${@:2}" ;;
         -q[a-z]*) set -- -q "-${1:2}" "${@:2}" && continue ;;
@@ -48,19 +68,44 @@ read_options() {
         -[ot]?*) set -- "${1:0:2}" "${1:2}" "${@:2}" && continue ;;
         esac
         key=${1%%=*} value=${1#*=}
-        [[ $key == --?* && $help =~ $'\n'\ \ (-.,|\ \ \ )\ "$key"(\ [^ ]|\ \ ) ]] ||
+        [[ $key == --?* && ${purpose[${key#--}]-} ]] ||
             fail_usage "unknown option '$1'; see '$name --help'"
-        if [[ ${BASH_REMATCH[2]} == '  ' ]]; then
-            [[ $1 == "$key" ]] || fail_usage "$key takes no value; see '$name --help'"
-            value=$key
-        elif [[ $1 == "$key" ]]; then
+        key=${key#--}
+        if [[ -z ${argument[$key]} ]]; then
+            [[ $1 == "--$key" ]] || fail_usage "--$key takes no value; see '$name --help'"
+            value=yes
+        elif [[ $1 == "--$key" ]]; then
             value=${2-} && set -- "$1" "${@:3}"
         fi
-        [[ -n $value ]] || fail_usage "$key needs a value; see '$name --help'"
-        key=${key#--}
+        shift
+        [[ -n $value ]] || fail_usage "--$key needs a value; see '$name --help'"
+        if given "$key" && [[ ${argument[$key]} != *... ]]; then
+            [[ $value != "${option[$key]}" ]] || continue
+            fail_usage "--$key is given twice, as '${option[$key]}' and '$value'; it takes one"
+        fi
         option[$key]=$value option[$key,${times[$key]-0}]=$value
         times[$key]=$((${times[$key]-0} + 1))
-        shift
+        [[ $key =~ ^(out|with|threads|quiet)$ ]] || record "option.$key" "$value"
+    done
+}
+
+# set_option NAME VALUE
+set_option() { option[$1]=$2 option[$1,0]=$2 times[$1]=1; }
+
+# record KEY VALUE adds a row to run.tsv. The filters add their own options, as TOOL.OPTION.
+record() {
+    [[ ${heard[$1=$2]-} ]] || settings+=("$1"$'\t'"${2//[$'\t\n\r']/ }")
+    heard[$1=$2]=yes
+}
+
+# record_file OPTION... lets gsa-report and gsa-plot find those inputs from the folder alone.
+record_file() {
+    local key path
+    for key; do
+        path=${option[$key]-}
+        [[ -f $path && $path != "$tmp"/* ]] || continue
+        [[ $path == /* ]] || path=$PWD/$path
+        record "file.$key" "$path"
     done
 }
 
@@ -73,10 +118,6 @@ only_with() {
     for key in "${@:2}"; do
         given "$1" || ! given "$key" || fail_usage "--$key needs --$1; see '$name --help'"
     done
-}
-
-only_once() {
-    for key; do ((${times[$key]-0} < 2)) || fail_usage "--$key is given twice; it takes one"; done
 }
 
 # Appends words to $line as a shell would need them, with our temporary folders' lasting names.
@@ -169,14 +210,17 @@ spool() {
     done
 }
 
-# stage TOOL 'OPTION...' WORD... adds a filter to the pipeline, and hands those options on to it.
+# stage TOOL 'OPTION...' WORD... adds a filter to the pipeline, and hands on to it every value of
+# those options. OPTION,N hands on only value N, from 0, or the only one that there is.
 stage() {
-    local key word first=${#words[@]} more=()
+    local key i word first=${#words[@]} more=()
     words+=("$1")
-    for key in $2 threads; do
-        given "$key" || continue
-        words+=("--$key")
-        [[ ${option[$key]} == "--$key" ]] || words+=("${option[$key]}")
+    for word in $2 threads; do
+        key=${word%,*}
+        for ((i = 0; i < ${times[$key]-0}; i++)); do
+            [[ $word == "$key" || $word == "$key,$i" || ${times[$key]} == 1 ]] || continue
+            words+=("--$key" ${argument[$key]:+"${option[$key,$i]}"})
+        done
     done
     [[ ${extra[$1]-} != *[!\ ]* ]] || mapfile -d '' more < <(xargs printf '%s\0' <<<"${extra[$1]}")
     for word in "${more[@]}"; do inputs+=("${word#--*=}"); done
@@ -203,10 +247,18 @@ claim() {
     [[ " ${results[*]} " == *" $1 "* ]] || results+=("$1")
 }
 
+# Gives the temporary files in $text their lasting names.
+rename_in_text() {
+    local copy
+    for copy in "${!origin[@]}"; do text=${text//"$copy"/"${origin[$copy]}"}; done
+    text=${text//"$work"/"$out"}
+    text=${text//"$tmp"\//}
+}
+
 # collect N TOOL waits for a stage and keeps what it said. The first stage to fail is the cause:
 # later ones only saw their input end.
 collect() {
-    local status=0 said=() text copy
+    local status=0 said=() text
     if [[ -t 2 ]] && ! given quiet; then
         progress=$'\r\033[K'
         printf '%s%s: running %s' "$progress" "$name" "$2" >&2
@@ -216,13 +268,16 @@ collect() {
     mapfile -t said <"$tmp/said$1"
     for text in "${said[@]}"; do
         [[ -n $text ]] || continue
-        for copy in "${!origin[@]}"; do text=${text//"$copy"/"${origin[$copy]}"}; done
-        text=${text//"$work"/"$out"}
-        text=${text//"$tmp"\//}
+        rename_in_text
         [[ -n ${heard[$text]-} ]] || messages+=("$text")
         heard[$text]=yes
     done
-    ((status == 0)) && return
+    if ((status == 0)); then
+        while IFS= read -r text; do
+            rename_in_text && record "${text%%$'\t'*}" "${text#*$'\t'}"
+        done <"$tmp/settings$1"
+        return
+    fi
     ((status <= 2 && ${#said[@]})) ||
         fail "$2 ended with status $status; if it was killed, it may need more memory"
     say "$text" && exit "$status"
@@ -240,8 +295,9 @@ into() {
         ((${#pipes[@]} == 0)) || mkfifo -- "${pipes[@]}"
         for i in "${!ends[@]}"; do
             sink=${pipes[i]-/dev/null} tools+=("${words[from]}")
-            "$bin/${words[from]}" "${words[@]:from+1:ends[i]-from-1}" \
-                <"$source" >"$sink" 2>"$tmp/said$i" &
+            : >"$tmp/settings$i"
+            GSATOOLS_SETTINGS=$tmp/settings$i "$bin/${words[from]}" \
+                "${words[@]:from+1:ends[i]-from-1}" <"$source" >"$sink" 2>"$tmp/said$i" &
             running[i]=$! source=$sink from=${ends[i]}
         done
         for i in "${!tools[@]}"; do collect "$i" "${tools[i]}"; done
@@ -249,13 +305,15 @@ into() {
     words=() ends=()
 }
 
+# write_record ROW...
 write_record() {
     claim run.tsv
     {
         printf 'key\tvalue\nversion\t%s\ninvocation\t%s\n' "$version" "$invocation" &&
             printf 'command\t%s\n' "${commands[@]}" &&
             printf 'result\t%s\n' "${results[@]}" &&
-            printf 'message\t%s\n' "${messages[@]}"
+            printf 'message\t%s\n' "${messages[@]}" &&
+            printf '%s\n' "${settings[@]}" "$@"
     } 2>/dev/null >"$work/run.tsv" ||
         fail "$out/run.tsv: cannot write; free some space or write elsewhere"
 }
@@ -272,30 +330,85 @@ print_commands() {
     printf '%s\n' "$line" "${commands[@]}"
 }
 
-# Only a file that the last run recorded is ours to replace or remove.
-publish() {
-    local key file earlier=' ' stale=()
-    [[ ! -f $out/run.tsv ]] || while IFS=$'\t' read -r key file; do
-        [[ $key == result && $file =~ ^[a-z]+\.(tsv|html)$ ]] || continue
-        earlier+="$file "
-        [[ -e $work/$file ]] || is_input "$out/$file" || stale+=("$out/$file")
-    done <"$out/run.tsv"
-    trap '' INT TERM HUP
-    for file in "${results[@]}"; do
-        [[ -e $out/$file && $earlier != *" $file "* ]] || continue
-        mv --backup=numbered -- "$work/$file" "$out"
-        say "$name: warning: $out/$file was not from an earlier run, and is kept as $file.~N~"
+# Finds what earlier runs wrote in the folder: writer[FILE] is the command, and intact[FILE] is set
+# if nobody has changed the file since. Without a checksum, as from 0.1.1, its date must tell.
+read_earlier_records() {
+    local run key value command file
+    declare -gA writer=() intact=()
+    for run in "$out"/{run,roma-run,md-gsa-run}.tsv; do
+        [[ -f $run ]] || continue
+        local -A sums=()
+        command=roma
+        while IFS=$'\t' read -r key value; do
+            [[ $key != result || ! $value =~ ^[a-z]+\.(tsv|html)$ ]] || sums[$value]=
+            [[ $key != checksum.?* ]] || sums[${key#*.}]=$value
+        done <"$run"
+        [[ ! ${sums[patterns.tsv]+listed} ]] || command=md-gsa
+        for key in "${!sums[@]}"; do
+            file=$key
+            [[ $run == "$out/run.tsv" || ! -e $out/$command-$key ]] || file=$command-$key
+            [[ -f $out/$file && -z ${writer[$file]-} && $file != */* ]] || continue
+            writer[$file]=$command
+            if [[ ${sums[$key]} && $key == run.tsv ]]; then # its last row sums the others
+                [[ $(sed '$d' "$run" | cksum) == "${sums[$key]}" ]]
+            elif [[ ${sums[$key]} ]]; then
+                [[ $(cksum <"$out/$file") == "${sums[$key]}" ]]
+            else
+                [[ ! $out/$file -nt $run ]]
+            fi && intact[$file]=yes
+        done
     done
-    set -- "$work"/*
-    [[ ! -e $1 ]] || mv -f -- "$@" "$out"
-    ((${#stale[@]} == 0)) || rm -f -- "${stale[@]}"
+    return 0
+}
+
+# keep_aside FILE REASON
+keep_aside() {
+    local n=1
+    while [[ -e $out/$1.~$n~ ]]; do n=$((n + 1)); done
+    mv -- "$out/$1" "$out/$1.~$n~"
+    say "$name: warning: $out/$1 $2, and is kept as $1.~$n~"
+}
+
+# A run removes only what the same command wrote and nobody changed. The other command's files take
+# its name as a prefix where they stand in the way.
+publish() {
+    local file other stale=()
+    read_earlier_records
+    trap '' INT TERM HUP
+    for file in "${!writer[@]}"; do
+        if [[ ${writer[$file]} != "$name" ]] || is_input "$out/$file"; then
+            continue
+        elif [[ ! ${intact[$file]-} ]]; then
+            keep_aside "$file" 'was changed after the last run'
+        elif [[ ! -e $work/$file ]]; then
+            stale+=("$out/$file")
+        fi
+    done
+    for file in "${results[@]}" report.html; do
+        other=${writer[$file]-}
+        if [[ ! -e $out/$file || $other == "$name" ]]; then
+            continue
+        elif [[ $other ]]; then
+            [[ ! -e $out/$other-$file ]] || keep_aside "$other-$file" 'was not from the last run'
+            mv -- "$out/$file" "$out/$other-$file"
+            messages+=("$name: kept $other's $file as $other-$file")
+        elif [[ -e $work/$file ]]; then
+            keep_aside "$file" 'was not from an earlier run'
+        fi
+    done
+    mv -f -- "$work"/* "$out"
+    rm -f -- "${stale[@]}"
     created=()
 }
 
 finish() {
-    local text
+    local text sum size file checksums=()
     given dry-run && print_commands && return
-    write_record
+    while read -r sum size file; do
+        [[ $file == run.tsv ]] || checksums+=("checksum.$file"$'\t'"$sum $size")
+    done < <(cd -- "$work" && cksum -- *)
+    write_record "${checksums[@]}"
+    write_record "${checksums[@]}" "checksum.run.tsv"$'\t'"$(cksum <"$work/run.tsv")"
     publish
     for text in "${messages[@]}"; do
         if ! given quiet || [[ $text =~ ^[^:]*:\ warning: ]]; then say "$text"; fi

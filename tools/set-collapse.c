@@ -2,9 +2,11 @@
 #include "import/builder.h"
 #include "io/extend.h"
 #include "io/gmt.h"
-#include "io/hits.h"
 #include "io/matrix.h"
+#include "io/results.h"
 #include "stats/collapse.h"
+
+#include <math.h>
 
 static const double MEMBERS_THRESHOLD = 0.5, ACTIVITY_THRESHOLD = 0.8;
 
@@ -58,33 +60,37 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     return invocation;
 }
 
-static size_t find_hit(const Table *table, const Hit *hit, const Names *names, const char *file)
+/* The number of each significant set, in order, among the `names` of another file. */
+static size_t *find_sets(const Results *results, const Names *names, const char *file)
 {
-    size_t found = names_find(names, hit->name);
-    if (found == NOT_FOUND)
-        fail_at(table_place(table, hit->row, NOT_FOUND),
-                "set '%.*s' is not in %s; give the file that goes with these results",
-                TEXT_SHOWN(hit->name), file);
+    size_t *found = NEW(size_t, results->significant_count);
+    for (size_t i = 0; i < results->significant_count; i++) {
+        Text name = text_of(results_name(results, results->order[i]));
+        if ((found[i] = names_find(names, name)) == NOT_FOUND)
+            fail_at(table_place(&results->table, results->order[i], NOT_FOUND),
+                    "set '%.*s' is not in %s; give the file that goes with these results",
+                    TEXT_SHOWN(name), file);
+    }
     return found;
 }
 
-static size_t *collapse_collection(const Table *table, Hits hits, const Collection *collection,
+static size_t *collapse_collection(const Results *results, const Collection *collection,
                                    const Settings *settings)
 {
-    Members *members = NEW(Members, hits.count);
-    for (size_t i = 0; i < hits.count; i++) {
-        const GeneSet *set =
-            &collection->sets[find_hit(table, &hits.hits[i], &collection->names, collection->file)];
-        members[i] = (Members){set->genes, set->size};
-    }
+    size_t count = results->significant_count;
+    size_t *sets = find_sets(results, &collection->names, collection->file);
+    Members *members = NEW(Members, count);
+    for (size_t i = 0; i < count; i++)
+        members[i] = (Members){collection->sets[sets[i]].genes, collection->sets[sets[i]].size};
     size_t *representatives =
-        collapse_by_members(members, hits.count, collection->genes->count,
+        collapse_by_members(members, count, collection->genes->count,
                             (SharedMeasure)settings->measure, settings->similarity);
     free(members);
+    free(sets);
     return representatives;
 }
 
-static size_t *collapse_sets(const Table *table, Hits hits, const Settings *settings)
+static size_t *collapse_sets(const Results *results, const Settings *settings)
 {
     Names ids = {0}, columns = {0};
     Universe universe = {.ids = &ids, .samples = &columns};
@@ -99,7 +105,7 @@ static size_t *collapse_sets(const Table *table, Hits hits, const Settings *sett
         collection_limit_sizes(&collection, 1, SIZE_MAX); /* fails, and explains why */
     if (settings->ignore_case && !settings->universe)
         builder_fold_case(&collection);
-    size_t *representatives = collapse_collection(table, hits, &collection, settings);
+    size_t *representatives = collapse_collection(results, &collection, settings);
     collection_free(&collection);
     match_free(&universe);
     names_free(&ids);
@@ -107,48 +113,54 @@ static size_t *collapse_sets(const Table *table, Hits hits, const Settings *sett
     return representatives;
 }
 
-static size_t *collapse_genes(const Table *table, Hits hits, const Settings *settings)
+static size_t *collapse_genes(const Results *results, const Settings *settings)
 {
     Collection collection = builder_read_members(settings->genes);
     if (settings->ignore_case)
         builder_fold_case(&collection);
-    size_t *representatives = collapse_collection(table, hits, &collection, settings);
+    size_t *representatives = collapse_collection(results, &collection, settings);
     collection_free(&collection);
     return representatives;
 }
 
-static size_t *collapse_activity(const Table *table, Hits hits, const Settings *settings)
+static size_t *collapse_activity(const Results *results, const Settings *settings)
 {
     Matrix activity = matrix_read(settings->activity, MATRIX_MAY_BE_SPARSE);
     const Matrix *matrix = &activity;
     matrix_require_samples(matrix, 3, "a correlation");
-    double *rows = memory_new_aligned(hits.count * matrix->columns, sizeof *rows);
-    for (size_t i = 0; i < hits.count; i++)
-        memcpy(rows + i * matrix->columns,
-               matrix_expand(&activity, find_hit(table, &hits.hits[i], &matrix->ids, matrix->file)),
+    size_t *sets = find_sets(results, &matrix->ids, matrix->file),
+           count = results->significant_count;
+    double *rows = memory_new_aligned(count * matrix->columns, sizeof *rows);
+    for (size_t i = 0; i < count; i++)
+        memcpy(rows + i * matrix->columns, matrix_expand(&activity, sets[i]),
                matrix->columns * sizeof *rows);
     size_t *representatives =
-        collapse_by_activity(rows, hits.count, matrix->columns, settings->similarity);
+        collapse_by_activity(rows, count, matrix->columns, settings->similarity);
+    free(sets);
     free(rows);
     matrix_free(&activity);
     return representatives;
 }
 
 typedef struct {
-    size_t cluster; /* from 1; 0 for a set that is not significant */
-    Text representative;
-} Label;
+    size_t number; /* from 1; 0 for a set that is not significant */
+    const char *representative;
+} Cluster;
 
 static void add_cells(Buffer *out, size_t row, const void *context)
 {
-    const Label *label = (const Label *)context + row;
-    if (label->cluster == 0) {
-        buffer_add(out, "\tNA\tNA");
-        return;
+    const Cluster *cluster = (const Cluster *)context + row;
+    buffer_cell_number(out, cluster->number ? (double)cluster->number : NAN, 15);
+    buffer_cell(out, cluster->number ? cluster->representative : "NA");
+}
+
+static void add_rule(Buffer *out, const Results *results, const char *columns)
+{
+    for (size_t i = 0; !results->patterns && i < results->test_count; i++) {
+        const char *name = results->tests[i].name;
+        buffer_printf(out, "%s%s%s", i ? " or " : "", columns ? "" : *name ? "q_" : "q", name);
     }
-    buffer_cell_count(out, label->cluster);
-    buffer_cell(out, "");
-    buffer_add_text(out, label->representative);
+    buffer_printf(out, results->patterns ? "a pattern" : " < %g", results->alpha);
 }
 
 int main(int argc, char **argv)
@@ -157,31 +169,34 @@ int main(int argc, char **argv)
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
     /* The table comes first: the other files may be written by an earlier stage of its pipe. */
-    Table table = table_read(invocation.input);
-    Buffer rule = {0};
-    Hits hits = hits_find(&table, settings.columns, settings.alpha, &rule);
-    size_t *representatives = settings.sets    ? collapse_sets(&table, hits, &settings)
-                              : settings.genes ? collapse_genes(&table, hits, &settings)
-                                               : collapse_activity(&table, hits, &settings);
+    Results results = results_read(invocation.input, settings.alpha, settings.columns);
+    if (!results.patterns && !results.has_q)
+        layout_require(&results.table.layout, text_of("q"),
+                       "run bh-adjust first, or give --columns");
+    size_t *representatives = settings.sets    ? collapse_sets(&results, &settings)
+                              : settings.genes ? collapse_genes(&results, &settings)
+                                               : collapse_activity(&results, &settings);
 
-    Label *labels = NEW(Label, table.count);
-    size_t clusters = 0;
-    for (size_t i = 0; i < hits.count; i++) {
-        const Hit *hit = &hits.hits[i], *leader = &hits.hits[representatives[i]];
-        labels[hit->row] = leader == hit ? (Label){++clusters, hit->name} : labels[leader->row];
+    Cluster *clusters = NEW(Cluster, results.count);
+    size_t count = 0;
+    for (size_t i = 0; i < results.significant_count; i++) {
+        size_t row = results.order[i];
+        clusters[row] = representatives[i] == i ? (Cluster){++count, results_name(&results, row)}
+                                                : clusters[results.order[representatives[i]]];
     }
-    extend_write(&table,
-                 &(Extension){"cluster\trepresentative", add_cells, labels, settings.replace},
+    extend_write(&results.table,
+                 &(Extension){"cluster\trepresentative", add_cells, clusters, settings.replace},
                  output);
     output_finish(output);
-    message_summary("%zu set%s in and out; %zu with %s, in %zu cluster%s by %s", table.count,
-                    plural(table.count), hits.count, buffer_string(&rule), clusters,
-                    plural(clusters), settings.activity ? "activity" : "shared members");
+    Buffer rule = {0};
+    add_rule(&rule, &results, settings.columns);
+    message_summary("%zu set%s in and out; %zu with %s, in %zu cluster%s by %s", results.count,
+                    plural(results.count), results.significant_count, buffer_string(&rule), count,
+                    plural(count), settings.activity ? "activity" : "shared members");
 
-    free(labels);
+    free(clusters);
     free(representatives);
-    free(hits.hits);
     buffer_free(&rule);
-    table_free(&table);
+    results_free(&results);
     return EXIT_SUCCESS;
 }

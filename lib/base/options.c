@@ -4,7 +4,6 @@
 #include "base/number.h"
 #include "base/output.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <libgen.h>
@@ -340,7 +339,7 @@ static void write_setting(FILE *file, const char *tool, const Option *option, co
         return;
     fprintf(file, "%s.%s\t", tool, option->name);
     for (; *value; value++)
-        fputc(iscntrl((unsigned char)*value) ? ' ' : *value, file);
+        fputc(strchr("\t\n\r", *value) ? ' ' : *value, file);
     fputc('\n', file);
 }
 

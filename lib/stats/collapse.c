@@ -35,11 +35,11 @@ static double similarity_of(SharedMeasure measure, double shared, double a, doub
 typedef struct {
     uint32_t *holders;
     size_t *start, *end;
-} Index;
+} InvertedIndex;
 
-static Index new_index(const Members *sets, size_t count, size_t genes)
+static InvertedIndex new_index(const Members *sets, size_t count, size_t genes)
 {
-    Index index = {.start = NEW(size_t, genes), .end = NEW(size_t, genes)};
+    InvertedIndex index = {.start = NEW(size_t, genes), .end = NEW(size_t, genes)};
     for (size_t s = 0; s < count; s++)
         for (size_t i = 0; i < sets[s].size; i++)
             index.end[sets[s].genes[i]]++;
@@ -56,7 +56,7 @@ static Index new_index(const Members *sets, size_t count, size_t genes)
 size_t *collapse_by_members(const Members *sets, size_t count, size_t genes, SharedMeasure measure,
                             double threshold)
 {
-    Index index = new_index(sets, count, genes);
+    InvertedIndex index = new_index(sets, count, genes);
     size_t *representatives = NEW(size_t, count);
     uint32_t *shared = NEW(uint32_t, count), *met = NEW(uint32_t, count + 1);
     for (size_t s = 0; s < count; s++) {
@@ -90,21 +90,21 @@ typedef struct {
     double *rows;
     size_t samples;
     size_t *sets, count;
-} Leaders;
+} Representatives;
 
-static void meet_leaders(const Leaders *leaders, size_t from, const double *rows, size_t count,
-                         Closest *closest)
+static void compare_with_chosen(const Representatives *chosen, size_t from, const double *rows,
+                                size_t count, Closest *closest)
 {
     _Alignas(64) double products[TILE * BLOCK];
-    int samples = (int)leaders->samples;
-    for (; from < leaders->count; from += BLOCK) {
-        size_t width = size_min(BLOCK, leaders->count - from);
+    int samples = (int)chosen->samples;
+    for (; from < chosen->count; from += BLOCK) {
+        size_t width = size_min(BLOCK, chosen->count - from);
         cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, (int)width, samples,
-                    1.0 / (samples - 1), rows, samples, leaders->rows + from * leaders->samples,
+                    1.0 / (samples - 1), rows, samples, chosen->rows + from * chosen->samples,
                     samples, 0, products, BLOCK);
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j < width; j++)
-                consider(&closest[i], products[i * BLOCK + j], leaders->sets[from + j]);
+                consider(&closest[i], products[i * BLOCK + j], chosen->sets[from + j]);
     }
 }
 
@@ -113,25 +113,25 @@ size_t *collapse_by_activity(double *rows, size_t count, size_t samples, double 
     blas_prepare();
     center_matrix(rows, count, samples, (Centering){.center_rows = true, .scale_rows = true});
     size_t *representatives = NEW(size_t, count);
-    Leaders leaders = {rows, samples, NEW(size_t, count), 0};
+    Representatives chosen = {rows, samples, NEW(size_t, count), 0};
     for (size_t first = 0; first < count; first += BLOCK) {
         Closest closest[BLOCK];
-        size_t size = size_min(BLOCK, count - first), known = leaders.count;
+        size_t size = size_min(BLOCK, count - first), known = chosen.count;
         for (size_t i = 0; i < size; i++)
             closest[i] = (Closest){threshold - ROUNDING, first + i};
 #pragma omp parallel for if (known > BLOCK)
         for (size_t i = 0; i < size; i += TILE)
-            meet_leaders(&leaders, 0, rows + (first + i) * samples, size_min(TILE, size - i),
-                         closest + i);
+            compare_with_chosen(&chosen, 0, rows + (first + i) * samples, size_min(TILE, size - i),
+                                closest + i);
         for (size_t i = 0, s = first; i < size; i++, s++) {
-            meet_leaders(&leaders, known, rows + s * samples, 1, closest + i);
+            compare_with_chosen(&chosen, known, rows + s * samples, 1, closest + i);
             representatives[s] = closest[i].set;
             if (closest[i].set == s) {
-                memmove(rows + leaders.count * samples, rows + s * samples, samples * sizeof *rows);
-                leaders.sets[leaders.count++] = s;
+                memmove(rows + chosen.count * samples, rows + s * samples, samples * sizeof *rows);
+                chosen.sets[chosen.count++] = s;
             }
         }
     }
-    free(leaders.sets);
+    free(chosen.sets);
     return representatives;
 }

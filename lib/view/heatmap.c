@@ -1,6 +1,7 @@
-/* Activity as colours, with the sets and samples clustered, under a band for the annotation. */
+/* Activity as colours, with the sets and samples clustered, under a band for the sheet's column. */
 #include "stats/center.h"
-#include "view/arrange.h"
+#include "stats/linkage.h"
+#include "view/figure.h"
 
 #include <math.h>
 
@@ -8,10 +9,156 @@ enum { ROW_HEIGHT = 14, TREE_DEPTH = 44, BAND_HEIGHT = 11, MOST_COLUMNS = 600, M
 
 static const double FULL_COLOR_Z = 2.5;
 
+/* What the heatmap shows, and in what order. */
+typedef struct {
+    const Matrix *activity;
+    size_t *rows; /* in the activity */
+    size_t count;
+    double *scores;        /* count x samples: each row's z-scores, with 0 where missing */
+    Tree row_tree;         /* over `rows` */
+    Tree sample_tree;      /* empty if the samples are sorted instead */
+    size_t *samples;       /* from left to right */
+    const char *sorted_by; /* if they are */
+} Arrangement;
+
+static void choose_rows(Arrangement *map, Analysis *analysis, FigureOptions options)
+{
+    const Matrix *activity = map->activity;
+    map->rows = NEW(size_t, options.top);
+    if (!analysis->sources.scores) {
+        if (activity->rows > options.top)
+            message_warning("drew the first %zu of %zu rows; give --scores FILE to draw the "
+                            "leading sets, or raise --top",
+                            options.top, activity->rows);
+        for (; map->count < size_min(options.top, activity->rows); map->count++)
+            map->rows[map->count] = map->count;
+    } else {
+        const Results *results = analysis_results(analysis);
+        RowList top_rows = results_top(results, SIZE_MAX, options.one_per_cluster);
+        for (size_t i = 0; i < top_rows.count && map->count < options.top; i++) {
+            map->rows[map->count] =
+                names_find(&activity->ids, text_of(results_name(results, top_rows.rows[i])));
+            map->count += map->rows[map->count] != NOT_FOUND;
+        }
+        free(top_rows.rows);
+    }
+    if (map->count == 0)
+        fail("%s has none of the sets to draw; give the activity and scores of one run",
+             activity->file);
+}
+
+static void standardise(Arrangement *map)
+{
+    size_t samples = map->activity->columns;
+    map->scores = NEW(double, (map->count * samples));
+    for (size_t i = 0; i < map->count; i++)
+        memcpy(map->scores + i * samples, matrix_expand(map->activity, map->rows[i]),
+               samples * sizeof(double));
+    center_matrix(map->scores, map->count, samples,
+                  (Centering){.center_rows = true, .scale_rows = true});
+    for (size_t i = 0; i < map->count * samples; i++)
+        map->scores[i] = isfinite(map->scores[i]) ? map->scores[i] : 0;
+}
+
+static void cluster_samples(Arrangement *map)
+{
+    size_t samples = map->activity->columns;
+    double *points = NEW(double, (map->count * samples));
+    for (size_t i = 0; i < map->count; i++)
+        for (size_t j = 0; j < samples; j++)
+            points[j * map->count + i] = map->scores[i * samples + j];
+    map->sample_tree = tree_build(points, samples, map->count);
+    memcpy(map->samples, map->sample_tree.order, samples * sizeof(size_t));
+    free(points);
+}
+
+/* Each sample's sum over the rows, each weighted by its correlation with the first row. */
+static double *main_trend(const Arrangement *map)
+{
+    size_t samples = map->activity->columns;
+    double *trend = NEW(double, samples);
+    for (const double *row = map->scores; row < map->scores + map->count * samples;
+         row += samples) {
+        double correlation = 0;
+        for (size_t j = 0; j < samples; j++)
+            correlation += row[j] * map->scores[j];
+        for (size_t j = 0; j < samples; j++)
+            trend[j] += correlation * row[j];
+    }
+    return trend;
+}
+
+static void sort_samples(Arrangement *map, const SampleColumn *by)
+{
+    size_t samples = map->activity->columns;
+    double *trend = main_trend(map);
+    Ranked *ranked = order_of(trend, samples);
+    if (by) {
+        Ranked *spare = NEW(Ranked, samples);
+        for (size_t j = 0; j < samples; j++)
+            ranked[j].value = (double)by->groups.of[ranked[j].index];
+        order_sort(ranked, spare, samples);
+        free(spare);
+    }
+    for (size_t j = 0; j < samples; j++)
+        map->samples[j] = ranked[j].index;
+    map->sorted_by = by ? by->name : "activity";
+    free(ranked);
+    free(trend);
+}
+
+static Arrangement arrange_heatmap(Analysis *analysis, const SampleColumn *by,
+                                   FigureOptions options)
+{
+    Arrangement map = {analysis_activity(analysis)};
+    size_t samples = map.activity->columns;
+    choose_rows(&map, analysis, options);
+    standardise(&map);
+    map.row_tree = tree_build(map.scores, map.count, samples);
+    map.samples = NEW(size_t, samples);
+    /* Groups that share a colour can be told apart only by their order. */
+    bool reuses_colors = by && !by->numbers && by->groups.names.count > COLOR_GROUPS;
+    if (options.sort_by_group || reuses_colors || samples > TREE_MOST_LEAVES)
+        sort_samples(&map, by);
+    else
+        cluster_samples(&map);
+    return map;
+}
+
+static void arrange_free(Arrangement *arrangement)
+{
+    free(arrangement->rows);
+    free(arrangement->scores);
+    free(arrangement->samples);
+    tree_free(&arrangement->row_tree);
+    tree_free(&arrangement->sample_tree);
+}
+
+/* The leaves are along the bottom of the box, or sideways, along its right. */
+static void draw_dendrogram(Buffer *out, const Tree *tree, Box box, bool sideways)
+{
+    double width = box.right - box.left, height = box.bottom - box.top;
+    for (size_t i = tree->count; i + 1 < 2 * tree->count; i++) {
+        const TreeNode *join = &tree->nodes[i], *root = &tree->nodes[2 * tree->count - 2];
+        const TreeNode *a = &tree->nodes[join->first], *b = &tree->nodes[join->second];
+        Point bracket[] = {{a->place, a->height},
+                           {a->place, join->height},
+                           {b->place, join->height},
+                           {b->place, b->height}};
+        for (Point *at = bracket; at < bracket + COUNT_OF(bracket); at++) {
+            double along = at->x / (double)tree->count;
+            double up = root->height > 0 ? at->y / root->height : 0;
+            *at = sideways ? (Point){box.right - up * width, box.top + along * height}
+                           : (Point){box.left + along * width, box.bottom - up * height};
+        }
+        svg_path(out, bracket, COUNT_OF(bracket), (Paint){.stroke = COLOR_NOTE, .width = 0.6});
+    }
+}
+
 typedef struct {
     Arrangement map;
-    const Annotation *annotation;
-    Extent range;   /* of an annotation of numbers */
+    const SampleColumn *by;
+    Extent range;   /* of a --by column of numbers */
     size_t columns; /* fewer than the samples, if neighbours are averaged */
     Canvas canvas;
     Box box;
@@ -23,14 +170,14 @@ static size_t start_of(const Heatmap *heatmap, size_t column)
     return column * heatmap->map.activity->columns / heatmap->columns;
 }
 
-static void draw_cells(Heatmap *heatmap, Analysis *analysis)
+static void draw_cells(Heatmap *heatmap)
 {
     const Arrangement *map = &heatmap->map;
     Color *cells = NEW(Color, map->count * heatmap->columns), *cell = cells;
     for (size_t i = 0; i < map->count; i++) {
         size_t row = map->row_tree.order[i];
         const double *scores = map->scores + row * map->activity->columns;
-        const double *values = analysis_activity_row(analysis, map->rows[row]);
+        const double *values = matrix_expand(map->activity, map->rows[row]);
         for (size_t column = 0; column < heatmap->columns; column++) {
             double sum = 0, count = 0;
             for (size_t j = start_of(heatmap, column); j < start_of(heatmap, column + 1); j++) {
@@ -46,14 +193,13 @@ static void draw_cells(Heatmap *heatmap, Analysis *analysis)
 
 static Color color_of_sample(const Heatmap *heatmap, size_t sample)
 {
-    const Annotation *annotation = heatmap->annotation;
+    const SampleColumn *by = heatmap->by;
     Extent range = heatmap->range;
-    if (annotation->groups.of[sample] == NOT_FOUND)
+    if (by->groups.of[sample] == NOT_FOUND)
         return COLOR_RULE;
-    if (annotation->numbers)
-        return color_sequential((annotation->numbers[sample] - range.low) /
-                                (range.high - range.low));
-    return color_of_group(annotation->groups.of[sample]);
+    if (by->numbers)
+        return color_sequential((by->numbers[sample] - range.low) / (range.high - range.low));
+    return color_of_group(by->groups.of[sample]);
 }
 
 static void draw_band(Heatmap *heatmap, double room)
@@ -66,7 +212,7 @@ static void draw_band(Heatmap *heatmap, double room)
     band.top = band.bottom - BAND_HEIGHT;
     svg_grid(&heatmap->canvas.svg, band, cells, heatmap->columns, 1);
     svg_text(&heatmap->canvas.svg, (Point){band.right + 6, band.top + BAND_HEIGHT / 2.0},
-             (Lettering){.bold = true, .room = room}, heatmap->annotation->name);
+             (TextStyle){.bold = true, .room = room}, heatmap->by->name);
     free(cells);
 }
 
@@ -91,7 +237,7 @@ static void draw_foot(Heatmap *heatmap)
     const Names *samples = &heatmap->map.activity->samples;
     Box box = heatmap->box;
     double depth = 0, width = box.right - box.left;
-    Lettering name = {FONT_SMALL, ANCHOR_END, .angle = 90, .room = 160};
+    TextStyle name = {FONT_SMALL, ANCHOR_END, .angle = 90, .room = 160};
     for (size_t j = 0; j < samples->count && samples->count <= MOST_NAMED; j++) {
         const char *text = names_at(samples, heatmap->map.samples[j]);
         double x = box.left + width * ((double)j + 0.5) / (double)samples->count;
@@ -100,14 +246,14 @@ static void draw_foot(Heatmap *heatmap)
     }
     canvas->y = box.bottom + depth + 12;
     svg_text(&canvas->svg, (Point){box.left + width / 2, canvas->y},
-             (Lettering){FONT_AXIS, ANCHOR_MIDDLE}, "Samples");
+             (TextStyle){FONT_AXIS, ANCHOR_MIDDLE}, "Samples");
     canvas->y += 16;
 
     Axis scores = {"Activity (z-score)"};
     axis_include_all(&scores, (double[]){-FULL_COLOR_Z, FULL_COLOR_Z}, 2);
     draw_scale(canvas, box.left, scores, color_diverging, -1);
-    if (heatmap->annotation && heatmap->annotation->numbers) {
-        Axis values = {heatmap->annotation->name};
+    if (heatmap->by && heatmap->by->numbers) {
+        Axis values = {heatmap->by->name};
         axis_include_all(&values, (double[]){heatmap->range.low, heatmap->range.high}, 2);
         draw_scale(canvas, box.left + 190, values, color_sequential, 0);
     }
@@ -117,7 +263,7 @@ static void draw_foot(Heatmap *heatmap)
 static void draw_heading(Heatmap *heatmap)
 {
     const Arrangement *map = &heatmap->map;
-    const Annotation *annotation = heatmap->annotation;
+    const SampleColumn *by = heatmap->by;
     size_t samples = map->activity->columns;
     Buffer note = {0};
     buffer_printf(&note, "%zu set%s in %zu sample%s. ", map->count, plural(map->count), samples,
@@ -131,10 +277,9 @@ static void draw_heading(Heatmap *heatmap)
         buffer_add(&note, " A column is the mean of neighbouring samples.");
     canvas_note(&heatmap->canvas, buffer_string(&note));
     buffer_free(&note);
-    for (size_t i = 0; annotation && !annotation->numbers && i < annotation->groups.names.count;
-         i++)
+    for (size_t i = 0; by && !by->numbers && i < by->groups.names.count; i++)
         canvas_key(&heatmap->canvas, (Marker){SHAPE_SQUARE, .paint.fill = color_of_group(i)},
-                   names_at(&annotation->groups.names, i));
+                   names_at(&by->groups.names, i));
 }
 
 static const char *label_at(Analysis *analysis, const Arrangement *map, size_t place)
@@ -143,48 +288,47 @@ static const char *label_at(Analysis *analysis, const Arrangement *map, size_t p
                           names_at(&map->activity->ids, map->rows[map->row_tree.order[place]]));
 }
 
-static const Annotation *usable_annotation(Analysis *analysis)
+static const SampleColumn *usable_column(Analysis *analysis)
 {
-    const Annotation *annotation = analysis_annotation(analysis);
-    if (!annotation || figure_can_annotate(annotation))
-        return annotation;
-    message_warning("'%s' has more than %d groups, and is not drawn", annotation->name,
-                    FIGURE_MOST_GROUPS);
+    const SampleColumn *by = analysis_by(analysis);
+    if (!by || figure_can_show(by))
+        return by;
+    message_warning("'%s' has more than %d groups, and is not drawn", by->name, FIGURE_MOST_GROUPS);
     return NULL;
 }
 
-void figure_heatmap(Buffer *out, Analysis *analysis, Request request)
+void figure_heatmap(Buffer *out, Analysis *analysis, FigureOptions options)
 {
-    if (request.by_annotation)
-        sources_require(analysis->sources.samples, "--samples FILE and --by COLUMN to sort by");
-    const Annotation *annotation = usable_annotation(analysis);
-    Heatmap heatmap = {arrange_heatmap(analysis, annotation, request), annotation};
+    if (options.sort_by_group)
+        analysis_require(analysis->sources.samples, "--samples FILE and --by COLUMN to sort by");
+    const SampleColumn *by = usable_column(analysis);
+    Heatmap heatmap = {arrange_heatmap(analysis, by, options), by};
     const Arrangement *map = &heatmap.map;
     size_t samples = map->activity->columns;
     heatmap.columns = size_min(samples, MOST_COLUMNS);
-    if (heatmap.annotation && heatmap.annotation->numbers)
-        heatmap.range = center_extent(heatmap.annotation->numbers, samples);
+    if (heatmap.by && heatmap.by->numbers)
+        heatmap.range = center_extent(heatmap.by->numbers, samples);
 
-    Lettering name = {.room = 500};
+    TextStyle name = {.room = 500};
     double room = 170, left = CANVAS_MARGIN + TREE_DEPTH + 2;
     for (size_t i = 0; i < map->count; i++)
         room = fmax(room, svg_text_width(name, label_at(analysis, map, i)));
     double width = samples <= MOST_NAMED ? fmax(220, 12 * (double)samples) : 480;
     Canvas *canvas = &heatmap.canvas;
     *canvas = canvas_open(left + width + 6 + room + CANVAS_MARGIN,
-                          figure_title(request, "Activity of the sets in each sample"));
+                          figure_title(options, "Activity of the sets in each sample"));
     draw_heading(&heatmap);
 
     Box tree = {left, canvas->y + 8, left + width, canvas->y + 8};
     tree.bottom += map->sample_tree.count ? TREE_DEPTH : 0;
-    tree_draw(&canvas->svg, &map->sample_tree, tree, false);
-    double top = tree.bottom + 2 + (heatmap.annotation ? BAND_HEIGHT + 3 : 0);
+    draw_dendrogram(&canvas->svg, &map->sample_tree, tree, false);
+    double top = tree.bottom + 2 + (heatmap.by ? BAND_HEIGHT + 3 : 0);
     heatmap.box = (Box){left, top, left + width, top + ROW_HEIGHT * (double)map->count};
-    if (heatmap.annotation)
+    if (heatmap.by)
         draw_band(&heatmap, room);
-    draw_cells(&heatmap, analysis);
-    tree_draw(&canvas->svg, &map->row_tree, (Box){CANVAS_MARGIN, top, left - 2, heatmap.box.bottom},
-              true);
+    draw_cells(&heatmap);
+    draw_dendrogram(&canvas->svg, &map->row_tree,
+                    (Box){CANVAS_MARGIN, top, left - 2, heatmap.box.bottom}, true);
     for (size_t i = 0; i < map->count; i++)
         svg_text(&canvas->svg, (Point){left + width + 6, top + ROW_HEIGHT * ((double)i + 0.5)},
                  name, label_at(analysis, map, i));

@@ -1,4 +1,6 @@
-#include "view/labels.h"
+/* Greedy point-feature label placement: each label takes the cheapest free place around its point.
+ */
+#include "view/plot.h"
 
 #include "base/number.h"
 
@@ -9,7 +11,7 @@ enum { DIRECTIONS = 16, MOST_MARKS = 2000 };
 typedef struct {
     Box box;
     Point from, to; /* the line from the point to the box */
-} Spot;
+} Placement;
 
 static bool holds(Box box, Point at, double border)
 {
@@ -22,7 +24,7 @@ static bool overlap(Box a, Box b)
     return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }
 
-static bool line_enters(Spot line, Box box)
+static bool line_enters(Placement line, Box box)
 {
     int steps = (int)(hypot(line.to.x - line.from.x, line.to.y - line.from.y) / 3) + 1;
     for (int i = 1; i <= steps; i++)
@@ -34,24 +36,24 @@ static bool line_enters(Spot line, Box box)
     return false;
 }
 
-static Spot spot_at(Point at, double distance, double angle, double width)
+static Placement placement_at(Point at, double distance, double angle, double width)
 {
     const double height = FONT_SMALL + 3;
     double dx = cos(angle), dy = sin(angle);
     Point to = {at.x + distance * dx, at.y + distance * dy};
     double left = to.x - width * (dx > 0.1 ? 0 : dx < -0.1 ? 1 : 0.5);
     double top = to.y - height * (1 - dy) / 2;
-    return (Spot){{left, top, left + width, top + height}, {at.x + 4 * dx, at.y + 4 * dy}, to};
+    return (Placement){{left, top, left + width, top + height}, {at.x + 4 * dx, at.y + 4 * dy}, to};
 }
 
-static bool is_free(Spot spot, Box area, const Spot *taken, size_t count)
+static bool is_free(Placement place, Box area, const Placement *taken, size_t count)
 {
-    if (!holds(area, (Point){spot.box.left, spot.box.top}, 0) ||
-        !holds(area, (Point){spot.box.right, spot.box.bottom}, 0))
+    if (!holds(area, (Point){place.box.left, place.box.top}, 0) ||
+        !holds(area, (Point){place.box.right, place.box.bottom}, 0))
         return false;
-    for (const Spot *other = taken; other < taken + count; other++)
-        if (overlap(spot.box, other->box) || line_enters(spot, other->box) ||
-            line_enters(*other, spot.box))
+    for (const Placement *other = taken; other < taken + count; other++)
+        if (overlap(place.box, other->box) || line_enters(place, other->box) ||
+            line_enters(*other, place.box))
             return false;
     return true;
 }
@@ -60,34 +62,35 @@ typedef struct {
     Box area;
     const Label *labels;
     const Point *marks;
-    Spot *taken;
+    Placement *taken;
     size_t label_count, mark_count, taken_count;
-} Crowd;
+} LabelPlacer;
 
-/* In the pixels of extra distance that it is worth going to avoid covering these points. */
-static double cost_of_covering(const Crowd *crowd, Box box)
+/* The penalty for the points that the box covers, in pixels of distance. */
+static double cost_of_covering(const LabelPlacer *placer, Box box)
 {
     double cost = 0;
-    for (size_t i = 0; i < crowd->mark_count; i += crowd->mark_count / MOST_MARKS + 1)
-        cost += holds(box, crowd->marks[i], 2) ? 40 : 0;
-    for (size_t i = 0; i < crowd->label_count; i++)
-        cost += holds(box, crowd->labels[i].at, 3) ? 200 : 0;
+    for (size_t i = 0; i < placer->mark_count; i += placer->mark_count / MOST_MARKS + 1)
+        cost += holds(box, placer->marks[i], 2) ? 40 : 0;
+    for (size_t i = 0; i < placer->label_count; i++)
+        cost += holds(box, placer->labels[i].at, 3) ? 200 : 0;
     return cost;
 }
 
-static bool find_spot(const Crowd *crowd, Point at, double width, Spot *best)
+static bool find_place(const LabelPlacer *placer, Point at, double width, Placement *best)
 {
     static const double DISTANCES[] = {8, 16, 26, 40, 58, 80, 110};
     double least = INFINITY;
     for (size_t i = 0; i < COUNT_OF(DISTANCES) && DISTANCES[i] < least; i++)
         for (int direction = 0; direction < DIRECTIONS; direction++) {
-            Spot spot = spot_at(at, DISTANCES[i], 2 * M_PI * direction / DIRECTIONS, width);
-            if (!is_free(spot, crowd->area, crowd->taken, crowd->taken_count))
+            Placement place =
+                placement_at(at, DISTANCES[i], 2 * M_PI * direction / DIRECTIONS, width);
+            if (!is_free(place, placer->area, placer->taken, placer->taken_count))
                 continue;
-            double cost = DISTANCES[i] + cost_of_covering(crowd, spot.box);
+            double cost = DISTANCES[i] + cost_of_covering(placer, place.box);
             if (cost < least) {
                 least = cost;
-                *best = spot;
+                *best = place;
             }
         }
     return least < INFINITY;
@@ -96,21 +99,20 @@ static bool find_spot(const Crowd *crowd, Point at, double width, Spot *best)
 void labels_draw(const Plot *plot, const Label *labels, size_t count, const Point *marks,
                  size_t mark_count)
 {
-    Lettering lettering = {FONT_SMALL, ANCHOR_MIDDLE,
-                           .room = (plot->box.right - plot->box.left) / 2};
-    Crowd crowd = {plot->box, labels, marks, NEW(Spot, count), count, mark_count, 0};
+    TextStyle style = {FONT_SMALL, ANCHOR_MIDDLE, .room = (plot->box.right - plot->box.left) / 2};
+    LabelPlacer placer = {plot->box, labels, marks, NEW(Placement, count), count, mark_count, 0};
     for (const Label *label = labels; label < labels + count; label++) {
-        Spot spot = {0};
-        if (!find_spot(&crowd, label->at, svg_text_width(lettering, label->text) + 4, &spot))
+        Placement place = {0};
+        if (!find_place(&placer, label->at, svg_text_width(style, label->text) + 4, &place))
             continue;
-        crowd.taken[crowd.taken_count++] = spot;
-        Box box = spot.box;
+        placer.taken[placer.taken_count++] = place;
+        Box box = place.box;
         svg_box(plot->svg, box, (Paint){.fill = COLOR_WHITE, .opacity = 0.75});
-        svg_line(plot->svg, spot.from, spot.to, (Paint){.stroke = COLOR_NOTE, .width = 0.6});
-        svg_text(plot->svg, (Point){(box.left + box.right) / 2, (box.top + box.bottom) / 2},
-                 lettering, label->text);
+        svg_line(plot->svg, place.from, place.to, (Paint){.stroke = COLOR_NOTE, .width = 0.6});
+        svg_text(plot->svg, (Point){(box.left + box.right) / 2, (box.top + box.bottom) / 2}, style,
+                 label->text);
     }
-    free(crowd.taken);
+    free(placer.taken);
 }
 
 void labels_draw_keyed(Canvas *canvas, const Plot *plot, const Label *labels, size_t count,
@@ -118,7 +120,7 @@ void labels_draw_keyed(Canvas *canvas, const Plot *plot, const Label *labels, si
 {
     enum { LINE = 14, NUMBER_WIDTH = 24 };
     double left = plot->box.left, room = canvas->width - CANVAS_MARGIN - left, widest = 0;
-    Lettering name = {FONT_SMALL, .room = room};
+    TextStyle name = {FONT_SMALL, .room = room};
     for (size_t i = 0; i < count; i++)
         widest = fmax(widest, svg_text_width(name, labels[i].text));
     size_t columns = 2 * (widest + NUMBER_WIDTH) < room ? 2 : 1;
@@ -135,7 +137,7 @@ void labels_draw_keyed(Canvas *canvas, const Plot *plot, const Label *labels, si
         Point at = {left + (i < lines ? 0 : room / 2 + NUMBER_WIDTH / 2.0),
                     canvas->y + LINE * (double)(1 + i - (i < lines ? 0 : lines))};
         svg_text(plot->svg, (Point){at.x - 6, at.y},
-                 (Lettering){FONT_SMALL, ANCHOR_END, .bold = true}, number);
+                 (TextStyle){FONT_SMALL, ANCHOR_END, .bold = true}, number);
         svg_text(plot->svg, at, name, labels[i].text);
     }
     canvas->y += count ? LINE * (double)lines + 4 : 0;

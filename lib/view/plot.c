@@ -1,12 +1,79 @@
 #include "view/plot.h"
 
 #include "base/number.h"
+#include "view/markup.h"
 
 #include <math.h>
 
 enum { TICK = 4, MOST_TICKS = 32, AXIS_BESIDE = 66 };
 
 static const Paint AXIS_LINE = {.stroke = COLOR_INK};
+
+enum { MOST_LINES = 4, KEY_WIDTH = 17, KEY_GAP = 14, LEGEND_LINE = 17 };
+
+static void add_paragraph(Canvas *canvas, TextStyle style, const char *text)
+{
+    style.room = canvas->width - 2 * CANVAS_MARGIN;
+    Text rest = text_of(text);
+    for (size_t count = 1; rest.length; count++) {
+        double ems = count < MOST_LINES ? svg_room_in_ems(style) : INFINITY;
+        char *line = text_copy(markup_take_line(&rest, ems));
+        svg_text(&canvas->svg, (Point){CANVAS_MARGIN, canvas->y + 0.7 * style.size}, style, line);
+        canvas->y += 1.4 * style.size;
+        free(line);
+    }
+}
+
+Canvas canvas_open(double width, const char *title)
+{
+    Canvas canvas = {.width = ceil(width), .y = 8};
+    markup_element(&canvas.svg, "title", title);
+    buffer_add(&canvas.svg, "\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+    add_paragraph(&canvas, (TextStyle){FONT_TITLE, .bold = true}, title);
+    return canvas;
+}
+
+void canvas_finish(Canvas *canvas, Buffer *out)
+{
+    int width = (int)canvas->width, height = (int)canvas->y + CANVAS_MARGIN;
+    buffer_printf(out,
+                  "<svg xmlns=\"http://www.w3.org/2000/svg\" "
+                  "xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"%d\" height=\"%d\" "
+                  "viewBox=\"0 0 %d %d\" role=\"img\" text-rendering=\"geometricPrecision\" "
+                  "font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\">\n",
+                  width, height, width, height);
+    buffer_add_text(out, buffer_text(&canvas->svg));
+    buffer_add(out, "</svg>\n");
+    buffer_free(&canvas->svg);
+    buffer_free(&canvas->scratch);
+}
+
+void canvas_note(Canvas *canvas, const char *text)
+{
+    add_paragraph(canvas, (TextStyle){FONT_PLAIN, .color = COLOR_NOTE}, text);
+}
+
+void canvas_key(Canvas *canvas, Marker marker, const char *text)
+{
+    TextStyle style = {.room = canvas->width - 2 * CANVAS_MARGIN - KEY_WIDTH};
+    double width = KEY_WIDTH + svg_text_width(style, text);
+    if (canvas->legend_x == 0 || canvas->legend_x + width > canvas->width - CANVAS_MARGIN) {
+        canvas->y += canvas->legend_x == 0 ? LEGEND_LINE + 4 : LEGEND_LINE;
+        canvas->legend_x = CANVAS_MARGIN;
+    }
+    double y = canvas->y - LEGEND_LINE / 2.0;
+    marker.radius = marker.shape == SHAPE_LINE ? 6.5 : marker.shape == SHAPE_SQUARE ? 5 : 4;
+    svg_marker(&canvas->svg, (Point){canvas->legend_x + 6, y}, marker, NULL);
+    svg_text(&canvas->svg, (Point){canvas->legend_x + KEY_WIDTH, y}, style, text);
+    canvas->legend_x += width + KEY_GAP;
+}
+
+void canvas_key_count(Canvas *canvas, Marker marker, const char *text, size_t count)
+{
+    canvas->scratch.length = 0;
+    buffer_printf(&canvas->scratch, "%s (%zu)", text, count);
+    canvas_key(canvas, marker, buffer_string(&canvas->scratch));
+}
 
 void axis_include(Axis *axis, double value)
 {
@@ -72,7 +139,7 @@ static void add_tick(Ticks *ticks, const Axis *axis, double value)
     char *label = ticks->at[ticks->count].label;
     *number_format(value < 0 ? stpcpy(label, MINUS) : label, fabs(value), 7) = '\0';
     ticks->at[ticks->count++].pixel = axis_pixel(axis, value);
-    ticks->widest = fmax(ticks->widest, svg_text_width((Lettering){0}, label));
+    ticks->widest = fmax(ticks->widest, svg_text_width((TextStyle){0}, label));
 }
 
 /* At 1, 2 or 5 times a power of ten, and at least `apart` pixels apart. */
@@ -114,10 +181,10 @@ void axis_draw_x(Buffer *out, const Axis *axis, double y)
     for (size_t i = 0; i < ticks.count; i++) {
         double x = ticks.at[i].pixel;
         svg_line(out, (Point){x, y}, (Point){x, y + TICK}, AXIS_LINE);
-        svg_text(out, (Point){x, y + 13}, (Lettering){.anchor = ANCHOR_MIDDLE}, ticks.at[i].label);
+        svg_text(out, (Point){x, y + 13}, (TextStyle){.anchor = ANCHOR_MIDDLE}, ticks.at[i].label);
     }
     svg_text(out, (Point){axis->from + length / 2, y + 31},
-             (Lettering){FONT_AXIS, ANCHOR_MIDDLE, .room = length}, axis->title);
+             (TextStyle){FONT_AXIS, ANCHOR_MIDDLE, .room = length}, axis->title);
 }
 
 static void axis_draw_y(Buffer *out, const Axis *axis, double x)
@@ -128,11 +195,11 @@ static void axis_draw_y(Buffer *out, const Axis *axis, double x)
     for (size_t i = 0; i < ticks.count; i++) {
         double y = ticks.at[i].pixel;
         svg_line(out, (Point){x - TICK, y}, (Point){x, y}, AXIS_LINE);
-        svg_text(out, (Point){x - TICK - 3, y}, (Lettering){.anchor = ANCHOR_END},
+        svg_text(out, (Point){x - TICK - 3, y}, (TextStyle){.anchor = ANCHOR_END},
                  ticks.at[i].label);
     }
     svg_text(out, (Point){CANVAS_MARGIN + 6, axis->to + length / 2},
-             (Lettering){FONT_AXIS, ANCHOR_MIDDLE, .angle = 90, .room = length}, axis->title);
+             (TextStyle){FONT_AXIS, ANCHOR_MIDDLE, .angle = 90, .room = length}, axis->title);
 }
 
 Plot plot_open(Canvas *canvas, Axis x, Axis y, double height, double spare)

@@ -1,8 +1,30 @@
-/* Axes, and the area between them. */
+/* A canvas of fixed width that grows downwards: title, notes, legend, then plots. */
 #ifndef VIEW_PLOT_H
 #define VIEW_PLOT_H
 
-#include "view/canvas.h"
+#include "view/svg.h"
+
+enum { CANVAS_MARGIN = 12 };
+
+typedef struct {
+    Buffer svg;
+    double width;
+    double y;        /* below all that is drawn */
+    double legend_x; /* where the legend's last line ends, or 0 */
+    Buffer scratch;
+} Canvas;
+
+Canvas canvas_open(double width, const char *title);
+
+/* Adds the whole figure to `out`, and frees the canvas. */
+void canvas_finish(Canvas *canvas, Buffer *out);
+
+/* A paragraph in grey. */
+void canvas_note(Canvas *canvas, const char *text);
+
+/* Adds an entry to the legend. */
+void canvas_key(Canvas *canvas, Marker marker, const char *text);
+void canvas_key_count(Canvas *canvas, Marker marker, const char *text, size_t count);
 
 /* Start from {title}, and include every value that is to be drawn. */
 typedef struct {
@@ -66,5 +88,20 @@ typedef struct {
 
 /* A plot of two histograms: all genes, if there are any, in grey, and over them a set's. */
 Plot plot_histograms(Canvas *canvas, Axis x, Values all, Values set, double height);
+
+/* A name beside a point. No label overlaps another or leaves the plot. */
+typedef struct {
+    Point at;
+    const char *text;
+} Label;
+
+/* Labels are served in order, and one that finds no place is left out. They cover as few of the
+ * `marks` as they can. */
+void labels_draw(const Plot *plot, const Label *labels, size_t count, const Point *marks,
+                 size_t mark_count);
+
+/* For long names, which would hide the data: numbers in the plot, and their key below it. */
+void labels_draw_keyed(Canvas *canvas, const Plot *plot, const Label *labels, size_t count,
+                       const Point *marks, size_t mark_count);
 
 #endif

@@ -1,20 +1,9 @@
-#include "view/parts.h"
+#include "view/report.h"
 
-bool report_can_annotate(Analysis *analysis)
-{
-    return analysis->sources.activity && analysis->sources.samples &&
-           figure_can_annotate(analysis_annotation(analysis));
-}
+#include "view/sections.h"
 
-void report_add_figure(Buffer *out, Figure *figure, Analysis *analysis, Request request,
-                       const char *caption)
-{
-    buffer_add(out, "<figure>\n");
-    figure(out, analysis, request);
-    if (caption)
-        markup_element(out, "figcaption", caption);
-    buffer_add(out, "</figure>\n");
-}
+/* report.css and report.js, which assets.mk compiles in. */
+extern const unsigned char report_css[], report_js[];
 
 static void add_head(Buffer *out, const char *title)
 {
@@ -26,7 +15,7 @@ static void add_head(Buffer *out, const char *title)
     markup_element(out, "title", title);
     buffer_printf(out, "\n<style>\n%s</style>\n</head>\n<body>\n", (const char *)report_css);
     markup_element(out, "h1", title);
-    buffer_add(out, "\n<nav><a href=\"#found\">Findings</a> <a href=\"#leading\">Leading sets</a> "
+    buffer_add(out, "\n<nav><a href=\"#found\">Results</a> <a href=\"#leading\">Leading sets</a> "
                     "<a href=\"#all\">All sets</a> <a href=\"#meaning\">Reading the p-values</a> "
                     "<a href=\"#dropped\">Left out</a> <a href=\"#run\">Commands</a> "
                     "<a href=\"#cite\">Citations</a></nav>\n");
@@ -39,47 +28,50 @@ static void add_heading(Buffer *out, const char *id, const char *text)
 
 static void add_overview(Buffer *out, Analysis *analysis)
 {
-    const Findings *findings = analysis_findings(analysis);
+    const Results *results = analysis_results(analysis);
     const Sources *sources = &analysis->sources;
-    if (findings->count == 0)
+    if (results->count == 0)
         return;
-    Request request = {.top = 20, .one_per_cluster = true};
-    report_add_figure(out, figure_top, analysis, request, NULL);
-    if (findings->method == METHOD_ROMA && sources->activity) {
-        request.top = 30;
-        request.by_annotation =
-            report_can_annotate(analysis) && analysis_activity(analysis)->columns > 48;
-        report_add_figure(out, figure_heatmap, analysis, request,
+    FigureOptions options = {.top = 20, .one_per_cluster = true};
+    report_add_figure(out, figure_top, analysis, options, NULL);
+    if (results->kind == RESULTS_ROMA && sources->activity) {
+        options.top = 30;
+        options.sort_by_group =
+            report_can_group(analysis) && analysis_activity(analysis)->columns > 48;
+        report_add_figure(out, figure_heatmap, analysis, options,
                           "Sets whose rows look alike may be showing one process.");
     }
-    request.top = 6;
-    if (findings->method == METHOD_ROMA && sources->null)
-        report_add_figure(out, figure_null, analysis, request,
+    options.top = 6;
+    if (results->kind == RESULTS_ROMA && sources->null)
+        report_add_figure(out, figure_null, analysis, options,
                           "Small sets have a high L1 by chance, so each set is judged against "
                           "random sets of its own size.");
-    if (findings->patterns)
-        report_add_figure(out, figure_patterns, analysis, request,
+    if (results->patterns)
+        report_add_figure(out, figure_patterns, analysis, options,
                           "A log odds ratio above 0 says that the higher a gene's measurement, the "
                           "likelier it is to be in the set.");
 }
 
 /* The values under one key of run.tsv, a line each. */
-static void add_entries(Buffer *out, const Run *run, const char *key, const char *heading)
+static void add_entries(Buffer *out, const Record *run, const char *key, const char *heading)
 {
     bool is_open = false;
-    for (const struct RunEntry *entry = run->entries; entry < run->entries + run->count; entry++) {
+    for (const RecordRow *entry = run->rows; entry < run->rows + run->count; entry++) {
         if (strcmp(entry->key, key) != 0)
             continue;
         if (!is_open)
             buffer_printf(out, "<h3>%s</h3>\n<pre>", heading);
         is_open = true;
-        markup_add(out, text_of(entry->value));
+        Buffer line = {0};
+        record_add_without_folders(&line, run, entry->value);
+        markup_add(out, buffer_text(&line));
+        buffer_free(&line);
         buffer_add_char(out, '\n');
     }
     buffer_add(out, is_open ? "</pre>\n" : "");
 }
 
-static void add_run(Buffer *out, const Run *run)
+static void add_run(Buffer *out, const Record *run)
 {
     if (run->count == 0)
         buffer_add(out, "<p>The folder has no run.tsv, so the commands are not known.</p>\n");
@@ -91,19 +83,19 @@ static void add_run(Buffer *out, const Run *run)
                "<p>This page was written by gsa-report, of gsatools " GSATOOLS_VERSION ".</p>\n");
 }
 
-void report_add(Buffer *out, Analysis *analysis, Request request)
+void report_add(Buffer *out, Analysis *analysis, FigureOptions options)
 {
-    const Findings *findings = analysis_findings(analysis);
-    add_head(out, figure_title(request, findings->method == METHOD_ROMA
-                                            ? "Gene set activity, by ROMA"
-                                            : "Gene set patterns, by MD-GSA"));
+    const Results *results = analysis_results(analysis);
+    add_head(out,
+             figure_title(options, results->kind == RESULTS_ROMA ? "Gene set activity, by ROMA"
+                                                                 : "Gene set patterns, by MD-GSA"));
     add_heading(out, "found", "What was found");
     report_add_findings(out, analysis);
     add_overview(out, analysis);
     add_heading(out, "leading", "The leading sets");
-    Leaders leaders = findings_leaders(findings, request.top, request.one_per_cluster);
-    report_add_cards(out, analysis, leaders);
-    free(leaders.rows);
+    RowList top_rows = results_top(results, options.top, options.one_per_cluster);
+    report_add_cards(out, analysis, top_rows);
+    free(top_rows.rows);
     add_heading(out, "all", "All sets");
     report_add_results(out, analysis);
     add_heading(out, "meaning", "What a p-value does and does not mean here");
@@ -111,7 +103,7 @@ void report_add(Buffer *out, Analysis *analysis, Request request)
     add_heading(out, "dropped", "What was dropped, and why");
     report_add_dropped(out, analysis->sources.dropped);
     add_heading(out, "run", "Commands and versions");
-    add_run(out, &analysis->sources.run);
+    add_run(out, &analysis->record);
     add_heading(out, "cite", "Citations");
     report_add_citations(out, analysis);
     buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", (const char *)report_js);

@@ -6,7 +6,7 @@
 
 enum { REPORT_MOST_CARDS = 30 };
 
-/* `request.top` sets get a card of their own. */
-void report_add(Buffer *out, Analysis *analysis, Request request);
+/* `options.top` sets get a card of their own. */
+void report_add(Buffer *out, Analysis *analysis, FigureOptions options);
 
 #endif

@@ -1,11 +1,47 @@
 #include "view/svg.h"
 
 #include "view/markup.h"
-#include "view/png.h"
 
 #include <math.h>
+#include <zlib.h>
 
 enum { MOST_RECTANGLES = 2500, CLOUD_SHADES = 5 };
+
+Color color_of_group(size_t group)
+{
+    static const Color GROUPS[COLOR_GROUPS] = {
+        COLOR_BLUE,   COLOR_VERMILION, COLOR_GREEN, COLOR_PINK, COLOR_ORANGE, COLOR_SKY,
+        COLOR_INDIGO, 0x999933,        COLOR_WINE,  0xDDCC77,   0x117733,     COLOR_INK};
+    return GROUPS[group % COLOR_GROUPS];
+}
+
+static Color interpolate(const Color *stops, size_t count, double fraction)
+{
+    if (isnan(fraction))
+        return COLOR_GREY;
+    double place = fmin(fmax(fraction, 0), 1) * (double)(count - 1);
+    size_t below = size_min((size_t)place, count - 2);
+    Color mixed = 0;
+    for (int shift = 0; shift < 24; shift += 8) {
+        double from = stops[below] >> shift & 0xFF, to = stops[below + 1] >> shift & 0xFF;
+        mixed |= (Color)lrint(from + (to - from) * (place - (double)below)) << shift;
+    }
+    return mixed;
+}
+
+Color color_diverging(double value)
+{
+    /* After ColorBrewer's RdBu. */
+    static const Color STOPS[] = {0x2166AC, 0x67A9CF, 0xF7F7F7, 0xEF8A62, 0xB2182B};
+    return interpolate(STOPS, COUNT_OF(STOPS), (value + 1) / 2);
+}
+
+Color color_sequential(double value)
+{
+    /* After viridis. */
+    static const Color STOPS[] = {0x440154, 0x3B528B, 0x21918C, 0x5EC962, 0xFDE725};
+    return interpolate(STOPS, COUNT_OF(STOPS), value);
+}
 
 static void add_length(Buffer *out, const char *before, double pixels)
 {
@@ -103,22 +139,22 @@ void svg_marker(Buffer *out, Point at, Marker marker, const char *tip)
     end_shape(out, "path", marker.paint, tip);
 }
 
-/* One of the points in a square of the cloud, which stands for them all. */
+/* A square of a density plot: its count, and one of its points to draw. */
 typedef struct {
     Point at;
     size_t count;
-} Speck;
+} DensityBin;
 
-/* Specks of 1, 2 to 3, 4 to 7... points, as strokes of no length, in tenths of a pixel. */
-static void add_shade(Buffer *out, const Speck *specks, size_t count, int shade)
+/* Bins of 1, 2 to 3, 4 to 7... points, as strokes of no length, in tenths of a pixel. */
+static void add_shade(Buffer *out, const DensityBin *bins, size_t count, int shade)
 {
     add_color(out, "<path stroke=\"", 0xCCCCCC - 0x171717 * (Color)shade);
     buffer_add(out, "\" d=\"M0 0");
     Point pen = {0};
-    for (const Speck *speck = specks; speck < specks + count; speck++) {
-        size_t halved = speck->count >> shade;
+    for (const DensityBin *bin = bins; bin < bins + count; bin++) {
+        size_t halved = bin->count >> shade;
         if (halved == 1 || (halved > 1 && shade == CLOUD_SHADES - 1)) {
-            Point at = {rint(10 * speck->at.x), rint(10 * speck->at.y)};
+            Point at = {rint(10 * bin->at.x), rint(10 * bin->at.y)};
             add_length(out, "m", at.x - pen.x);
             add_length(out, " ", at.y - pen.y);
             buffer_add(out, "h1");
@@ -133,19 +169,90 @@ void svg_cloud(Buffer *out, Box area, const Point *points, size_t count)
     const double square = 2.5;
     size_t columns = (size_t)((area.right - area.left) / square) + 1;
     size_t rows = (size_t)((area.bottom - area.top) / square) + 1;
-    Speck *specks = NEW(Speck, rows * columns);
+    DensityBin *bins = NEW(DensityBin, rows * columns);
     for (const Point *at = points; at < points + count; at++) {
         size_t column = size_min((size_t)fmax((at->x - area.left) / square, 0), columns - 1);
         size_t row = size_min((size_t)fmax((at->y - area.top) / square, 0), rows - 1);
-        Speck *speck = &specks[row * columns + column];
-        *speck = (Speck){*at, speck->count + 1};
+        DensityBin *bin = &bins[row * columns + column];
+        *bin = (DensityBin){*at, bin->count + 1};
     }
     buffer_add(out, "<g transform=\"scale(.1)\" fill=\"none\" stroke-width=\"33\" "
                     "stroke-linecap=\"round\">\n");
     for (int shade = 0; shade < CLOUD_SHADES; shade++)
-        add_shade(out, specks, rows * columns, shade);
+        add_shade(out, bins, rows * columns, shade);
     buffer_add(out, "</g>\n");
-    free(specks);
+    free(bins);
+}
+
+static void add_big_endian(Buffer *out, size_t value, int bytes)
+{
+    while (bytes-- > 0)
+        buffer_add_char(out, (char)(value >> 8 * bytes & 0xFF));
+}
+
+/* Empties `data`. */
+static void add_chunk(Buffer *png, const char *type, Buffer *data)
+{
+    add_big_endian(png, data->length, 4);
+    size_t start = png->length;
+    buffer_add(png, type);
+    buffer_add_text(png, buffer_text(data));
+    add_big_endian(png, crc32_z(0, (Bytef *)png->bytes + start, png->length - start), 4);
+    data->length = 0;
+}
+
+static void add_base64(Buffer *out, Text bytes)
+{
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < bytes.length; at += 3) {
+        size_t count = size_min(bytes.length - at, 3), bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (size_t)(unsigned char)bytes.start[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add_char(out, (char)(i <= count ? DIGITS[bits >> (18 - 6 * i) & 63] : '='));
+    }
+}
+
+/* A line that repeats the one above is all zeros under PNG's filter "Up". */
+static void add_lines(Buffer *out, const Color *cells, size_t columns, size_t wide, size_t high)
+{
+    enum { FILTER_NONE = 0, FILTER_UP = 2 };
+    buffer_add_char(out, FILTER_NONE);
+    for (size_t x = 0; x < columns * wide; x++)
+        add_big_endian(out, cells[x / wide], 3);
+    for (size_t line = 1, bytes = 3 * columns * wide; line < high; line++) {
+        buffer_add_char(out, FILTER_UP);
+        memset(buffer_reserve(out, bytes), 0, bytes);
+        out->length += bytes;
+    }
+}
+
+/* Adds a data: URI of the cells, given row by row, each `wide` by `high` pixels. */
+static void png_add_uri(Buffer *out, const Color *cells, size_t columns, size_t rows, size_t wide,
+                        size_t high)
+{
+    Buffer png = {0}, data = {0}, lines = {0};
+    buffer_add(&png, "\x89PNG\r\n\x1A\n");
+    add_big_endian(&data, columns * wide, 4);
+    add_big_endian(&data, rows * high, 4);
+    buffer_add_text(&data, (Text){"\x08\x02\0\0\0", 5}); /* 8 bits, RGB, not interlaced */
+    add_chunk(&png, "IHDR", &data);
+
+    for (size_t row = 0; row < rows; row++)
+        add_lines(&lines, cells + row * columns, columns, wide, high);
+    uLongf length = compressBound(lines.length);
+    Bytef *packed = (Bytef *)buffer_reserve(&data, length);
+    if (compress(packed, &length, (Bytef *)lines.bytes, lines.length) != Z_OK)
+        fail("out of memory while compressing an image");
+    data.length = length;
+    add_chunk(&png, "IDAT", &data);
+    add_chunk(&png, "IEND", &data);
+
+    buffer_add(out, "data:image/png;base64,");
+    add_base64(out, buffer_text(&png));
+    buffer_free(&png);
+    buffer_free(&data);
+    buffer_free(&lines);
 }
 
 void svg_grid(Buffer *out, Box box, const Color *cells, size_t columns, size_t rows)
@@ -171,45 +278,44 @@ void svg_grid(Buffer *out, Box box, const Color *cells, size_t columns, size_t r
     buffer_add(out, "</g>\n");
 }
 
-static double size_of(Lettering lettering)
+static double size_of(TextStyle style)
 {
-    return lettering.size > 0 ? lettering.size : FONT_PLAIN;
+    return style.size > 0 ? style.size : FONT_PLAIN;
 }
 
-static double pixels_per_em(Lettering lettering)
+static double pixels_per_em(TextStyle style)
 {
-    return size_of(lettering) * (lettering.bold ? 1.1 : 1);
+    return size_of(style) * (style.bold ? 1.1 : 1);
 }
 
-double svg_room_in_ems(Lettering lettering)
+double svg_room_in_ems(TextStyle style)
 {
-    return lettering.room > 0 ? lettering.room / pixels_per_em(lettering) : INFINITY;
+    return style.room > 0 ? style.room / pixels_per_em(style) : INFINITY;
 }
 
-double svg_text_width(Lettering lettering, const char *text)
+double svg_text_width(TextStyle style, const char *text)
 {
-    return fmin(markup_width(text_of(text)), svg_room_in_ems(lettering)) * pixels_per_em(lettering);
+    return fmin(markup_width(text_of(text)), svg_room_in_ems(style)) * pixels_per_em(style);
 }
 
-void svg_text(Buffer *out, Point at, Lettering lettering, const char *text)
+void svg_text(Buffer *out, Point at, TextStyle style, const char *text)
 {
     add_length(out, "<text x=\"", at.x);
-    add_length(out, "\" y=\"", at.y + 0.35 * size_of(lettering));
-    add_length(out, "\" font-size=\"", size_of(lettering));
-    add_color(out, "\" fill=\"", lettering.color ? lettering.color : COLOR_INK);
-    if (lettering.anchor != ANCHOR_START)
-        buffer_printf(out, "\" text-anchor=\"%s",
-                      lettering.anchor == ANCHOR_END ? "end" : "middle");
-    if (lettering.bold)
+    add_length(out, "\" y=\"", at.y + 0.35 * size_of(style));
+    add_length(out, "\" font-size=\"", size_of(style));
+    add_color(out, "\" fill=\"", style.color ? style.color : COLOR_INK);
+    if (style.anchor != ANCHOR_START)
+        buffer_printf(out, "\" text-anchor=\"%s", style.anchor == ANCHOR_END ? "end" : "middle");
+    if (style.bold)
         buffer_add(out, "\" font-weight=\"bold");
-    if (lettering.angle > 0) {
-        add_length(out, "\" transform=\"rotate(", -lettering.angle);
+    if (style.angle > 0) {
+        add_length(out, "\" transform=\"rotate(", -style.angle);
         add_length(out, " ", at.x);
         add_length(out, " ", at.y);
         buffer_add_char(out, ')');
     }
     buffer_add(out, "\">");
-    if (markup_add_within(out, text_of(text), svg_room_in_ems(lettering)))
+    if (markup_add_within(out, text_of(text), svg_room_in_ems(style)))
         markup_element(out, "title", text);
     buffer_add(out, "</text>\n");
 }

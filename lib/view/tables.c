@@ -1,6 +1,6 @@
 /* A table's rows go into the page as tab-separated text, of which report.js shows a part at a time:
  * a browser takes seconds to lay out ten thousand rows. */
-#include "view/parts.h"
+#include "view/sections.h"
 
 #include <math.h>
 
@@ -40,48 +40,49 @@ static void add_heading(Buffer *out, const char *kind_and_prefix, const char *na
     markup_add(out, text_of(name));
 }
 
-static void add_numbers(Buffer *out, const char *prefix, const char *name, const double *values,
-                        size_t row)
+static void add_numbers(Buffer *out, const char *prefix, const char *name, const Results *results,
+                        const char *column_prefix, const char *column, size_t row)
 {
+    double value = row == NOT_FOUND ? NAN : results_number(results, row, column_prefix, column);
     if (row == NOT_FOUND)
         add_heading(out, prefix, name);
     else
-        buffer_cell_number(out, values[row], values[row] == rint(values[row]) ? 7 : 3);
+        buffer_cell_number(out, value, value == rint(value) ? 7 : 3);
 }
 
-static void add_chances(Buffer *out, const Findings *findings, const Test *test, size_t row)
+static void add_chances(Buffer *out, const Results *results, const ResultsTest *test, size_t row)
 {
     for (int is_q = 0; is_q < 2; is_q++) {
-        if (!(is_q ? findings->has_q : findings->has_p))
+        if (!(is_q ? results->has_q : results->has_p))
             continue;
         if (row == NOT_FOUND) {
             add_heading(out, is_q ? "#q " : "#p ", test->name);
             continue;
         }
         double value = (is_q ? test->q : test->p)[row];
-        buffer_cell(out, findings_is_bound(findings, row, test) ? "&lt;" : "");
+        buffer_cell(out, results_is_bound(results, row, test) ? "&lt;" : "");
         buffer_add_number(out, value, 2);
-        buffer_add(out, is_q && value < findings->alpha ? "*" : "");
+        buffer_add(out, is_q && value < results->alpha ? "*" : "");
     }
 }
 
-static void add_optional(Buffer *out, const Findings *findings, const char *heading, size_t row)
+static void add_optional(Buffer *out, const Results *results, const char *heading, size_t row)
 {
-    size_t column = layout_find(&findings->table.layout, text_of(heading + 1));
+    size_t column = layout_find(&results->table.layout, text_of(heading + 1));
     if (column != NOT_FOUND && row == NOT_FOUND)
         buffer_cell(out, heading);
     else if (column != NOT_FOUND)
-        add_text_cell(out, table_cell(&findings->table, row, column));
+        add_text_cell(out, table_cell(&results->table, row, column));
 }
 
-static void add_comparison(Buffer *out, const Findings *comparison, const Findings *findings,
+static void add_comparison(Buffer *out, const Results *comparison, const Results *results,
                            size_t row)
 {
     if (row == NOT_FOUND) {
         buffer_cell(out, "#q groups");
         return;
     }
-    size_t found = names_find(&comparison->names, findings->names.texts[row]);
+    size_t found = results_find(comparison, results_name(results, row));
     buffer_cell_number(out, found == NOT_FOUND ? NAN : comparison->tests[0].q[found], 2);
     buffer_add(out, found != NOT_FOUND && comparison->significant[found] ? "*" : "");
 }
@@ -93,58 +94,58 @@ typedef struct {
 
 static void add_row(Buffer *out, Analysis *analysis, size_t row, Extras extras)
 {
-    const Findings *findings = analysis_findings(analysis),
-                   *comparison = analysis_comparison(analysis);
+    const Results *results = analysis_results(analysis),
+                  *comparison = analysis_comparison(analysis);
     if (row == NOT_FOUND)
         buffer_cell(out, " set");
     else
-        add_text_cell(out, text_of(findings->labels[row]));
-    if (findings_have(findings, "n"))
-        add_numbers(out, "#", "genes", findings->sizes, row);
-    add_optional(out, findings, " pattern", row);
-    add_optional(out, findings, " new", row);
-    if (findings_have(findings, "z_L1"))
-        add_numbers(out, "#", "z", findings->z, row);
-    for (const Test *test = findings->tests; test < findings->tests + findings->test_count;
+        add_text_cell(out, text_of(results->labels[row]));
+    if (results_have(results, "n"))
+        add_numbers(out, "#", "genes", results, "", "n", row);
+    add_optional(out, results, " pattern", row);
+    add_optional(out, results, " new", row);
+    if (results_have(results, "z_L1"))
+        add_numbers(out, "#", "z", results, "", "z_L1", row);
+    for (const ResultsTest *test = results->tests; test < results->tests + results->test_count;
          test++) {
-        add_numbers(out, findings->method == METHOD_MDGSA ? "#lor " : "#", test->name, test->effect,
-                    row);
-        add_chances(out, findings, test, row);
+        add_numbers(out, results->kind == RESULTS_MDGSA ? "#lor " : "#", test->name, results,
+                    results->kind == RESULTS_MDGSA ? "lor_" : "", test->name, row);
+        add_chances(out, results, test, row);
     }
     if (comparison && comparison->has_q)
-        add_comparison(out, comparison, findings, row);
-    add_optional(out, findings, "#cluster", row);
+        add_comparison(out, comparison, results, row);
+    add_optional(out, results, "#cluster", row);
     if (extras.status)
-        add_optional(out, findings, " status", row);
+        add_optional(out, results, " status", row);
     if (extras.description && row == NOT_FOUND)
         buffer_cell(out, " description");
     else if (extras.description)
-        add_text_cell(out, findings_further_description(findings, row));
+        add_text_cell(out, results_description(results, row));
 }
 
 void report_add_results(Buffer *out, Analysis *analysis)
 {
-    const Findings *findings = analysis_findings(analysis);
+    const Results *results = analysis_results(analysis);
     Extras extras = {0};
-    for (size_t row = 0; row < findings->count; row++) {
-        extras.status |= !text_is(findings_cell(findings, row, "status"), "ok");
-        extras.description |= findings_further_description(findings, row).length > 0;
+    for (size_t row = 0; row < results->count; row++) {
+        extras.status |= !text_is(results_cell(results, row, "status"), "ok");
+        extras.description |= results_description(results, row).length > 0;
     }
     buffer_printf(
         out, "<p class=\"aside\">Click a heading to sort. q-values below %g are bold. %s</p>\n",
-        findings->alpha,
-        findings->method == METHOD_ROMA
+        results->alpha,
+        results->kind == RESULTS_ROMA
             ? "L1 measures overdispersion, gap coordination, and shift a common direction."
             : "lor is the log odds ratio; a new set is one that no single measurement finds.");
     open_table(out, "results");
     buffer_add(out, "#rank");
     add_row(out, analysis, NOT_FOUND, extras);
     size_t shown = 0;
-    while (shown < findings->count && out->length < PAGE_BYTES) {
+    while (shown < results->count && out->length < PAGE_BYTES) {
         buffer_printf(out, "\n%zu", shown + 1);
-        add_row(out, analysis, findings->order[shown++], extras);
+        add_row(out, analysis, results->order[shown++], extras);
     }
-    close_table(out, shown, findings->count);
+    close_table(out, shown, results->count);
 }
 
 static void add_reasons(Buffer *out, const Table *table, size_t column)

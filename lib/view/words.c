@@ -1,10 +1,10 @@
-#include "view/parts.h"
+#include "view/sections.h"
 
-static size_t count_below_alpha(const Findings *findings, const Test *test)
+static size_t count_below_alpha(const Results *results, const ResultsTest *test)
 {
     size_t count = 0;
-    for (size_t row = 0; row < findings->count; row++)
-        count += test->q[row] < findings->alpha;
+    for (size_t row = 0; row < results->count; row++)
+        count += test->q[row] < results->alpha;
     return count;
 }
 
@@ -13,35 +13,41 @@ static void add_bold_count(Buffer *out, size_t count, const char *one, const cha
     buffer_printf(out, "<b>%zu %s</b>", count, count == 1 ? one : many);
 }
 
+static void add_threshold(Buffer *out, const Analysis *analysis)
+{
+    const char *method = record_value(&analysis->record, "bh-adjust.method");
+    bool is_fdr = !method || strcmp(method, "bh") == 0 || strcmp(method, "by") == 0;
+    buffer_printf(out, "At a %s rate of %g%%", is_fdr ? "false discovery" : "family-wise error",
+                  100 * analysis->alpha);
+}
+
 static void add_roma_findings(Buffer *out, Analysis *analysis)
 {
-    static const char *const CLAIMS[MOST_TESTS][3] = {
-        {"is overdispersed", "are overdispersed",
+    static const char *const CLAIMS[][4] = {
+        {"L1", "is overdispersed", "are overdispersed",
          "one shared pattern across the samples explains more of the genes' variance than it does "
          "in random sets of that size."},
-        {"is coordinated", "are coordinated",
+        {"gap", "is coordinated", "are coordinated",
          "the main pattern stands further above the next one than it does in random sets."},
-        {"is shifted", "are shifted",
+        {"shift", "is shifted", "are shifted",
          "the genes move mostly in one direction along the main pattern."},
     };
-    const Findings *findings = analysis_findings(analysis);
-    buffer_printf(out, "<p>At a false discovery rate of %g%%:</p>\n<ul>\n", 100 * findings->alpha);
-    for (size_t i = 0; i < MOST_TESTS; i++) {
-        Buffer column = {0};
-        buffer_printf(&column, "q_%s", findings->tests[i].name);
-        if (findings_have(findings, buffer_string(&column))) {
-            buffer_add(out, "<li>");
-            add_bold_count(out, count_below_alpha(findings, &findings->tests[i]), CLAIMS[i][0],
-                           CLAIMS[i][1]);
-            buffer_printf(out, ": %s</li>\n", CLAIMS[i][2]);
-        }
-        buffer_free(&column);
+    const Results *results = analysis_results(analysis);
+    buffer_add(out, "<p>");
+    add_threshold(out, analysis);
+    buffer_add(out, ":</p>\n<ul>\n");
+    for (size_t i = 0; i < COUNT_OF(CLAIMS); i++) {
+        const ResultsTest *test = results_test(results, CLAIMS[i][0]);
+        if (!test)
+            continue;
+        buffer_add(out, "<li>");
+        add_bold_count(out, count_below_alpha(results, test), CLAIMS[i][1], CLAIMS[i][2]);
+        buffer_printf(out, ": %s</li>\n", CLAIMS[i][3]);
     }
-    const Findings *comparison = analysis_comparison(analysis);
+    const Results *comparison = analysis_comparison(analysis);
     if (comparison && comparison->has_q) {
-        const char *by = analysis->sources.by
-                             ? analysis->sources.by
-                             : run_option(&analysis->sources.run, "mat-compare", "--by");
+        const char *by = analysis->sources.by ? analysis->sources.by
+                                              : record_value(&analysis->record, "option.by");
         buffer_add(out, "<li>");
         add_bold_count(out, comparison->significant_count, "varies in activity",
                        "vary in activity");
@@ -52,12 +58,12 @@ static void add_roma_findings(Buffer *out, Analysis *analysis)
     buffer_add(out, "</ul>\n");
 }
 
-static void add_pattern_counts(Buffer *out, const Findings *findings)
+static void add_pattern_counts(Buffer *out, const Results *results)
 {
     Names seen = {0};
-    size_t *counts = NEW(size_t, findings->significant_count);
-    for (size_t i = 0; i < findings->significant_count; i++)
-        counts[names_add(&seen, text_of(findings->patterns[findings->order[i]]))]++;
+    size_t *counts = NEW(size_t, results->significant_count);
+    for (size_t i = 0; i < results->significant_count; i++)
+        counts[names_add(&seen, text_of(results->patterns[results->order[i]]))]++;
     buffer_add(out,
                "<table class=\"counts\"><tr><th class=\"number\">Sets<th>Pattern<th>Meaning\n");
     for (size_t shown = 0; shown < seen.count; shown++) {
@@ -66,10 +72,10 @@ static void add_pattern_counts(Buffer *out, const Findings *findings)
             most = counts[i] > counts[most] ? i : most;
         buffer_printf(out, "<tr><td class=\"number\">%zu</td>", counts[most]);
         markup_element(out, "td", names_at(&seen, most));
-        Buffer meaning = {0};
-        findings_add_meaning(&meaning, findings, names_at(&seen, most));
-        markup_element(out, "td", buffer_string(&meaning));
-        buffer_free(&meaning);
+        size_t row = 0;
+        while (strcmp(results->patterns[row], names_at(&seen, most)) != 0)
+            row++;
+        markup_element(out, "td", results->meanings[row]);
         counts[most] = 0;
     }
     buffer_add(out, "</table>\n");
@@ -79,60 +85,58 @@ static void add_pattern_counts(Buffer *out, const Findings *findings)
 
 static void add_mdgsa_findings(Buffer *out, Analysis *analysis)
 {
-    const Findings *findings = analysis_findings(analysis);
-    if (findings->has_other_rule)
-        buffer_add(out, "<p>By the rule that pattern-call was given, ");
-    else
-        buffer_printf(out, "<p>At a false discovery rate of %g%% for each term, ",
-                      100 * findings->alpha);
-    add_bold_count(out, findings->significant_count, "has a pattern", "have a pattern");
+    const Results *results = analysis_results(analysis);
+    buffer_add(out,
+               analysis->has_other_rule ? "<p>By the rule that pattern-call was given" : "<p>");
+    if (!analysis->has_other_rule)
+        add_threshold(out, analysis);
+    buffer_add(out, ", ");
+    add_bold_count(out, results->significant_count, "has a pattern", "have a pattern");
     size_t fresh = 0;
-    for (size_t row = 0; row < findings->count; row++)
-        fresh += text_is(findings_cell(findings, row, "new"), "yes");
+    for (size_t row = 0; row < results->count; row++)
+        fresh += text_is(results_cell(results, row, "new"), "yes");
     if (fresh)
         buffer_printf(out,
                       ", and <b>%zu</b> of those would not have been found with any one "
                       "measurement alone",
                       fresh);
     buffer_add(out, ".</p>\n");
-    if (findings->significant_count)
-        add_pattern_counts(out, findings);
+    if (results->significant_count)
+        add_pattern_counts(out, results);
 }
 
 void report_add_findings(Buffer *out, Analysis *analysis)
 {
-    const Findings *findings = analysis_findings(analysis);
-    buffer_printf(out, "<p>%zu gene set%s analysed", findings->count,
-                  findings->count == 1 ? " was" : "s were");
-    if (findings->method == METHOD_ROMA && analysis->sources.activity)
+    const Results *results = analysis_results(analysis);
+    buffer_printf(out, "<p>%zu gene set%s analysed", results->count,
+                  results->count == 1 ? " was" : "s were");
+    if (results->kind == RESULTS_ROMA && analysis->sources.activity)
         buffer_printf(out, " across %zu samples", analysis_activity(analysis)->columns);
-    for (size_t i = 0; findings->method == METHOD_MDGSA && i < size_min(findings->test_count, 2);
+    for (size_t i = 0; results->kind == RESULTS_MDGSA && i < size_min(analysis->pair.count, 2);
          i++) {
         buffer_add(out, i ? " and " : " on ");
-        markup_element(out, "i", findings->tests[i].name);
+        markup_element(out, "i", analysis->pair.names[i]);
     }
     buffer_add(out, ".</p>\n");
-    if (!findings->has_q && !findings->patterns) {
+    if (!results->has_q && !results->patterns) {
         buffer_add(out, "<p class=\"caution\">The table has no q-values, so no set can be called "
                         "significant. bh-adjust adds them.</p>\n");
         return;
     }
-    (findings->method == METHOD_ROMA ? add_roma_findings : add_mdgsa_findings)(out, analysis);
+    (results->kind == RESULTS_ROMA ? add_roma_findings : add_mdgsa_findings)(out, analysis);
 
     size_t clusters = 0;
-    for (size_t i = 0; i < findings->significant_count; i++)
-        clusters += findings->speakers[findings->order[i]] == findings->order[i];
-    if (findings->significant_count == 0)
-        buffer_printf(out,
-                      "<p class=\"caution\">No set is significant%s. Those shown below are only "
-                      "the highest ranked, and may be there by chance.</p>\n",
-                      findings->method == METHOD_ROMA ? "ly overdispersed" : "");
-    else if (clusters < findings->significant_count)
+    for (size_t i = 0; i < results->significant_count; i++)
+        clusters += results->representatives[results->order[i]] == results->order[i];
+    if (results->significant_count == 0)
+        buffer_printf(out, "<p class=\"caution\">No set is significant. Those shown below are only "
+                           "the highest ranked, and may be there by chance.</p>\n");
+    else if (clusters < results->significant_count)
         buffer_printf(out,
                       "<p>Many sets say the same thing, so the figures show one from each "
                       "cluster of similar sets: %zu stand for the %zu %s.</p>\n",
-                      clusters, findings->significant_count,
-                      findings->method == METHOD_ROMA ? "overdispersed ones" : "with a pattern");
+                      clusters, results->significant_count,
+                      results->kind == RESULTS_ROMA ? "significant ones" : "with a pattern");
 }
 
 static const char ROMA_MEANING[] =
@@ -176,13 +180,13 @@ static const char SAMPLES_AS_UNITS[] =
 void report_add_meaning(Buffer *out, Analysis *analysis)
 {
     buffer_add(out, "<ul>\n");
-    if (analysis_findings(analysis)->method == METHOD_ROMA) {
+    if (analysis_results(analysis)->kind == RESULTS_ROMA) {
         buffer_add(out, ROMA_MEANING);
-        const char *match = run_option(&analysis->sources.run, "null-grid", "--match");
+        const char *match = record_value(&analysis->record, "null-grid.match");
         buffer_add(out, match && strcmp(match, "none") != 0 ? "" : UNMATCHED_NULL);
     } else {
         buffer_add(out, MDGSA_MEANING);
-        bool permuted = run_option(&analysis->sources.run, "logit-gsa", "--permuted") != NULL;
+        bool permuted = record_value(&analysis->record, "logit-gsa.permuted") != NULL;
         buffer_add(out, permuted ? SAMPLES_AS_UNITS : GENES_AS_UNITS);
     }
     buffer_add(out,
@@ -195,7 +199,7 @@ void report_add_meaning(Buffer *out, Analysis *analysis)
 void report_add_citations(Buffer *out, Analysis *analysis)
 {
     buffer_add(out, "<ul>\n");
-    if (analysis_findings(analysis)->method == METHOD_ROMA)
+    if (analysis_results(analysis)->kind == RESULTS_ROMA)
         buffer_add(out,
                    "<li>Martignetti L, Calzone L, Bonnet E, Barillot E, Zinovyev A (2016). ROMA: "
                    "representation and quantification of module activity from target "

@@ -1,8 +1,8 @@
-#include "view/tree.h"
+#include "stats/linkage.h"
+
+#include "base/memory.h"
 
 #include <math.h>
-
-typedef struct TreeNode Node;
 
 static double *distances_of(const double *points, size_t count, size_t dimensions)
 {
@@ -21,7 +21,7 @@ static double *distances_of(const double *points, size_t count, size_t dimension
 
 /* Joins the nearest two of the `open` clusters, whose nodes are in `node_of`, and moves the last
  * cluster into the row that falls free. */
-static Node join_nearest(const Tree *tree, double *distances, size_t *node_of, size_t open)
+static TreeNode join_nearest(const Tree *tree, double *distances, size_t *node_of, size_t open)
 {
     size_t count = tree->count, kept = 0, gone = 1, last = open - 1;
     double least = distances[count];
@@ -32,7 +32,7 @@ static Node join_nearest(const Tree *tree, double *distances, size_t *node_of, s
                 gone = i;
                 kept = j;
             }
-    Node join = {node_of[kept], node_of[gone], .height = least};
+    TreeNode join = {node_of[kept], node_of[gone], .height = least};
     join.leaves = tree->nodes[join.first].leaves + tree->nodes[join.second].leaves;
     double share = (double)tree->nodes[join.first].leaves / (double)join.leaves;
     for (size_t i = 0; i < open; i++)
@@ -47,7 +47,7 @@ static Node join_nearest(const Tree *tree, double *distances, size_t *node_of, s
 
 static void place_leaves(Tree *tree, size_t index, size_t start)
 {
-    Node *node = &tree->nodes[index];
+    TreeNode *node = &tree->nodes[index];
     if (index < tree->count) {
         tree->order[start] = index;
         node->place = (double)start + 0.5;
@@ -60,7 +60,7 @@ static void place_leaves(Tree *tree, size_t index, size_t start)
 
 Tree tree_build(const double *points, size_t count, size_t dimensions)
 {
-    Tree tree = {NEW(Node, 2 * count), NEW(size_t, count), count};
+    Tree tree = {NEW(TreeNode, 2 * count), NEW(size_t, count), count};
     double *distances = distances_of(points, count, dimensions);
     size_t *node_of = NEW(size_t, count);
     for (size_t i = 0; i < count; i++) {
@@ -80,24 +80,4 @@ void tree_free(Tree *tree)
     free(tree->nodes);
     free(tree->order);
     *tree = (Tree){0};
-}
-
-void tree_draw(Buffer *out, const Tree *tree, Box box, bool sideways)
-{
-    double width = box.right - box.left, height = box.bottom - box.top;
-    for (size_t i = tree->count; i + 1 < 2 * tree->count; i++) {
-        const Node *join = &tree->nodes[i], *root = &tree->nodes[2 * tree->count - 2];
-        const Node *a = &tree->nodes[join->first], *b = &tree->nodes[join->second];
-        Point bracket[] = {{a->place, a->height},
-                           {a->place, join->height},
-                           {b->place, join->height},
-                           {b->place, b->height}};
-        for (Point *at = bracket; at < bracket + COUNT_OF(bracket); at++) {
-            double along = at->x / (double)tree->count;
-            double up = root->height > 0 ? at->y / root->height : 0;
-            *at = sideways ? (Point){box.right - up * width, box.top + along * height}
-                           : (Point){box.left + along * width, box.bottom - up * height};
-        }
-        svg_path(out, bracket, COUNT_OF(bracket), (Paint){.stroke = COLOR_NOTE, .width = 0.6});
-    }
 }
