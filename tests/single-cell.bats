@@ -157,7 +157,7 @@ END
     try mat-import -q --transpose --to sparse <(tsv 'cell A B' 'x 0 0.30000000000000004' 'y 2 0')
     assert_prints 'sparse:gene x y' 'A 2:2' 'B 1:0.30000000000000004'
     try mat-import --to sparse <(tsv 'gene x y' 'A 1 NA')
-    assert_fails 1 "row 'A' is missing or infinite in column 'y'"
+    assert_fails 1 "column 3 (y)" "the sparse form cannot hold"
 }
 
 @test "a damaged sparse matrix is refused" {
