@@ -3,7 +3,7 @@ load helpers
 
 # term ID NAMESPACE LINE...
 term() {
-    printf '%s\n' "" "[Term]" "id: $1" "name: term $1" "namespace: $2" "${@:3}"
+    printf '%s\n' "" "[Term]" "id: $1" "name: term $1 {source=\"x\"} ! remark" "namespace: $2" "${@:3}"
 }
 
 # Each argument is "GENE QUALIFIER TERM EVIDENCE ASPECT".

@@ -29,7 +29,7 @@ files() {
 }
 
 @test "without a map, only Ensembl's versions go, and duplicates merge" {
-    try id-map --duplicates sum <(tsv "gene n" "AL627309.1 1" "AL627309.3 2" "${E}1.1 3" "${E}1.2 4")
+    try id-map --duplicates sum <(tsv "gene n" "AL627309.1 1" "AL627309.3 2" "${E}1.1 3" "${E}1.2_3 4")
     assert_prints "gene n" "AL627309.1 1" "AL627309.3 2" "${E}1 7"
 }
 

@@ -48,6 +48,12 @@ classes_from() {
     assert_equal "$(<sheet.tsv)" "$(tsv "sample title tissue age" "GSM1 one liver 50" "GSM2 two NA 61")"
 }
 
+@test "a line break or a quote within a GEO label spoils no other label" {
+    geo '"p" 1 2' '!series_matrix_table_end' | sed 's/liver"/liver\r"/; s/"one"/"a 5" dish"/' >in.txt
+    mat-import --sheet sheet.tsv in.txt
+    assert_equal "$(<sheet.tsv)" "$(tsv "sample title tissue age" 'GSM1 a~5"~dish liver 50' "GSM2 two NA 61")"
+}
+
 @test "a GEO file that is cut off, or has no values, says so" {
     try mat-import --sheet sheet.tsv <(geo '"1007_s_at" 1.5 2')
     assert_fails 1 "cut off"
@@ -65,6 +71,8 @@ classes_from() {
     assert_prints "gene a b" "g1 3 4" "g2 0 9"
     try mat-import <(counts "x/s1/hits.bam x/s2/hits.bam")
     assert_prints "gene s1 s2" "g1 3 4" "g2 0 9"
+    try mat-import <(counts "level a.bam")
+    assert_prints "gene a" "g1 4" "g2 9"
 }
 
 @test "a sample is not taken for annotation because of its name or a bad cell" {
@@ -77,11 +85,11 @@ classes_from() {
 }
 
 @test "ids that are not first are asked for" {
-    tsv "a b symbol" "1.5 2 TP53" >in.tsv
+    tsv "a b symbol" "15 2 TP53" >in.tsv
     try mat-import in.tsv
     assert_fails 1 "'symbol'" "--id"
     try mat-import --id symbol in.tsv
-    assert_prints "gene a b" "TP53 1.5 2"
+    assert_prints "gene a b" "TP53 15 2"
     try mat-import --id symbol <(tsv "gene symbol a" "7157 TP53 2")
     assert_prints "gene a" "TP53 2"
 }
@@ -96,6 +104,8 @@ classes_from() {
 @test "CLS labels may be names, numbers or a numeric profile" {
     classes_from '3 2 1\r\n# wt ko\r\nko wt ko\r\n'
     assert_equal "$output" "ko wt ko"
+    classes_from '3 2 1\n# WT KO\nko wt Ko\n'
+    assert_equal "$output" "KO WT KO"
     classes_from '3 2 1\n#wt\tko\n0 0 1\n'
     assert_equal "$output" "wt wt ko"
     classes_from '#numeric\n#dose\n0 0.5 2\n'

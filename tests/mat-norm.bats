@@ -56,6 +56,28 @@ assert_kept() {
     assert_has "$stderr" "warning" "'X' has one sample"
 }
 
+@test "a failed library is refused by name" {
+    gzip -dc "$EXAMPLE/counts.tsv.gz" | awk -v OFS='\t' 'NR > 1 { $3 = int($3 / 2000) } 1' >in.tsv
+    try mat-norm in.tsv
+    assert_fails 1 "'lane2'" "--min-depth"
+    mat-norm --min-depth 0 in.tsv >logs.tsv
+    try mat-compare --samples "$EXAMPLE/counts-samples.tsv" --by treatment logs.tsv
+    assert_fails 1 "'lane2'" "nearest neighbour"
+}
+
+@test "TPM gets log2(x + 1), intensities keep their gaps, and negative values are floored" {
+    gzip -dc "$EXAMPLE/myoblasts.tsv.gz" | awk 'NR <= 600' >logs.tsv
+    awk -v OFS='\t' -v CONVFMT=%.12g 'NR > 1 { for (j = 2; j <= NF; j++) $j = 2 ^ $j - 1 } 1' logs.tsv |
+        mat-norm --min-count 0 >got.tsv
+    assert_close got.tsv logs.tsv 1e-7
+    { tsv "gene a b c d" "rare 0 0 0 4096" && seq 30 | sed 's/.*/p&\t1048576\t0\t65536\t2048/'; } >lfq.tsv
+    try mat-norm lfq.tsv
+    assert_equal "${lines[1]}" "$(tsv "p1 20 NA 16 11")"
+    assert_has "$stderr" "look like intensities" "dropped 1"
+    try mat-norm --method log <(tsv "gene a b c" "x -8 56 120" "y 24 1016 8")
+    assert_prints "gene a b c" "x 3 6 7" "y 5 10 4"
+}
+
 @test "what cannot be normalised is refused" {
     try mat-norm <(tsv "gene a b" "x 1.5 12.25" "y 3.5 0")
     assert_fails 1 "look like logs"

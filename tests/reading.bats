@@ -51,6 +51,75 @@ refuses() {
     reads_as_clean 'Liver, 2021\nSmith, J\ngene;a;b;c\n7157;1,5;2,5;3,5\nNAN;1;0,5;0\n007;;1,0;3\n'
 }
 
+@test "each guess is named in the summary" {
+    printf 'My table\n;gene;Length;a;b\n1;x;900;1,5;2\n2;y;80;3;0,25\n' >in.csv
+    try mat-center in.csv
+    assert_prints "gene a b" "x -0.25 0.25" "y 1.375 -1.375"
+    assert_has "$stderr" semicolons title "row numbers" "decimal commas" "left out: Length"
+}
+
+@test "a list of ids keeps its comma, beside decimal commas too" {
+    for name in entrez partners; do
+        try id-map <(tsv "gene $name n" "A 672,675 3" "B 1029 4")
+        assert_prints "gene $name n" "A 672,675 3" "B 1029 4"
+        try id-map <(printf 'gene;%s;x;exons\nA;6720,6751;0,5;1,2\nB;1029;4;1,2,3\n' $name)
+        assert_prints "gene $name x exons" "A 6720,6751 0.5 1,2" "B 1029 4 1,2,3"
+    done
+    try rank-join x=<(tsv "gene t" "A 1,5" "B 2,25")
+    assert_prints "gene x" "A 1.5" "B 2.25"
+}
+
+@test "a first row of numbers is a header only if it cannot be a gene's" {
+    refuses 'KRAS\t2\t4\t8\nMYC\t3\t1\t2\n' "line 1" "header"
+    refuses 'SET\t2\t4\t8\nMYC\t3\t1\t2\n' "line 1" "header"
+    refuses 'KRAS\ta GTPase\t2\t4\nMYC\tan oncogene\t3\t1\nTP53\tp53\t1\t1\n' "line 1" "header"
+    for corner in gene hours; do
+        try mat-center <(tsv "$corner 0 6 24" "MYC 0.5 1.5 2.5")
+        assert_prints "$corner 0 6 24" "MYC -1 0 1"
+    done
+}
+
+@test "samples and patients named like ids stay what they are" {
+    try mat-center <(tsv " sample_x gene_ko" "0 1 3" "1 6 2")
+    assert_prints "gene sample_x gene_ko" "0 -1 1" "1 2 -2"
+    try id-map <(tsv "Subject~number arm" "sample_x a" "ID-Y b")
+    assert_prints "Subject~number arm" "sample_x a" "ID-Y b"
+}
+
+@test "annotation and statistics are no samples, in any tool" {
+    for name in Entrez_Gene_Id Length gene_version baseMean logFC Total NCBI~Gene~ID; do
+        tsv "gene a $name b" "x 100 7157 300" "y 300 672 100" >in.tsv
+        for tool in mat-center mat-import mat-impute mat-norm; do
+            try $tool in.tsv
+            assert_equal "${lines[0]}" "$(tsv "gene a b")"
+            assert_has "$stderr" "left out: ${name//\~/ }"
+        done
+    done
+    try id-map --duplicates sum <(tsv "gene entrez Length a" "x 7157 900 1" "x 7157 800 2")
+    assert_prints "gene entrez Length a" "x 7157 900 3"
+    try mat-center <(tsv "gene logFC_a logFC_b" "x 1 3")
+    assert_prints "gene logFC_a logFC_b" "x -1 1"
+}
+
+@test "thousands marks are refused however deep the library, and however far down" {
+    refuses 'gene;a;b\nx;12.500;1.003\ny;740;2.048\nz;3.111;9.870\n' "line 2" "12.500" "thousands"
+    { tsv "gene a b" && seq 2000 | sed 's/.*/g&\t150\t7/' && tsv "last 1.250 9"; } >deep.tsv
+    for tool in mat-norm mat-center id-map; do
+        try $tool --output out.tsv deep.tsv
+        assert_fails 1 "line 2002" "1.250" "thousands"
+    done
+    try mat-center <(tsv "gene a b" "x 150 1.125" "y 2.125 0.125")
+    assert_equal "$status" 0
+}
+
+@test "gzip members may follow one another, but plain text may not follow them" {
+    { tsv "gene a b" "x 1 3" | gzip && tsv "y 4 2" | gzip && head -c 9 /dev/zero; } >in.gz
+    try mat-center in.gz
+    assert_prints "gene a b" "x -1 1" "y 1 -1"
+    try mat-center <(cat in.gz <(tsv "z 1 1"))
+    assert_fails 1 "plain text follows"
+}
+
 @test "a ranking without a header keeps its first gene" {
     try id-map <(tsv "SET 2" "MYC 1")
     assert_prints "gene value" "SET 2" "MYC 1"
@@ -69,7 +138,7 @@ refuses() {
         try rank-join x=<(tsv "$row" "EGFR 1" "KRAS 2")
         assert_fails 1 "line 1, column 2" "is not a number" "'${row% *}'"
     done
-    for header in "hgnc log2FC" "HGNC score" "V1 V2" "Column1 Column2" "locus day~3" "gene 0.5~uM"; do
+    for header in "hgnc log2FC" "HGNC score" "GRCh38 logFC" "mm10 t" "MCF7 score" "V1 V2" "Column1 Column2" "locus day~3" "gene 0.5~uM"; do
         try id-map <(tsv "$header" "EGFR 1")
         assert_prints "$header" "EGFR 1"
     done
@@ -105,9 +174,11 @@ refuses() {
     assert_fails 1 "line 2"
 }
 
-@test "a row of totals is pointed out" {
-    try mat-center <(tsv "gene a b" "x 1 2" "y 1 2" "Total 2 4")
-    assert_has "$stderr" "warning" "line 4" "Total"
+@test "a matrix loses its row of totals, and finds ids that follow its fractions" {
+    try mat-center <(tsv "a b gene" "1.5 2.5 x" "1.5 3.5 y" "3 6 Total")
+    assert_prints "gene a b" "x -0.5 0.5" "y -1 1"
+    assert_has "$stderr" "row of totals" "ids in a later column"
+    refuses 'a\tb\tc\n1.5\t2\t3\n2.5\t1\t4\n' "fractions, not ids"
 }
 
 @test "GMT as it is found: empty descriptions, padding, CR, spaces, repeats and weights" {
@@ -133,6 +204,32 @@ refuses() {
     assert_fails 1 "another weight"
     try gmt-filter --universe <(tsv gene A B C) <(tsv "s A B" "t B C")
     assert_fails 1 "second column"
+}
+
+@test "GMT without descriptions is refused, though few of its genes were measured" {
+    gzip -dc "$EXAMPLE/go-process.gmt.gz" | cut -f 1,3- >bare.gmt
+    try gmt-filter --universe <(awk 'NR % 4 == 1' "$EXAMPLE/ranks.tsv") bare.gmt
+    assert_fails 1 "second column"
+    try gmt-filter bare.gmt
+    assert_fails 1 "second column"
+    try gmt-filter --universe <(tsv gene 2 3 5) <(tsv "s 2 3 5" "t 3 2 3 5")
+    assert_prints "s 2 3 5" "t 3 2 3 5"
+}
+
+@test "a sign may follow a member, unless that is how its id ends" {
+    try gmt-filter --universe <(tsv gene A B C C-) <(tsv "s d A+ B- C-")
+    assert_prints "s d A[1] B[-1] C-"
+    try id-map --format gmt --map <(tsv "old new" "A X" "B Y") <(tsv "s d A+ B-")
+    assert_prints "s d X+ Y-"
+}
+
+@test "GMX has a column for each set" {
+    tsv "one two" "na na" "A C" "B D" " E" >in.txt
+    try gmt-filter in.txt
+    assert_prints "one na A B" "two na C D E"
+    printf 'one,two\nfirst,\nA,C\n,D\n' >in.gmx
+    try gmt-filter in.gmx
+    assert_prints "one first A" "two  C D"
 }
 
 @test "every form of a large table gives the same bytes" {

@@ -118,6 +118,36 @@ END
     assert_prints 'sparse:gene x y z' 'A 3:1' 'B'
 }
 
+@test "SciPy's unsigned integers, STARsolo's names, and features of no known type are read" {
+    FIELD='unsigned-integer general' folder_with '2 3 1' '2 3 7'
+    tsv 'E1 A NA' 'E2 B protein_coding' >tiny/genes.tsv
+    mv tiny/matrix.mtx tiny/UniqueAndMult-EM.mtx
+    try mat-import -q tiny/UniqueAndMult-EM.mtx
+    assert_prints 'sparse:gene x y z' 'A' 'B 3:7'
+    tsv 'E1 A Antibody~Capture' 'E2 B gene' >tiny/genes.tsv
+    try mat-import -q tiny/UniqueAndMult-EM.mtx
+    assert_prints 'sparse:gene x y z' 'B 3:7'
+    tsv 'E1 A 0' 'E2 B 1' >tiny/genes.tsv
+    try mat-import tiny/UniqueAndMult-EM.mtx
+    assert_fails 1 "types are codes"
+    dense --raw codes.h5ad | cmp - <(sed 2d counts.tsv)
+}
+
+@test "a Zarr store, and the folder above a 10x folder, are named for what they are" {
+    mkdir -p 'a[1].zarr' run/outs/{filtered,raw}_feature_bc_matrix
+    touch 'a[1].zarr/.zgroup' run/outs/{filtered,raw}_feature_bc_matrix/matrix.mtx.gz
+    try mat-import 'a[1].zarr'
+    assert_fails 1 Zarr write_h5ad
+    try mat-import run
+    assert_fails 1 run/outs/filtered_feature_bc_matrix
+}
+
+@test "a table of single cells is normalised as the sparse form is" {
+    try mat-norm --output table.tsv counts.tsv
+    assert_has "$stderr" "single cells"
+    mat-import -q new | mat-norm -q | dense | cmp - table.tsv
+}
+
 @test "a bad 10x folder is refused" {
     while IFS='|' read -r shape entry message; do
         folder_with "$shape" '1 1 1' "$entry"
@@ -180,9 +210,9 @@ END
 @test "tools that cannot take the sparse form, or these values, say why" {
     try mat-norm logs.sparse
     assert_fails 1 "look like logs"
-    try mat-norm --method tmm logs.sparse
+    try mat-norm --method tmm <(mat-import -q new)
     assert_fails 1 "--sum-by"
-    try mat-norm --min-genes 5 counts.tsv
+    try mat-norm --method tmm --min-genes 5 counts.tsv
     assert_fails 2 "--method log1p"
     try mat-norm <(mat-center -q logs.sparse)
     assert_fails 1 "is centred"

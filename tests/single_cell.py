@@ -103,6 +103,11 @@ def write_h5ad() -> None:
     layered.raw = layered
     layered.X = np.full(layered.shape, np.nan, np.float32)
     layered.write_h5ad("layers.h5ad")
+    types = pd.Categorical(["Antibody Capture"] + ["Gene Expression"] * (GENES - 1))
+    coded = anndata.AnnData(by_cell, obs[[]], var.assign(feature_types=types.codes))
+    coded.raw = coded
+    coded.var["feature_types"] = types
+    coded.write_h5ad("codes.h5ad")
 
 
 def write_odd_h5ad() -> None:

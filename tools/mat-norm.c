@@ -243,10 +243,15 @@ static void take_logs(Matrix matrix, bool zero_is_missing, const Settings *setti
     if (gaps)
         message_note("%zu missing values%s are NA, which mat-impute can fill", gaps,
                      zero_is_missing ? " and zeros" : "");
-    message_summary("%zu row%s x %zu sample%s in, %zu out as log2(x + %g); dropped %zu without a "
-                    "value of %g in a group of %zu",
-                    rows_in, plural(rows_in), matrix.columns, plural(matrix.columns), matrix.rows,
-                    prior, low, least, group);
+    Buffer work = {0};
+    buffer_printf(&work, prior > 0 ? "log2(x + %g)" : "log2(x)", prior);
+    buffer_printf(
+        &work, least > 0 ? "; dropped %zu without a value of %g" : "; dropped %zu without values",
+        low, least);
+    message_summary("%zu row%s x %zu sample%s in, %zu out as %s in a group of %zu", rows_in,
+                    plural(rows_in), matrix.columns, plural(matrix.columns), matrix.rows,
+                    buffer_string(&work), group);
+    buffer_free(&work);
     free(totals);
     matrix_free(&matrix);
 }

@@ -12,8 +12,9 @@ enum { FEWEST_ROWS = 20, FEWEST_CELLS = 20 };
 /* No log2 of an expression value is this large, and no sequencer gives the second. */
 static const double LARGEST_LOG = 30, LARGEST_COUNT = 1e15;
 
-/* Genes' counts start near 1, even after a filter. Intensities start at a detection limit. */
-static const double LEAST_INTENSITY = 1000;
+/* Genes' counts start near 1, even after a filter. Intensities start at a detection limit, below
+ * which they are zero or missing. */
+static const double LEAST_INTENSITY = 1000, LARGE_INTENSITY = 1e8;
 
 static const double TPM_TOTAL = 1.01e6, FEW_READS = 3e4;
 
@@ -77,8 +78,12 @@ ValueKind counts_classify(const Matrix *matrix)
         return VALUES_CELLS;
     if (matrix->rows < FEWEST_ROWS)
         return VALUES_COUNTS;
-    if (seen.positive && 100 * seen.below_intensities < seen.positive &&
-        1000 * seen.negative <= seen.positive)
+    size_t cells = matrix->rows * matrix->columns, zeros = cells - seen.positive - seen.missing;
+    bool has_gaps = 100 * (zeros + seen.missing) > cells;
+    if (!seen.negative &&
+        (100 * seen.below_intensities < seen.positive
+             ? has_gaps || seen.largest > LARGE_INTENSITY
+             : 100 * seen.missing > cells && 100 * zeros < cells && !seen.below_one))
         return VALUES_INTENSITIES;
     double *totals = counts_totals(matrix), largest = 0;
     for (size_t j = 0; j < matrix->columns; j++)
@@ -96,7 +101,13 @@ void counts_require(const Matrix *matrix)
 {
     for (size_t row = 0; row < matrix->rows; row++)
         for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++)
-            if (!(matrix->values[at] >= 0 && matrix->values[at] <= LARGEST_COUNT))
+            if (isnan(matrix->values[at]))
+                fail(
+                    "%s: gene '%.*s' has no count in sample '%.60s'; write 0 if none was found, or "
+                    "use --method log for intensities",
+                    matrix->file, TEXT_SHOWN(matrix->row_ids[row]),
+                    names_at(&matrix->samples, matrix_column_at(matrix, row, at)));
+            else if (!(matrix->values[at] >= 0 && matrix->values[at] <= LARGEST_COUNT))
                 fail(
                     "%s: gene '%.*s' has %g in sample '%.60s', which is no count; give raw counts, "
                     "use --method log for intensities, or skip mat-norm if these are logs",

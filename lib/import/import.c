@@ -224,11 +224,14 @@ static void read_row_labels(MatrixReader *reader, const ColumnRole *roles, Label
 {
     const Layout *layout = matrix_layout(reader);
     Buffer scratch = {0};
-    size_t sample = 0;
+    size_t sample = 0, id = 0;
+    while (roles[id] != ROLE_ID)
+        id++;
     for (Lines block; (block = matrix_append_block(reader, SIZE_MAX)).count;)
         for (const Line *line = block.lines; line < block.lines + block.count; line++) {
             Text row, cell;
-            if (layout_clean_row(layout, line->text, &scratch, &row) != ROW_DATA)
+            if (layout_clean_row(layout, line->text, &scratch, &row) != ROW_DATA ||
+                guess_is_total(layout, cells_at(row, id)))
                 continue;
             for (size_t i = 0; text_split(&row, '\t', &cell); i++)
                 if (roles[i] == ROLE_ANNOTATION)

@@ -40,6 +40,9 @@ _Noreturn void guess_fail_header(Place place, Text first);
 /* Whether a column's name is one that people give to ids: gene, Symbol, probe_id... */
 bool guess_names_ids(Text name);
 
+/* Whether the row of this id only sums the others, as spreadsheets add it. */
+bool guess_is_total(const Layout *layout, Text id);
+
 /* Whether it is the path of a BAM, SAM or CRAM file. */
 bool guess_is_alignment_file(const char *name);
 

@@ -59,6 +59,12 @@ bool guess_names_ids(Text name)
            strcmp(key.whole, "sample") == 0;
 }
 
+bool guess_is_total(const Layout *layout, Text id)
+{
+    return (text_is_any_case(id, "total") || text_is_any_case(id, "grand total")) &&
+           strcmp(layout->names[0], "set") != 0;
+}
+
 /* Whether the column's name is a sample's too, but not where it stands: as `end` after `start`. */
 static bool is_pair(const Layout *layout, size_t second, const char *const pair[2])
 {
@@ -110,10 +116,12 @@ static bool is_word(Text cell)
     return letters || !digits;
 }
 
-/* For each column, whether it has words and next to no numbers. One word alone may be a slip. */
-static bool *find_text_columns(const Layout *layout, Lines rows, bool transposed)
+typedef enum { HOLDS_NUMBERS, HOLDS_FRACTIONS, HOLDS_TEXT } ColumnContent;
+
+/* Text is words and next to no numbers. One word alone may be a slip. */
+static ColumnContent *find_contents(const Layout *layout, Lines rows, bool transposed)
 {
-    long *balance = NEW(long, layout->width);
+    long *words = NEW(long, layout->width), *fractions = NEW(long, layout->width);
     size_t judged = size_min(size_min(rows.count, JUDGED_ROWS), JUDGED_CELLS / layout->width + 8);
     Buffer scratch = {0};
     for (size_t i = 0; i < judged; i++) {
@@ -121,23 +129,50 @@ static bool *find_text_columns(const Layout *layout, Lines rows, bool transposed
         if (layout_clean_row(layout, rows.lines[i].text, &scratch, &row) != ROW_DATA)
             continue;
         for (size_t column = 0; text_split(&row, '\t', &cell); column++) {
-            cell = cells_bare(cell);
-            balance[column] += cells_numeral(cell) != NOT_NUMERAL ? -10 : is_word(cell);
+            Numeral numeral = cells_numeral(cell = cells_bare(cell));
+            words[column] += numeral != NOT_NUMERAL ? -10 : is_word(cell);
+            fractions[column] += numeral > NUMERAL_WHOLE ? 3 : -1;
         }
     }
-    bool *is_text = NEW(bool, layout->width);
-    for (size_t column = 0; column < layout->width; column++)
-        is_text[column] = balance[column] > 1 ||
-                          (balance[column] == 1 &&
-                           (transposed || column == 0 || guess_role_by_name(layout, column)));
+    ColumnContent *contents = NEW(ColumnContent, layout->width);
+    for (size_t i = 0; i < layout->width; i++) {
+        bool is_expected = words[i] == 1 && (transposed || i == 0 || guess_role_by_name(layout, i));
+        contents[i] = words[i] > 1 || is_expected ? HOLDS_TEXT
+                      : fractions[i] > 0          ? HOLDS_FRACTIONS
+                                                  : HOLDS_NUMBERS;
+    }
     buffer_free(&scratch);
-    free(balance);
-    return is_text;
+    free(words);
+    free(fractions);
+    return contents;
 }
 
 static bool first_names_ids(const Layout *layout)
 {
     return layout->unnamed_first || guess_names_ids(text_of(layout->names[0]));
+}
+
+/* A first column of whole numbers may hold Entrez ids, or be a sample with the ids further on. */
+static size_t find_ids(const Layout *layout, const ColumnContent *contents)
+{
+    if (contents[0] == HOLDS_TEXT || first_names_ids(layout))
+        return 0;
+    size_t named = 1;
+    while (named < layout->width &&
+           !(contents[named] == HOLDS_TEXT && guess_names_ids(text_of(layout->names[named]))))
+        named++;
+    Place place = layout_place(layout, layout->header_line, 0);
+    if (named < layout->width && contents[0] == HOLDS_NUMBERS)
+        fail_at(place,
+                "the ids may be these numbers or column '%.60s'; name their column with "
+                "mat-import --id",
+                layout->names[named]);
+    if (named == layout->width && contents[0] == HOLDS_FRACTIONS)
+        fail_at(place, "these are fractions, not ids; save the matrix with its ids, or name their "
+                       "column with mat-import --id");
+    if (named < layout->width)
+        layout_note(layout, "has its ids in a later column");
+    return named % layout->width;
 }
 
 static size_t count_roles(const ColumnRole *roles, size_t width, ColumnRole role)
@@ -171,28 +206,17 @@ static void find_named_annotation(const Layout *layout, ColumnRole *roles)
 }
 
 /* Text stands before or after the values. Among them, it is a fault to be reported. */
-static void find_annotation(const Layout *layout, Lines rows, RoleRules rules, ColumnRole *roles)
+static void find_text_annotation(const Layout *layout, const ColumnContent *contents,
+                                 ColumnRole *roles)
 {
-    bool *is_text = find_text_columns(layout, rows, rules.transposed);
-    /* A first column of numbers may hold Entrez ids, or be a sample with the ids further on. */
-    for (size_t i = 1; !rules.id && !is_text[0] && !first_names_ids(layout) && i < layout->width;
-         i++)
-        if (is_text[i] && guess_names_ids(text_of(layout->names[i])))
-            fail_at(layout_place(layout, layout->header_line, 0),
-                    "the ids may be these numbers or column '%.60s'; name their column with "
-                    "mat-import --id",
-                    layout->names[i]);
-    is_text[0] |= first_names_ids(layout);
-    if (!rules.transposed)
-        find_named_annotation(layout, roles);
     for (size_t pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < layout->width; i++) {
             size_t column = pass ? layout->width - 1 - i : i;
-            if (roles[column] == ROLE_VALUE && !is_text[column])
+            if (roles[column] == ROLE_VALUE && contents[column] != HOLDS_TEXT &&
+                (column || !first_names_ids(layout)))
                 break;
             roles[column] = roles[column] == ROLE_VALUE ? ROLE_ANNOTATION : roles[column];
         }
-    free(is_text);
 }
 
 /* A first row with a description among its numbers passes for a header. */
@@ -228,16 +252,22 @@ ColumnRole *guess_roles(const Layout *layout, Lines rows, RoleRules rules)
     for (Text rest = rules.drop ? text_of(rules.drop) : (Text){0}, name;
          text_split(&rest, ',', &name);)
         roles[layout_require(layout, text_trim(name), "check --drop")] = ROLE_DROPPED;
-    size_t id = rules.id ? layout_require(layout, text_of(rules.id), "check --id") : 0;
+    ColumnContent *contents =
+        rules.is_declared ? NULL : find_contents(layout, rows, rules.transposed);
+    size_t id = rules.id   ? layout_require(layout, text_of(rules.id), "check --id")
+                : contents ? find_ids(layout, contents)
+                           : 0;
     if (roles[id] == ROLE_DROPPED)
         fail_usage("--drop names '%.60s', which holds the ids; choose others with --id",
                    layout->names[id]);
     roles[id] = ROLE_ID;
-    if (!rules.is_declared) {
-        find_annotation(layout, rows, rules, roles);
-        if (!rules.id)
-            refuse_data_as_header(layout, roles);
-    }
+    if (contents && !rules.transposed)
+        find_named_annotation(layout, roles);
+    if (contents)
+        find_text_annotation(layout, contents, roles);
+    if (contents && !rules.id && id == 0)
+        refuse_data_as_header(layout, roles);
+    free(contents);
     name_left_out(layout, roles);
     return roles;
 }

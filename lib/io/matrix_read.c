@@ -47,8 +47,9 @@ MatrixReader *matrix_open_table(Input *input, Layout layout, ColumnRole *roles, 
                                 Matrix *matrix)
 {
     MatrixReader *reader = NEW(MatrixReader, 1);
-    *matrix =
-        (Matrix){layout.file, text_copy(text_of(layout.unnamed_first ? "gene" : layout.names[0]))};
+    *matrix = (Matrix){
+        layout.file,
+        text_copy(text_of(layout.unnamed_first || *roles != ROLE_ID ? "gene" : layout.names[0]))};
     if (layout.decimal_comma) {
         RESIZE(layout.comma_columns, layout.width);
         layout.verbatim = false;
@@ -301,6 +302,10 @@ static Lines append_table_rows(MatrixReader *reader, size_t most)
             layout_fail_row(&reader->layout, block.lines[i]);
         if (parsed->kind == ROW_BLANK)
             continue;
+        if (guess_is_total(&reader->layout, parsed->id)) {
+            layout_note(&reader->layout, "has a row of totals, left out");
+            continue;
+        }
         if (parsed->bad_column != NOT_FOUND)
             fail_value(reader, parsed, line);
         layout_tally_thousands(&reader->layout, (Line){parsed->cleaned, line});
