@@ -1,36 +1,156 @@
-#include "roma/pool_parts.h"
+#include "roma/pool.h"
 
+#include "base/hash.h"
+#include "base/limits.h"
 #include "io/gmt.h"
 #include "stats/blas.h"
+#include "stats/center.h"
+#include "stats/simd.h"
 
 #include <math.h>
 
-enum { FEWEST_SAMPLES = 3 };
+enum { FEWEST_SAMPLES = 3, CELLS_WORTH_THREADS = 100000 };
+
+/* With this few samples and many more genes, a sparse matrix's rows in full take less memory than
+ * their products with one another would. */
+enum { MOST_SAMPLES_IN_FULL = 1000, GENES_PER_SAMPLE_IN_FULL = 6 };
 
 /* Subtracting the global centre leaves errors of about 1e-16 of its length. */
 static const double NOISE_TO_CENTER = 1e-12;
 
-Pool pool_begin(const char *file, Names *ids, Names *samples)
+static bool is_large(const Matrix *matrix)
 {
-    blas_prepare();
-    matrix_require_samples(&(Matrix){file, .columns = samples->count}, FEWEST_SAMPLES, "ROMA");
-    Pool pool = {file,
-                 *ids,
-                 *samples,
-                 .varies = NEW(bool, ids->count),
-                 .members = NEW(uint32_t, ids->count),
-                 .means = NEW(double, ids->count),
-                 .variances = NEW(double, ids->count),
-                 .center = NEW(double, samples->count)};
-    *ids = *samples = (Names){0};
+    return matrix_start(matrix, matrix->rows) > CELLS_WORTH_THREADS;
+}
+
+/* Zeros add nothing, so sparse and dense rows agree. */
+static uint64_t hash_cell(size_t column, double value)
+{
+    return hash_number(column * 0x9E3779B97F4A7C15, value) * (value != 0);
+}
+
+static uint64_t fingerprint_of(const Matrix *matrix)
+{
+    uint64_t fingerprint = matrix->columns;
+#pragma omp parallel for reduction(+ : fingerprint) if (is_large(matrix))
+    for (size_t i = 0; i < matrix->rows; i++) {
+        uint64_t sum = hash_text(matrix->ids.texts[i]);
+        for (size_t at = matrix_start(matrix, i), end = matrix_start(matrix, i + 1); at < end; at++)
+            sum += hash_cell(matrix_column_at(matrix, i, at), matrix->values[at]);
+        fingerprint += hash_mix(sum);
+    }
+    for (size_t j = 0; matrix->batches && j < matrix->columns; j++)
+        fingerprint += hash_cell(j, matrix->batches[j] + 1);
+    return fingerprint;
+}
+
+static Pool begin(const Matrix *matrix)
+{
+    size_t rows = matrix->rows, batches = matrix_batch_count(matrix);
+    Pool pool = {matrix->file,
+                 matrix->ids,
+                 matrix->samples,
+                 .varies = NEW(bool, rows),
+                 .members = NEW(uint32_t, rows),
+                 .means = NEW(double, rows),
+                 .variances = NEW(double, rows),
+                 .center = NEW(double, matrix->columns),
+                 .norms = NEW(double, rows),
+                 .along_center = NEW(double, rows)};
+    if (!matrix_is_sparse(matrix)) {
+        pool.values = matrix->values;
+        return pool;
+    }
+    memory_require((double)rows * (double)batches * sizeof(double), "centring by batch");
+    pool.sparse =
+        (Implicit){rows,           matrix->columns, matrix->starts,  matrix->indexes,
+                   matrix->values, batches,         matrix->batches, NEW(double, (rows * batches)),
+                   pool.center};
     return pool;
 }
 
-double pool_reach(Extent extent, bool varies, bool as_is)
+/* A sparse row's extent in each batch, zeros included, and then in all of them. */
+static Extent measure_sparse(Pool *pool, size_t row, const double *sizes, Extent *extents)
 {
-    if (!isfinite(extent.mean))
-        return INFINITY;
-    return !varies ? 0 : as_is ? fmax(extent.high, -extent.low) : extent.high - extent.low;
+    const Implicit *matrix = &pool->sparse;
+    for (size_t b = 0; b < matrix->batch_count; b++)
+        extents[b] = (Extent){INFINITY, -INFINITY};
+    for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++) {
+        Extent *extent = &extents[implicit_batch(matrix, matrix->indexes[at])];
+        double value = matrix->values[at];
+        *extent = (Extent){value < extent->low ? value : extent->low,
+                           value > extent->high ? value : extent->high, extent->mean + value,
+                           extent->count + 1};
+    }
+    Extent whole = {INFINITY, -INFINITY, 0, matrix->columns};
+    for (size_t b = 0; b < matrix->batch_count; b++) {
+        Extent extent = extents[b];
+        if ((double)extent.count < sizes[b])
+            extent = (Extent){fmin(extent.low, 0), fmax(extent.high, 0), extent.mean};
+        pool->varies[row] |= center_varies(extent);
+        whole = (Extent){fmin(whole.low, extent.low), fmax(whole.high, extent.high),
+                         whole.mean + extent.mean / (double)matrix->columns, matrix->columns};
+        implicit_means(matrix, row)[b] = extent.mean / sizes[b];
+    }
+    return whole;
+}
+
+/* Sets `varies` and the means. Returns about the largest magnitude that a centred row will have. */
+static double measure_rows(Pool *pool, const Matrix *matrix, const double *batch_sizes, bool as_is)
+{
+    double largest = 0;
+#pragma omp parallel reduction(max : largest) if (is_large(matrix))
+    {
+        Extent *extents = NEW(Extent, pool->sparse.batch_count);
+#pragma omp for schedule(dynamic, 64)
+        for (size_t i = 0; i < matrix->rows; i++) {
+            Extent extent = pool->values ? center_extent(matrix_row(matrix, i), matrix->columns)
+                                         : measure_sparse(pool, i, batch_sizes, extents);
+            if (pool->values)
+                pool->varies[i] = center_varies(extent);
+            pool->means[i] = extent.mean;
+            if (extent.count && !isfinite(extent.mean))
+                largest = INFINITY;
+            else if (pool->varies[i])
+                largest = fmax(largest,
+                               as_is ? fmax(extent.high, -extent.low) : extent.high - extent.low);
+        }
+        free(extents);
+    }
+    return largest;
+}
+
+/* Both put a row into the pool's units, and return its squared deviations. */
+VECTORISED static double center_dense(double *row, size_t count, double mean, double origin,
+                                      double factor)
+{
+    double squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (size_t j = 0; j < count; j++) {
+        double deviation = (row[j] - mean) * factor;
+        squares += isnan(deviation) ? 0 : deviation * deviation;
+        row[j] = (row[j] - origin) * factor;
+    }
+    return squares;
+}
+
+static double center_sparse(Pool *pool, size_t row, const double *sizes, bool as_is, double factor)
+{
+    const Implicit *matrix = &pool->sparse;
+    double squares = 0;
+    for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++) {
+        matrix->values[at] *= factor;
+        squares += matrix->values[at] * matrix->values[at];
+    }
+    pool->norms[row] = squares;
+    for (size_t b = 0; b < matrix->batch_count; b++) {
+        double *mean = &implicit_means(matrix, row)[b], scaled = *mean * factor;
+        squares -= sizes[b] * scaled * scaled;
+        *mean = as_is ? 0 : scaled;
+    }
+    if (!as_is)
+        pool->norms[row] = squares;
+    return fmax(squares, 0);
 }
 
 static int compare_ids(const void *a, const void *b, void *ids)
@@ -38,28 +158,145 @@ static int compare_ids(const void *a, const void *b, void *ids)
     return strcmp(names_at(ids, *(const uint32_t *)a), names_at(ids, *(const uint32_t *)b));
 }
 
-void pool_choose_members(Pool *pool, double largest)
+static void list_members(Pool *pool, bool by_id)
 {
-    if (largest == 0)
-        fail("%s: none of its %zu rows varies between samples; check the matrix", pool->file,
-             pool->ids.count);
-    if (largest > 1e300 || largest < 1e-300)
-        fail("%s: its values are too %s to compute with; rescale them", pool->file,
-             largest > 1 ? "large" : "small");
-    pool->unit = ldexp(1, ilogb(largest));
     for (size_t i = 0; i < pool->ids.count; i++)
         if (pool->varies[i])
             pool->members[pool->size++] = (uint32_t)i;
-    /* In the order of their ids, so that random sets do not depend on the order of the file. */
-    qsort_r(pool->members, pool->size, sizeof *pool->members, compare_ids, &pool->ids);
+    if (by_id)
+        qsort_r(pool->members, pool->size, sizeof *pool->members, compare_ids, &pool->ids);
 }
 
-void pool_finish_center(Pool *pool)
+VECTORISED static void find_dense_center(const Pool *pool, double *sum, double *present)
 {
-    for (size_t j = 0; j < pool->samples.count; j++) {
-        pool->center[j] /= (double)pool->size;
+    size_t samples = pool->samples.count;
+    for (size_t i = 0; i < pool->size; i++) {
+        const double *row = pool->values + pool->members[i] * samples;
+        for (size_t j = 0; j < samples; j++) {
+            sum[j] += isnan(row[j]) ? 0 : row[j];
+            present[j] += isnan(row[j]) ? 0 : 1;
+        }
+    }
+}
+
+VECTORISED static void subtract_from_row(Pool *pool, size_t i)
+{
+    size_t samples = pool->samples.count;
+    double *row = pool->values + i * samples;
+    bool varies = pool->varies[i];
+    for (size_t j = 0; j < samples; j++)
+        row[j] = isnan(row[j]) || !varies ? 0 : row[j] - pool->center[j];
+    pool->norms[i] = simd_dot(row, row, samples);
+    pool->along_center[i] = simd_dot(row, pool->center, samples);
+}
+
+static void subtract_center(Pool *pool, const Matrix *matrix)
+{
+    size_t samples = matrix->columns;
+    double *sum = NEW(double, 2 * samples), *present = sum + samples;
+    if (pool->values)
+        find_dense_center(pool, sum, present);
+    else
+        implicit_combine(&pool->sparse, pool->members, NULL, pool->size, sum);
+    for (size_t j = 0; j < samples; j++) {
+        pool->center[j] = sum[j] / (pool->values ? fmax(present[j], 1) : (double)pool->size);
         pool->noise += pow(NOISE_TO_CENTER * pool->center[j], 2);
     }
+    free(sum);
+    if (pool->values) {
+#pragma omp parallel for if (is_large(matrix))
+        for (size_t i = 0; i < matrix->rows; i++)
+            subtract_from_row(pool, i);
+    }
+}
+
+/* |Y|^2 = |Y + c|^2 - 2 Y.c - |c|^2, of which center_sparse() has left the first term. */
+static void finish_sparse_norms(Pool *pool)
+{
+    double center_norm = simd_dot(pool->center, pool->center, pool->samples.count);
+    implicit_multiply(&pool->sparse, NULL, pool->ids.count, pool->center, pool->along_center);
+    for (size_t i = 0; i < pool->ids.count; i++)
+        pool->norms[i] = fmax(pool->norms[i] - 2 * pool->along_center[i] - center_norm, 0);
+}
+
+static Pool center(Matrix *matrix, bool as_is, bool by_id)
+{
+    matrix_require_samples(matrix, FEWEST_SAMPLES, "ROMA");
+    as_is &= !matrix->batches;
+    Pool pool = begin(matrix);
+    pool.as_is = as_is;
+    double *batch_sizes = matrix_batch_sizes(matrix);
+    double largest = measure_rows(&pool, matrix, batch_sizes, as_is);
+    if (largest == 0)
+        fail("%s: none of its %zu rows varies between samples; check the matrix", pool.file,
+             matrix->rows);
+    if (largest > 1e300 || largest < 1e-300)
+        fail("%s: its values are too %s to compute with; rescale them", pool.file,
+             largest > 1 ? "large" : "small");
+    pool.unit = ldexp(1, ilogb(largest));
+    list_members(&pool, by_id);
+#pragma omp parallel for schedule(dynamic, 64) if (is_large(matrix))
+    for (size_t i = 0; i < matrix->rows; i++) {
+        double factor = pool.varies[i] ? 1 / pool.unit : 0, mean = pool.means[i];
+        double squares = pool.values ? center_dense(matrix_row(matrix, i), matrix->columns, mean,
+                                                    as_is ? 0 : mean, factor)
+                                     : center_sparse(&pool, i, batch_sizes, as_is, factor);
+        pool.variances[i] = squares / (double)(matrix->columns - 1);
+    }
+    free(batch_sizes);
+    subtract_center(&pool, matrix);
+    if (!pool.values)
+        finish_sparse_norms(&pool);
+    return pool;
+}
+
+Pool pool_center(Matrix *matrix, bool as_is)
+{
+    return center(matrix, as_is, false);
+}
+
+Pool pool_center_on(Matrix *matrix, const double *means)
+{
+    Pool pool = begin(matrix);
+    double *batch_sizes = matrix_batch_sizes(matrix);
+    measure_rows(&pool, matrix, batch_sizes, false);
+    free(batch_sizes);
+    for (size_t i = 0; i < matrix->rows; i++) {
+        pool.varies[i] = !isnan(means[i]);
+        if (pool.values)
+            center_dense(matrix_row(matrix, i), matrix->columns, 0, means[i], 1);
+        else if (!matrix->batches) /* or else it is centred already */
+            *implicit_means(&pool.sparse, i) = means[i];
+    }
+    pool.unit = 1;
+    list_members(&pool, true);
+    subtract_center(&pool, matrix);
+    return pool;
+}
+
+static void write_in_full(Pool *pool)
+{
+    Matrix *matrix = &pool->matrix;
+    pool->values = NEW(double, (matrix->rows * matrix->columns));
+#pragma omp parallel for
+    for (size_t i = 0; i < pool->size; i++)
+        implicit_combine(&pool->sparse, &pool->members[i], NULL, 1,
+                         pool->values + pool->members[i] * matrix->columns);
+    free(matrix->values);
+    matrix->values = pool->values;
+}
+
+Pool pool_of(Matrix matrix, bool as_is)
+{
+    blas_prepare();
+    uint64_t fingerprint = fingerprint_of(&matrix);
+    Pool pool = center(&matrix, as_is, true);
+    pool.fingerprint = fingerprint;
+    pool.matrix = matrix;
+    if (!pool.values &&
+        matrix.columns <= size_min(MOST_SAMPLES_IN_FULL, pool.size / GENES_PER_SAMPLE_IN_FULL))
+        write_in_full(&pool);
+    return pool;
 }
 
 Pool pool_read(const char *path, bool as_is)
@@ -69,15 +306,15 @@ Pool pool_read(const char *path, bool as_is)
 
 void pool_free(Pool *pool)
 {
-    names_free(&pool->ids);
-    names_free(&pool->samples);
     free(pool->varies);
     free(pool->members);
     free(pool->means);
     free(pool->variances);
     free(pool->center);
-    free(pool->values);
-    implicit_free(&pool->sparse);
+    free(pool->norms);
+    free(pool->along_center);
+    free(pool->sparse.means);
+    matrix_free(&pool->matrix);
 }
 
 Collection pool_read_sets(const Pool *pool, const char *path, bool ignore_case, Universe *universe)
@@ -88,6 +325,49 @@ Collection pool_read_sets(const Pool *pool, const char *path, bool ignore_case, 
     Collection collection = gmt_read(path, universe);
     collection_keep_genes(&collection, pool->varies);
     return collection;
+}
+
+VECTORISED static void multiply_dense(const Pool *pool, const uint32_t *genes, size_t count,
+                                      const double *vector, double *products)
+{
+    size_t samples = pool->samples.count;
+    for (size_t i = 0; i < count; i++)
+        products[i] = simd_dot(pool->values + (genes ? genes[i] : i) * samples, vector, samples);
+}
+
+void pool_multiply(const Pool *pool, const uint32_t *genes, size_t count, const double *vector,
+                   double *products)
+{
+    if (pool->values)
+        multiply_dense(pool, genes, count, vector, products);
+    else
+        implicit_multiply(&pool->sparse, genes, count, vector, products);
+}
+
+void pool_project(const Pool *pool, const double *direction, double *projections)
+{
+    pool_multiply(pool, NULL, pool->ids.count, direction, projections);
+    for (size_t i = 0; i < pool->ids.count; i++)
+        projections[i] *= pool->unit;
+}
+
+VECTORISED static void combine_dense(const Pool *pool, const uint32_t *genes, const double *factors,
+                                     size_t count, double *restrict sum)
+{
+    size_t samples = pool->samples.count;
+    memset(sum, 0, samples * sizeof *sum);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < (factors[i] != 0 ? samples : 0); j++)
+            sum[j] += factors[i] * pool->values[genes[i] * samples + j];
+}
+
+void pool_combine(const Pool *pool, const uint32_t *genes, const double *factors, size_t count,
+                  double *sum)
+{
+    if (pool->values)
+        combine_dense(pool, genes, factors, count, sum);
+    else
+        implicit_combine(&pool->sparse, genes, factors, count, sum);
 }
 
 Ranked *pool_order(const Pool *pool, const double *by_row)
@@ -101,28 +381,4 @@ Ranked *pool_order(const Pool *pool, const double *by_row)
     }
     order_sort(rows, rows + pool->size, pool->size);
     return rows;
-}
-
-void pool_project(const Pool *pool, const double *direction, double *projections)
-{
-    if (!pool->values) {
-        implicit_multiply(&pool->sparse, pool->unit, direction, projections);
-        return;
-    }
-    int samples = (int)pool->samples.count;
-    cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)pool->ids.count, samples, pool->unit,
-                pool->values, samples, direction, 1, 0, projections, 1);
-}
-
-void pool_combine(const Pool *pool, const uint32_t *genes, const double *factors, size_t count,
-                  double *sum)
-{
-    if (!pool->values) {
-        implicit_combine(&pool->sparse, genes, factors, count, sum);
-        return;
-    }
-    size_t samples = pool->samples.count;
-    memset(sum, 0, samples * sizeof *sum);
-    for (size_t i = 0; i < count; i++)
-        cblas_daxpy((int)samples, factors[i], pool->values + genes[i] * samples, 1, sum, 1);
 }

@@ -1,8 +1,8 @@
 #include "roma/score.h"
 
 #include "base/limits.h"
-#include "roma/fitter.h"
 #include "stats/blas.h"
+#include "stats/fitter.h"
 #include "stats/order.h"
 
 /* After double centring, a global centre this small against the rows is only their rounding. */

@@ -3,8 +3,8 @@
 #include "base/limits.h"
 
 #define SINGLE_PRECISION
-#include "roma/fitter.h"
 #include "roma/sizes.h"
+#include "stats/fitter.h"
 
 enum { FIRST_PANEL = 8 };
 

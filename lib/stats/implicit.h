@@ -1,5 +1,5 @@
 /* A sparse matrix that stands for a dense one: each value less its row's mean in the column's
- * batch, and less the column's own centre. */
+ * batch, and less the column's own centre. It owns none of its arrays. */
 #ifndef STATS_IMPLICIT_H
 #define STATS_IMPLICIT_H
 
@@ -15,7 +15,7 @@ typedef struct {
     size_t batch_count;
     uint32_t *batches;    /* by column; NULL for one batch */
     double *means;        /* a row of batch_count for each row: the true means, or all zeros */
-    const double *center; /* by column, and not owned; it sums to zero in a batch that is centred */
+    const double *center; /* by column; it sums to zero in a batch that is centred */
 } Implicit;
 
 static inline size_t implicit_batch(const Implicit *matrix, size_t column)
@@ -32,10 +32,8 @@ static inline double *implicit_means(const Implicit *matrix, size_t row)
 void implicit_combine(const Implicit *matrix, const uint32_t *rows, const double *factors,
                       size_t count, double *sum);
 
-/* Every row's product with a vector, times `scale`. */
-void implicit_multiply(const Implicit *matrix, double scale, const double *vector,
-                       double *products);
-
-void implicit_free(Implicit *matrix);
+/* The product of each of these rows with a vector. With `rows` NULL, they are the first `count`. */
+void implicit_multiply(const Implicit *matrix, const uint32_t *rows, size_t count,
+                       const double *vector, double *products);
 
 #endif

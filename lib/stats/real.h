@@ -1,4 +1,4 @@
-/* The sources in roma/fit.mk are compiled twice: in double precision for the observed sets, and in
+/* The sources in stats/fit.mk are compiled twice: in double precision for the observed sets, and in
  * single for random ones, which need only a few digits. A file that wants the latter defines
  * SINGLE_PRECISION before its includes. */
 #ifndef STATS_REAL_H

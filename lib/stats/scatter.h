@@ -3,8 +3,8 @@
  * With no more rows than samples it acts on one number per row ("by gene"); otherwise on one per
  * sample. Weights and the set's own centre are applied on the fly, so the Gram matrix is never
  * copied, and it grows in place when rows are added. */
-#ifndef ROMA_SCATTER_H
-#define ROMA_SCATTER_H
+#ifndef STATS_SCATTER_H
+#define STATS_SCATTER_H
 
 #include "stats/lanczos.h"
 #include "stats/products.h"

@@ -1,8 +1,8 @@
 /* The robust fit of one set: its leave-one-out outliers, then its two leading components. */
-#ifndef ROMA_FITTER_H
-#define ROMA_FITTER_H
+#ifndef STATS_FITTER_H
+#define STATS_FITTER_H
 
-#include "roma/scatter.h"
+#include "stats/scatter.h"
 
 #define fitter_new IN_PRECISION(fitter_new)
 #define fitter_free IN_PRECISION(fitter_free)

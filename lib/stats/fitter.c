@@ -1,4 +1,4 @@
-#include "roma/fitter.h"
+#include "stats/fitter.h"
 
 #include "stats/blas.h"
 #include "stats/kernels.h"

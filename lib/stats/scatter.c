@@ -1,4 +1,4 @@
-#include "roma/scatter.h"
+#include "stats/scatter.h"
 
 #include "stats/blas.h"
 #include "stats/kernels.h"
