@@ -71,7 +71,7 @@ one_in_twenty() {
 
 @test "columns are added before the description, and p is (1 + as large) / (1 + draws)" {
     try test_scores --exact --save draws.tsv scores.tsv
-    assert_has "${lines[0]}" "$(tsv "model z_L1 p_L1 p_gap p_shift bound")"
+    assert_has "${lines[0]}" "$(tsv "caution z_L1 p_L1 p_gap p_shift bound")"
     assert_has "$stderr" "12 sets" "100 draws"
     assert_equal "$(head -n 1 draws.tsv)" "$(tsv "size draw L1 gap shift model")"
     l1=$(column_of L1 scores.tsv | head -n 1)

@@ -14,11 +14,12 @@ mirrored_matrix() {
 }
 
 @test "the fixed centre agrees with fits made afresh in R" {
-    try pc1-score --sets "$SETS" --activity activity.tsv --genes genes.tsv -o scores.tsv "$MATRIX"
+    try pc1-score --sets "$SETS" --activity activity.tsv --level level.tsv --genes genes.tsv -o scores.tsv "$MATRIX"
     assert_prints ""
     assert_has "$stderr" "9325 genes" "96 samples"
     assert_close scores.tsv "$WANTED/fixed.tsv" "$TOLERANCE"
     assert_close activity.tsv "$WANTED/fixed-activity.tsv" "$TOLERANCE"
+    assert_close level.tsv "$WANTED/fixed-level.tsv" "$TOLERANCE"
     assert_close genes.tsv "$WANTED/fixed-genes.tsv" "$TOLERANCE"
 }
 
@@ -36,6 +37,76 @@ mirrored_matrix() {
 @test "centring beforehand changes nothing" {
     mat-center "$MATRIX" | pc1-score --sets "$SETS" >scores.tsv
     assert_close scores.tsv "$WANTED/fixed.tsv" 1e-6
+}
+
+@test "--no-pc1 gives the same level and concordance" {
+    pc1-score --no-pc1 --sets "$SETS" --level level.tsv "$MATRIX" >scores.tsv
+    assert_close level.tsv "$WANTED/fixed-level.tsv" "$TOLERANCE"
+    assert_close scores.tsv <(cut -f 1,11 "$WANTED/fixed.tsv") "$TOLERANCE"
+    assert_equal "$(column_of L1 scores.tsv | sort -u)" NA
+}
+
+# Thirty quiet genes that follow the first half of 40 samples, and loud ones with other patterns.
+marker_matrix() {
+    local rows
+    mapfile -t rows < <(awk 'BEGIN { for (i = state = 1; i <= 33; i++) { for (j = 1; j <= 40; j++) {
+        noise = (state = state * 48271 % 2147483647) / 2147483647
+        printf "%.4f ", i <= 30 ? noise + (j <= 20) / 2 : i <= 32 ? noise + 3 * (j % 2) : 20 * (j == 7)
+    } print "" } }')
+    mirrored_matrix "${rows[@]}"
+}
+
+@test "outliers that back each other are in the activity, and a wild gene changes nothing" {
+    marker_matrix >in.tsv
+    tsv "quiet - $(echo g{1..30})" "wild - $(echo g{1..30} g33)" "pair - $(echo g{1..32})" >sets.gmt
+    pc1-score --allow-counts --sets sets.gmt --activity activity.tsv --level level.tsv in.tsv >scores.tsv
+    assert_close scores.tsv <(tsv "set kept caution" "quiet 30 none" "wild 30 none") 0
+    assert_close <(sed '2d; s/^wild/quiet/' activity.tsv) <(head -n 2 activity.tsv) 1e-7
+    assert_close <(sed '2d; s/^wild/quiet/' level.tsv) <(head -n 2 level.tsv) 0.2
+    pc1-score --allow-counts --sets sets.gmt --genes genes.tsv in.tsv | column_of top_gene | tail -n 1 | grep -x 'g3[12]'
+    assert_equal "$(awk '$7 { print $1, $2, $8 }' genes.tsv | xargs)" "wild g33 0 pair g31 1 pair g32 1"
+    pc1-score --allow-counts --sets sets.gmt --backing 1 --activity activity.tsv in.tsv >paper.tsv
+    assert_close <(sed '2d; s/^pair/quiet/' activity.tsv) <(head -n 2 activity.tsv) 1e-7
+    assert_close paper.tsv <(cut -f 1-7 scores.tsv) 0
+}
+
+@test "an activity that is a contrast, or one gene or sample, is said to be" {
+    marker_matrix >in.tsv
+    pc1-score --allow-counts --sets <(tsv "halves - $(echo g{1..5} m{6..10})" "spike - $(echo g{1..8} g33)") in.tsv >scores.tsv
+    assert_equal "$(column_of caution scores.tsv | xargs)" "contrast one-gene,one-sample"
+    assert_close scores.tsv <(tsv "set top_gene top_share top_sample" "spike g33 1 s7") 0.01
+}
+
+@test "a saved fit gives each sample its own score, even alone or with its rows in another order" {
+    for option in --center=fixed --center=standard --as-is; do
+        pc1-score $option --sets "$SETS" --activity activity.tsv --level level.tsv --save-fit fit.tsv "$MATRIX" >/dev/null
+        zcat "$MATRIX" | cut -f 1,6 | { read -r && echo "$REPLY" && tac; } >one.tsv
+        try pc1-score --load-fit fit.tsv --activity new-activity.tsv --level new-level.tsv one.tsv
+        assert_has "$stderr" "1 sample;" "18 out" "0 of their"
+        assert_close new-activity.tsv <(cut -f 1,6 activity.tsv) 1e-6
+        assert_close new-level.tsv <(cut -f 1,6 level.tsv) 1e-6
+    done
+}
+
+@test "genes that new samples lack are counted and made up for, and too many are an error" {
+    mirrored_matrix "1 0 -1" "1 0 -1" "1 0 -1" "1 0 -1" "1 0 -1" "0 2 -2" "0 2 -2" "0 2 -2" >in.tsv
+    tsv "five - g1 g2 g3 g4 g5" "three - g6 g7 g8" >sets.gmt
+    pc1-score --min 3 --sets sets.gmt --save-fit fit.tsv in.tsv >/dev/null
+    try pc1-score --load-fit fit.tsv --level level.tsv <(grep -v '^.1' in.tsv)
+    assert_prints "set n missing" "five 4 1" "three 3 0"
+    assert_close level.tsv <(tsv "set s1 s2 s3" "five 1 0 -1") 1e-7
+    try pc1-score --load-fit fit.tsv <(grep -v '^.[67]' in.tsv)
+    assert_fails 1 "lacks 2 of the 8 genes" --max-missing
+    try pc1-score --load-fit fit.tsv --max-missing 0.5 --dropped dropped.tsv <(grep -v '^.[67]' in.tsv)
+    assert_equal "$(<dropped.tsv)" "$(tsv "set n reason" "three 1 missing-genes")"
+    try pc1-score --load-fit <(sed '$d' fit.tsv) in.tsv
+    assert_fails 1 "line 23" incomplete
+}
+
+@test "a centred matrix is refused by the fit of one that was not" {
+    pc1-score --sets "$SETS" --no-pc1 --save-fit fit.tsv "$MATRIX" >/dev/null
+    try pc1-score --load-fit fit.tsv <(mat-center -q "$MATRIX")
+    assert_fails 1 "prepare both matrices alike"
 }
 
 @test "at rank 1, L2 is 0 and gap is Inf" {

@@ -116,7 +116,8 @@ static void score_genes(Analysis *analysis, const char *wanted)
     ScoreDetails details = {NEW(MemberScore, set->size)};
     Score score = {0};
     if (set->size >= 3)
-        score_sets(pool, model.rule, (KeptSets){&set, 1}, &details, &score);
+        score_sets(pool, (ScoreRule){model.rule, DEFAULT_BACKING}, (KeptSets){&set, 1}, &details,
+                   &score);
     if (score.l1 == 0)
         fail("too few genes of '%s' vary in %s; choose another set", set->name, sources->matrix);
     size_t row = results_find(analysis->results, set->name);
@@ -133,7 +134,7 @@ static void score_genes(Analysis *analysis, const char *wanted)
                                   set->weights ? set->weights[i].value : 1,
                                   details.members[i].pc1,
                                   details.members[i].pc2,
-                                  details.members[i].outlier};
+                                  details.members[i].outlier && !details.members[i].returned};
     analysis_keep_genes(analysis, genes);
     free(details.members);
     collection_free(&sets);

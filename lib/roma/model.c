@@ -70,6 +70,12 @@ void model_add_token(Buffer *out, const Model *model)
         buffer_printf(out, ":seed=%zu:draws=%zu", model->seed, model->draws);
 }
 
+void model_add_strata(Buffer *out, const Strata *strata, const GeneSet *set)
+{
+    buffer_add(out, ":s=");
+    strata_add_counts(out, strata, set);
+}
+
 static bool parse_hash(Text text, uint64_t *hash)
 {
     char digits[HASH_DIGITS + 1] = "";
@@ -92,6 +98,10 @@ static bool parse_field(Text value, Model *model)
     text_split(&value, '=', &key);
     if (value.start && text_is(key, "z"))
         return number_parse(value, &model->rule.z_max) && model->rule.z_max >= 0;
+    if (value.start && text_is(key, "s")) {
+        model->strata = value;
+        return true;
+    }
     if (value.start && text_is(key, "min-p"))
         return number_parse(value, &model->min_p) && model->min_p >= LEAST_MIN_P;
     uint64_t *hash = text_is(key, "d")   ? &model->data

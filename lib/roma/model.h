@@ -4,6 +4,7 @@
 #define ROMA_MODEL_H
 
 #include "roma/score.h"
+#include "roma/strata.h"
 
 /* What the null must know of a set's weights. All zero when they are all the same. */
 typedef struct {
@@ -15,14 +16,13 @@ typedef enum { SIZES_LADDER, SIZES_EXACT, SIZES_GRID } SizeRule;
 
 #define LEAST_MIN_P 1e-15
 
-typedef enum { MATCH_NONE, MATCH_MEAN, MATCH_VARIANCE } MatchRule;
-
 typedef struct {
     FitRule rule;
     bool as_is, ignore_case;
     uint64_t data;
     Weighting weighting;
     uint64_t members; /* in a score, model_hash_set() if the weights are not all the same; else 0 */
+    Text strata;      /* in a score, the counts of strata_add_counts(); 0.1.1 wrote none */
 
     /* In a saved null only. */
     SizeRule sizes;
@@ -43,7 +43,10 @@ uint64_t model_hash_set(const GeneSet *set, const Names *genes);
 
 void model_add_token(Buffer *out, const Model *model);
 
-/* Fails at `place` if this is no token. */
+/* Goes on with the field that tells a set's strata. */
+void model_add_strata(Buffer *out, const Strata *strata, const GeneSet *set);
+
+/* The result points into the token. Fails at `place` if this is no token. */
 Model model_parse(Text token, Place place);
 
 /* Whether two were fitted by the same rule to the same data. */

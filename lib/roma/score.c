@@ -1,56 +1,65 @@
 #include "roma/score.h"
 
 #include "base/limits.h"
-#include "stats/blas.h"
+#include "roma/level.h"
 #include "stats/fitter.h"
 #include "stats/order.h"
+
+#include <gsl/gsl_cdf.h>
 
 /* After double centring, a global centre this small against the rows is only their rounding. */
 static const double LEAST_CENTER = 1e-6;
 
+/* An outlier's best cosine with another member must also pass this two-sided level, over them all.
+ */
+static const double BACKING_LEVEL = 0.01;
+
 struct Scorer {
     const Pool *pool;
+    ScoreRule rule;
     Fitter *fitter;
     Products products; /* of the current set, if the pool is sparse */
-    double *magnitudes, *signs, *activity;
+    double *magnitudes, *signs, *factors, *by_sample;
+    bool uneven; /* the magnitudes differ */
 };
 
-Scorer *scorer_new(const Pool *pool, FitRule rule, size_t largest_set)
+Scorer *scorer_new(const Pool *pool, ScoreRule rule, size_t largest_set)
 {
     Scorer *scorer = NEW(Scorer, 1);
+    *scorer = (Scorer){pool,
+                       rule,
+                       .magnitudes = NEW(double, largest_set),
+                       NEW(double, largest_set),
+                       NEW(double, largest_set),
+                       NEW(double, pool->samples.count)};
     Source source = pool->values ? (Source){pool->values, pool->samples.count, pool->noise}
                                  : (Source){.noise = pool->noise, &scorer->products};
-    *scorer =
-        (Scorer){pool, fitter_new(source, largest_set, rule.center == CENTER_STANDARD, rule.z_max),
-                 .magnitudes = NEW(double, largest_set), NEW(double, largest_set),
-                 NEW(double, pool->samples.count)};
+    if (!rule.level_only)
+        scorer->fitter =
+            fitter_new(source, largest_set, rule.rule.center == CENTER_STANDARD, rule.rule.z_max);
     return scorer;
 }
 
 void scorer_free(Scorer *scorer)
 {
-    fitter_free(scorer->fitter);
+    if (scorer->fitter)
+        fitter_free(scorer->fitter);
     free(scorer->magnitudes);
     free(scorer->signs);
-    free(scorer->activity);
+    free(scorer->factors);
+    free(scorer->by_sample);
     free(scorer);
 }
 
-/* Returns whether the magnitudes differ. */
-static bool split_weights(Scorer *scorer, const GeneSet *set)
+static void split_weights(Scorer *scorer, const GeneSet *set)
 {
-    double largest = 0;
-    bool differ = false;
+    level_relative_weights(set, scorer->factors);
+    scorer->uneven = false;
     for (size_t i = 0; i < set->size; i++) {
-        double weight = set->weights ? set->weights[i].value : 1;
-        scorer->magnitudes[i] = fabs(weight);
-        scorer->signs[i] = weight < 0 ? -1 : 1;
-        largest = fmax(largest, fabs(weight));
-        differ |= scorer->magnitudes[i] != scorer->magnitudes[0];
+        scorer->magnitudes[i] = fabs(scorer->factors[i]);
+        scorer->signs[i] = copysign(1, scorer->factors[i]);
+        scorer->uneven |= scorer->magnitudes[i] != 1;
     }
-    for (size_t i = 0; i < set->size; i++)
-        scorer->magnitudes[i] /= largest;
-    return differ;
 }
 
 static bool keeps_signed_gene(const Fitter *fitter, const GeneSet *set)
@@ -74,20 +83,42 @@ static double orient(Scorer *scorer, const GeneSet *set, bool by_signs, size_t w
         sum += term;
         sizes += fabs(term);
     }
-    if (sum < 0) {
-        cblas_dscal((int)set->size, -1, projections, 1);
-        cblas_dscal((int)fitter->lanczos.length, -1, fitter->components[which], 1);
-    }
+    for (size_t i = 0; sum < 0 && i < set->size; i++)
+        projections[i] = -projections[i];
     return sizes > 0 ? fabs(sum) / sizes : 0;
 }
 
-static void copy_component(const Scorer *scorer, const GeneSet *set, size_t which, double *out)
+static Shares fit_and_orient(Scorer *scorer, const GeneSet *set, Score *score)
 {
-    const double *component = scorer->fitter->components[which];
-    if (scorer->fitter->scatter.by_gene)
-        pool_combine(scorer->pool, set->genes, component, set->size, out);
-    else
-        memcpy(out, component, scorer->pool->samples.count * sizeof *out);
+    Shares shares = fitter_fit(scorer->fitter, scorer->uneven ? scorer->magnitudes : NULL);
+    score->by_signs = keeps_signed_gene(scorer->fitter, set);
+    score->agreement = orient(scorer, set, score->by_signs, 0);
+    orient(scorer, set, score->by_signs, 1);
+    return shares;
+}
+
+/* Clears the mark of each outlier that another member backs, and returns whether there was one. In
+ * sparse counts a set's best markers are its outliers, but unlike a wild gene they agree. */
+static bool return_backed(Scorer *scorer)
+{
+    Fitter *fitter = scorer->fitter;
+    const Scatter *scatter = &fitter->scatter;
+    if (scorer->rule.backing >= 1 || fitter->kept == scatter->count)
+        return false;
+    double freedom = (double)(scorer->pool->samples.count - 2), *products = scorer->factors;
+    double t = gsl_cdf_tdist_Qinv(BACKING_LEVEL / 2 / (double)(scatter->count - 1), freedom);
+    double least = fmax(scorer->rule.backing, t / sqrt(t * t + freedom));
+    bool any = false;
+    for (size_t i = 0; i < scatter->count; i++) {
+        if (fitter->outlier[i])
+            scatter_row_products(scatter, i, products);
+        for (size_t j = 0; fitter->outlier[i] && j < scatter->count; j++)
+            if (j != i && fabs(products[j]) > least * sqrt(scatter->norms[i] * scatter->norms[j])) {
+                fitter->outlier[i] = false;
+                any = true;
+            }
+    }
+    return any;
 }
 
 static double correlate_with_center(const Pool *pool, const GeneSet *set, const double *activity)
@@ -112,7 +143,34 @@ static double correlate_with_center(const Pool *pool, const GeneSet *set, const 
     return cross / sqrt(activity_squares * center_squares);
 }
 
-Score scorer_score(Scorer *scorer, const GeneSet *set, ScoreDetails details)
+/* With p the projections, less their weighted mean under the standard centre, the unit component is
+ * the sum of w p Y over that of w p^2, whose terms are the squared loadings. */
+static void describe_activity(Scorer *scorer, const GeneSet *set, Score *score)
+{
+    const Scatter *scatter = &scorer->fitter->scatter;
+    const double *projections = scorer->fitter->projections[0];
+    double *factors = scorer->factors, *activity = scorer->by_sample, mean = 0, eigenvalue = 0;
+    for (size_t i = 0; scatter->own_center && i < set->size; i++)
+        mean += scatter->weights[i] * projections[i] / scatter->total_weight;
+    for (size_t i = 0; i < set->size; i++) {
+        factors[i] = scatter->weights[i] * (projections[i] - mean);
+        double square = factors[i] * (projections[i] - mean);
+        eigenvalue += square;
+        score->top_member = square > score->top_share ? i : score->top_member;
+        score->top_share = fmax(score->top_share, square);
+    }
+    score->top_share /= eigenvalue;
+    for (size_t i = 0; i < set->size; i++)
+        factors[i] /= eigenvalue;
+    pool_combine(scorer->pool, set->genes, factors, set->size, activity);
+    for (size_t j = 0; j < scorer->pool->samples.count; j++)
+        score->top_sample =
+            fabs(activity[j]) > fabs(activity[score->top_sample]) ? j : score->top_sample;
+    score->top_sample_share = activity[score->top_sample] * activity[score->top_sample];
+    score->center_r = correlate_with_center(scorer->pool, set, activity);
+}
+
+static Score fit_component(Scorer *scorer, const GeneSet *set, ScoreDetails details)
 {
     Fitter *fitter = scorer->fitter;
     double unit = scorer->pool->unit;
@@ -122,28 +180,43 @@ Score scorer_score(Scorer *scorer, const GeneSet *set, ScoreDetails details)
     scatter_grow(&fitter->scatter, set->genes, set->size);
     products_free(&scorer->products);
     fitter_trim(fitter);
-    Shares shares = fitter_fit(fitter, split_weights(scorer, set) ? scorer->magnitudes : NULL);
+    split_weights(scorer, set);
+    Score score = {true, .kept = fitter->kept};
+    Shares shares = fit_and_orient(scorer, set, &score);
     if (shares.l1 == 0)
         return (Score){0};
-
-    Score score = {fitter->kept, shares.l1, shares.l2, shares.l1 / shares.l2,
-                   .by_signs = keeps_signed_gene(fitter, set)};
-    score.agreement = orient(scorer, set, score.by_signs, 0);
-    orient(scorer, set, score.by_signs, 1);
+    score.l1 = shares.l1;
+    score.l2 = shares.l2;
+    score.gap = shares.l1 / shares.l2;
     score.shift = unit * fitter_shift(fitter, scorer->signs);
-    double *activity = details.components[0] ? details.components[0] : scorer->activity;
-    copy_component(scorer, set, 0, activity);
-    score.center_r = correlate_with_center(scorer->pool, set, activity);
-    if (details.components[1])
-        copy_component(scorer, set, 1, details.components[1]);
+
     for (size_t i = 0; details.members && i < set->size; i++)
-        details.members[i] =
-            (MemberScore){unit * fitter->projections[0][i], unit * fitter->projections[1][i],
-                          fitter->z_max > 0 ? fitter->z[i] : NAN, fitter->outlier[i]};
+        details.members[i].outlier = fitter->outlier[i];
+    if (return_backed(scorer) && fit_and_orient(scorer, set, &score).l1 == 0)
+        return (Score){0};
+    describe_activity(scorer, set, &score);
+    for (size_t i = 0; details.activity && i < set->size; i++)
+        details.activity[i] = scorer->factors[i] / unit;
+    for (size_t i = 0; details.members && i < set->size; i++) {
+        bool outlier = details.members[i].outlier;
+        details.members[i] = (MemberScore){
+            unit * fitter->projections[0][i], unit * fitter->projections[1][i],
+            fitter->z_max > 0 ? fitter->z[i] : NAN, outlier, outlier && !fitter->outlier[i]};
+    }
     return score;
 }
 
-void score_sets(const Pool *pool, FitRule rule, KeptSets kept, const ScoreDetails *details,
+Score scorer_score(Scorer *scorer, const GeneSet *set, ScoreDetails details)
+{
+    Score score = scorer->fitter ? fit_component(scorer, set, details) : (Score){true};
+    score.concordance = level_concordance(scorer->pool, set, scorer->factors, scorer->by_sample);
+    score.varies &= !isnan(score.concordance);
+    if (details.level)
+        level_weights(scorer->pool, set, details.level, scorer->by_sample);
+    return score;
+}
+
+void score_sets(const Pool *pool, ScoreRule rule, KeptSets kept, const ScoreDetails *details,
                 Score *scores)
 {
     /* The largest go first, so that no thread is left with one at the end. */

@@ -215,6 +215,17 @@ void scatter_project(const Scatter *scatter, const Real *component, Real *projec
     project(scatter, component, projections);
 }
 
+void scatter_row_products(const Scatter *scatter, size_t row, Real *products)
+{
+    Rows rows = rows_of(scatter);
+    for (size_t j = 0; j < scatter->count; j++)
+        products[j] =
+            scatter->by_gene
+                ? scatter->gram[size_max(row, j) * scatter->gram_stride + size_min(row, j)]
+                : kernel_dot(rows.values + row * rows.stride, rows.values + j * rows.stride,
+                             rows.length);
+}
+
 INLINED void find_mean(Scatter *scatter)
 {
     Real *shares = scatter->scratch[0];

@@ -19,6 +19,7 @@
 #define scatter_weigh IN_PRECISION(scatter_weigh)
 #define scatter_coefficients IN_PRECISION(scatter_coefficients)
 #define scatter_project IN_PRECISION(scatter_project)
+#define scatter_row_products IN_PRECISION(scatter_row_products)
 
 /* The rows that sets are taken from, or else (with 0 samples) only their products. */
 typedef struct {
@@ -71,5 +72,8 @@ void scatter_coefficients(const Scatter *scatter, Real *vector, Real eigenvalue)
 
 /* Each row's projection on a component, given by sample or as a combination of rows. */
 void scatter_project(const Scatter *scatter, const Real *component, Real *projections);
+
+/* One row's product with each. */
+void scatter_row_products(const Scatter *scatter, size_t row, Real *products);
 
 #endif

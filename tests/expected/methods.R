@@ -29,46 +29,79 @@ components <- function(y, w, standard) {
   fit <- svd(sqrt(abs(w)) * y, nu = 0, nv = 2)
   list(shares = fit$d^2 / sum(fit$d^2), v = fit$v)
 }
+concordance <- function(y, w) {
+  products <- tcrossprod(sign(w) * sqrt(abs(w)) * y)
+  mean(products[lower.tri(products)]) / mean(diag(products))
+}
 roma <- function(written, standard, z_max, as_is = FALSE) {
   x <- if (as_is) expression else expression - rowMeans(expression)
   y <- sweep(x, 2, colMeans(x))[names(written), ]
   w <- ifelse(is.na(written), 1, written)
   z <- scale(sapply(seq_along(w), \(g) components(y[-g, ], rep(1, length(w) - 1), standard)$shares[1]))[, 1]
   kept <- z_max == 0 | abs(z) <= z_max
-  fit <- components(y[kept, ], w[kept], standard)
-  deciding <- if (any(kept & !is.na(written))) kept & !is.na(written) else kept
-  terms <- (w * y %*% fit$v)[deciding, ]
-  v <- sweep(fit$v, 2, sign(colSums(terms)), "*")
-  pc <- y %*% v
+  oriented <- function(kept) {
+    fit <- components(y[kept, ], w[kept], standard)
+    deciding <- if (any(kept & !is.na(written))) kept & !is.na(written) else kept
+    terms <- (w * y %*% fit$v)[deciding, ]
+    v <- sweep(fit$v, 2, sign(colSums(terms)), "*")
+    list(shares = fit$shares, v = v[, 1], pc = y %*% v, agreement = abs(sum(terms[, 1])) / sum(abs(terms[, 1])))
+  }
+  cosines <- cov2cor(tcrossprod(y))
+  closest <- apply(abs(cosines) - diag(length(w)), 1, max)
+  by_chance <- 2 * (length(w) - 1) * pt(-closest * sqrt((ncol(y) - 2) / (1 - closest^2)), ncol(y) - 2)
+  returned <- !kept & closest >= 0.3 & by_chance < 0.01
+  fit <- oriented(kept)
+  backed <- oriented(kept | returned)
+  used <- abs(w) * (kept | returned)
+  loadings <- used * (backed$pc[, 1] - standard * weighted.mean(backed$pc[, 1], used))^2
+  scaled <- w * y / rowSums(y^2)^0.25
+  follows <- sapply(seq_along(w), \(g) cov2cor(crossprod(cbind(scaled[g, ], colSums(scaled[-g, ]))))[1, 2])
+  level_weight <- w * pmax(follows, 0) / rowSums(y^2)^0.25
+  level_weight <- level_weight / sum(abs(level_weight))
+  first_samples <- \(values) as.data.frame(t(setNames(values, colnames(y))[1:12]))
   list(scores = data.frame(n = length(w), kept = sum(kept), L1 = fit$shares[1], L2 = fit$shares[2],
-                           gap = fit$shares[1] / fit$shares[2], shift = median((sign(w) * pc[, 1])[kept]),
+                           gap = fit$shares[1] / fit$shares[2], shift = median((sign(w) * fit$pc[, 1])[kept]),
                            oriented_by = if (all(is.na(written))) "mean" else "signs",
-                           agreement = abs(sum(terms[, 1])) / sum(abs(terms[, 1])),
-                           center_r = cor(v[, 1], colMeans(x))),
-       activity = as.data.frame(t(setNames(v[, 1], colnames(y))[1:12])),
-       genes = data.frame(gene = names(w), weight = w, pc1 = pc[, 1], pc2 = pc[, 2], z, outlier = as.integer(!kept)))
+                           agreement = backed$agreement, center_r = cor(backed$v, colMeans(x)),
+                           concordance = concordance(y, w), top_gene = names(w)[which.max(loadings)],
+                           top_share = max(loadings) / sum(loadings), top_sample = colnames(y)[which.max(abs(backed$v))]),
+       activity = first_samples(backed$v), level = first_samples(colSums(level_weight * y)),
+       genes = data.frame(gene = names(w), weight = w, pc1 = backed$pc[, 1], pc2 = backed$pc[, 2], z,
+                          outlier = as.integer(!kept), returned = as.integer(returned), level_weight))
 }
 stack <- function(fits, part) do.call(rbind, Map(\(set, fit) cbind(set, fit[[part]]), names(fits), fits))
 fixed <- lapply(sets, roma, FALSE, 3)
 standard <- lapply(sets, roma, TRUE, 3)
 save(stack(fixed, "scores"), "fixed.tsv")
 save(stack(fixed, "activity"), "fixed-activity.tsv")
-save(stack(fixed[c(2, 15)], "genes"), "fixed-genes.tsv")
+save(stack(fixed, "level"), "fixed-level.tsv")
+save(stack(fixed[c(2, 5, 15)], "genes"), "fixed-genes.tsv")
 save(stack(standard, "scores"), "standard.tsv")
 save(stack(standard[c(3, 13)], "genes"), "standard-genes.tsv")
 save(stack(lapply(sets, roma, FALSE, 0, TRUE), "scores"), "as-is-untrimmed.tsv")
 
-# p-values of the smaller sets from 4,000 random sets each, with the set's own weights.
+# p-values of the smaller sets from 40,000 random sets each, with the set's own weights: of any genes,
+# and of genes from the members' twentieths by variance, each cut in five by mean.
 y <- sweep(expression - rowMeans(expression), 2, colMeans(expression - rowMeans(expression)))
 untrimmed <- function(rows, w) {
   fit <- components(y[rows, ], w, FALSE)
-  c(p_L1 = fit$shares[1], p_gap = fit$shares[1] / fit$shares[2], p_shift = abs(median(sign(w) * y[rows, ] %*% fit$v[, 1])))
+  c(p_L1 = fit$shares[1], p_gap = fit$shares[1] / fit$shares[2], p_shift = abs(median(sign(w) * y[rows, ] %*% fit$v[, 1])),
+    p_concordance = concordance(y[rows, ], w))
 }
-p <- t(sapply(sets[1:9], function(written) {
-  w <- ifelse(is.na(written), 1, written)
-  rowMeans(replicate(4000, untrimmed(sample(nrow(y), length(w)), w)) >= untrimmed(names(w), w))
-}))
-save(data.frame(set = rownames(p), p), "untrimmed-p.tsv")
+bin <- \(x, bins) ceiling(rank(x, ties.method = "first") * bins / length(x))
+by_variance <- bin(apply(expression, 1, var), 20)
+both <- 5 * by_variance + ave(rowMeans(expression), by_variance, FUN = \(x) bin(x, 5))
+for (match in c("none", "both")) {
+  stratum <- setNames(both * (match == "both"), rownames(y))
+  strata <- split(seq_len(nrow(y)), stratum)
+  p <- t(sapply(sets[1:9], function(written) {
+    w <- ifelse(is.na(written), 1, written)
+    places <- split(seq_along(w), stratum[names(w)])
+    draw <- \() unlist(Map(sample, strata[names(places)], lengths(places)), use.names = FALSE)
+    rowMeans(replicate(40000, untrimmed(draw(), w[unlist(places)])) >= untrimmed(names(w), w))
+  }))
+  save(data.frame(set = rownames(p), p), paste0("untrimmed-p-", match, ".tsv"))
+}
 
 # The third column is each gene's value in the first cell, which has many ties.
 ranks <- cbind(as.matrix(read.delim("examples/data/ranks.tsv", row.names = 1)), first = expression[, 1])

@@ -86,7 +86,7 @@ static void check_set(const Pool *pool, CenterRule center, size_t count, Random 
         weights[i] = 1;
     }
     MemberScore members[GENES];
-    Scorer *scorer = scorer_new(pool, (FitRule){center, 3}, count);
+    Scorer *scorer = scorer_new(pool, (ScoreRule){{center, 3}, 1}, count);
     Score score = scorer_score(scorer, &(GeneSet){.size = count, genes, written},
                                (ScoreDetails){.members = members});
     scorer_free(scorer);
@@ -130,7 +130,7 @@ static void compare_precisions(const Pool *pool, FitRule rule, Random *random)
     static const size_t SIZES[] = {8, 13, 25, 61, 95};
     TrialData data = trial_data_new(pool, rule, MATCH_NONE);
     Trial *trial = trial_new(&data, GENES);
-    Scorer *scorer = scorer_new(pool, rule, GENES);
+    Scorer *scorer = scorer_new(pool, (ScoreRule){rule, 1}, GENES);
     size_t apart = 0;
     for (int draw = 0; draw < DRAWS; draw++) {
         uint32_t genes[GENES];
