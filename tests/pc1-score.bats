@@ -64,7 +64,7 @@ marker_matrix() {
     assert_close <(sed '2d; s/^wild/quiet/' activity.tsv) <(head -n 2 activity.tsv) 1e-7
     assert_close <(sed '2d; s/^wild/quiet/' level.tsv) <(head -n 2 level.tsv) 0.2
     pc1-score --allow-counts --sets sets.gmt --genes genes.tsv in.tsv | column_of top_gene | tail -n 1 | grep -x 'g3[12]'
-    assert_equal "$(awk '$7 { print $1, $2, $8 }' genes.tsv | xargs)" "wild g33 0 pair g31 1 pair g32 1"
+    assert_equal "$(awk '$7 == 1 { print $1, $2, $8 }' genes.tsv | xargs)" "wild g33 0 pair g31 1 pair g32 1"
     pc1-score --allow-counts --sets sets.gmt --backing 1 --activity activity.tsv in.tsv >paper.tsv
     assert_close <(sed '2d; s/^pair/quiet/' activity.tsv) <(head -n 2 activity.tsv) 1e-7
     assert_close paper.tsv <(cut -f 1-7 scores.tsv) 0

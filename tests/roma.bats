@@ -24,7 +24,7 @@ listing() {
     assert_prints
     assert_has "$stderr" "pc1-score: 299 genes" "roma: wrote"
     assert_equal "$(listing new/out)" \
-        "activity.tsv dropped.tsv genes.tsv groups.tsv null.tsv report.html run.tsv scores.tsv"
+        "activity.tsv dropped.tsv fit.tsv genes.tsv groups.tsv level.tsv null.tsv report.html run.tsv scores.tsv"
     pc1-score --sets sets.gmt --center standard --activity activity.tsv --genes genes.tsv expr.tsv |
         null-grid --matrix expr.tsv --draws 50 --seed 7 | bh-adjust --method by |
         set-collapse --genes genes.tsv | cmp - new/out/scores.tsv
@@ -103,7 +103,7 @@ listing() {
     try quick --out out --quiet
     assert_equal "$stderr" ""
     assert_equal "$(listing out)" \
-        "activity.tsv dropped.tsv genes.tsv notes.txt null.tsv run.tsv scores.tsv"
+        "activity.tsv dropped.tsv fit.tsv genes.tsv level.tsv notes.txt null.tsv run.tsv scores.tsv"
 
     mkdir mine && echo mine | tee mine/groups.tsv >mine/genes.tsv
     try quick --out mine --quiet

@@ -23,6 +23,8 @@ define within COLUMN 'centre each gene within each batch or donor first'
 define center 'fixed|standard' "fit through the centre of all genes, or of the set's own" \
     '(default: fixed)'
 define z-max Z 'drop genes whose leave-one-out z-score is beyond this; 0 keeps all (default: 3)'
+define backing R 'keep an outlier in the activity if its correlation with another member reaches' \
+    'this; 1 keeps none (default: 0.3)'
 define min N 'drop sets with fewer genes (default: 8)'
 define max N 'drop sets with more genes (default: 1000)'
 define draws N 'use exactly N random sets of each size (default: as null-grid decides)'
@@ -56,7 +58,8 @@ else
     record_file matrix
 fi
 
-stage pc1-score 'sets center z-max min max ignore-case allow-counts' --activity "$work/activity.tsv" \
+stage pc1-score 'sets center z-max backing min max ignore-case allow-counts' \
+    --level "$work/level.tsv" --activity "$work/activity.tsv" --save-fit "$work/fit.tsv" \
     --genes "$work/genes.tsv" --dropped "$work/dropped.tsv" "$matrix"
 saving=(--save "$work/null.tsv")
 [[ ${extra[null-grid]-} != *" --load"* ]] || saving=()
