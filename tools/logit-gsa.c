@@ -98,7 +98,7 @@ static uint64_t hash_job(const Settings *settings, const Measurements *measureme
 
 typedef struct {
     const Measurements *measurements;
-    const Design *design;
+    const LogitModel *model;
     KeptSets kept;
     Part part;
     SetResult *results;
@@ -113,7 +113,7 @@ static void add_fit(Buffer *out, size_t row, const void *context)
     buffer_add(out, set->name);
     buffer_cell_count(out, set->size);
     buffer_cell_number(out, result->intercept, fits->digits);
-    for (size_t t = 0; t < fits->design->tested; t++) {
+    for (size_t t = 0; t < fits->model->tested; t++) {
         buffer_cell_number(out, result->terms[t].coefficient, fits->digits);
         buffer_cell_number(out, result->terms[t].error, fits->digits);
         buffer_cell_probability(out, result->terms[t].p, fits->digits);
@@ -128,10 +128,10 @@ static void write_fits(const Fits *fits, Output *output)
     static const char *const PREFIXES[] = {"lor_", "se_", "p_"};
     Buffer header = {0};
     buffer_add(&header, "set\tn\tintercept");
-    for (size_t t = 1; t <= fits->design->tested; t++)
+    for (size_t t = 1; t <= fits->model->tested; t++)
         for (size_t i = 0; i < COUNT_OF(PREFIXES); i++) {
             buffer_cell(&header, PREFIXES[i]);
-            measurements_add_term(&header, fits->measurements, fits->design->terms[t]);
+            measurements_add_term(&header, fits->measurements, fits->model->terms[t]);
         }
     buffer_add(&header, "\tstatus\tdescription\n");
     part_write(fits->part, output, buffer_string(&header), fits->kept.count, add_fit, fits);
@@ -141,7 +141,7 @@ static void write_fits(const Fits *fits, Output *output)
 
 static void summarise(const Fits *fits, const Collection *collection, size_t shuffles)
 {
-    size_t genes = fits->design->genes, troubled[FIT_NOT_CONVERGED + 1] = {0};
+    size_t genes = fits->model->genes, troubled[FIT_NOT_CONVERGED + 1] = {0};
     bool weighted = false;
     for (size_t s = 0; s < fits->kept.count; s++) {
         troubled[fits->results[s].status]++;
@@ -170,28 +170,28 @@ int main(int argc, char **argv)
     if (settings.permuted.count && settings.permuted.count != measurements.formula.measurements)
         fail_usage("give --permuted once for each of the %zu measurements",
                    measurements.formula.measurements);
-    Design design = measurements_design(&measurements);
+    LogitModel model = measurements_model(&measurements);
     Universe universe = {measurements.table.layout.file, &measurements.genes};
     if (settings.ignore_case)
         match_ignore_case(&universe);
     Collection collection = gmt_read(settings.sets, &universe);
-    collection_limit_sizes(&collection, settings.min, size_min(settings.max, design.genes - 1));
+    collection_limit_sizes(&collection, settings.min, size_min(settings.max, model.genes - 1));
 
     Collection own =
         collection_shard(&collection, settings.shard,
                          hash_job(&settings, &measurements, invocation.digits), cost_of_set, NULL);
-    Test test = (Test)settings.test;
-    Fits fits = {&measurements, &design, collection_kept(&own), own.part,
+    LogitTest test = (LogitTest)settings.test;
+    Fits fits = {&measurements, &model, collection_kept(&own), own.part,
                  .digits = invocation.digits};
-    fits.results = logit_results_new(&design, fits.kept.count);
-    logit_fit_sets(&design, test, FIT_PRECISELY, fits.kept, fits.results);
+    fits.results = logit_results_new(&model, fits.kept.count);
+    logit_fit_sets(&model, test, FIT_PRECISELY, fits.kept, fits.results);
     size_t shuffles = 0;
     if (settings.permuted.count)
         shuffles = permuted_p_values(&measurements,
                                      (ShuffleFiles){settings.permuted.items, settings.ignore_case},
                                      test, fits.kept, fits.results);
     else
-        logit_p_values(&design, test, fits.results, fits.kept.count);
+        logit_p_values(&model, test, fits.results, fits.kept.count);
 
     collection_write_dropped(&own, dropped);
     write_fits(&fits, output);
@@ -202,7 +202,7 @@ int main(int argc, char **argv)
     free((void *)settings.permuted.items);
     collection_free(&collection);
     match_free(&universe);
-    design_free(&design);
+    model_free(&model);
     measurements_free(&measurements);
     return EXIT_SUCCESS;
 }

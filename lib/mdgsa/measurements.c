@@ -1,9 +1,25 @@
 #include "mdgsa/measurements.h"
 
+#include "base/memory.h"
 #include "stats/blas.h"
 #include "stats/center.h"
+#include "stats/order.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
+
+void transform_values(double *values, size_t count, Transform transform)
+{
+    if (transform == TRANSFORM_STANDARD)
+        center_matrix(values, 1, count, (Centering){.center_rows = true, .scale_rows = true});
+    if (transform != TRANSFORM_RANK)
+        return;
+    Ranked *scratch = NEW(Ranked, 2 * count);
+    order_rank(values, count, scratch);
+    for (size_t i = 0; i < count; i++)
+        values[i] = gsl_cdf_ugaussian_Pinv((values[i] - 0.5) / (double)count);
+    free(scratch);
+}
 
 static bool lists(Columns list, size_t column)
 {
@@ -141,30 +157,30 @@ void measurements_free(Measurements *measurements)
     free(measurements->values);
 }
 
-void measurements_add_term(Buffer *out, const Measurements *measurements, Term term)
+void measurements_add_term(Buffer *out, const Measurements *measurements, ModelTerm term)
 {
     for (size_t k = 0; k < term.count; k++)
         buffer_printf(out, "%s%s", k ? ":" : "",
                       measurements_name(measurements, term.variables[k]));
 }
 
-Design measurements_design(const Measurements *measurements)
+LogitModel measurements_model(const Measurements *measurements)
 {
     blas_prepare();
     const char *file = measurements->table.layout.file;
-    Design design =
-        design_new(measurements->formula, measurements->values, measurements->genes.count);
-    if (design.genes <= design.size)
+    LogitModel model =
+        model_new(measurements->formula, measurements->values, measurements->genes.count);
+    if (model.genes <= model.size)
         fail("%s: %zu genes are too few for a model of %zu terms; give a table of all measured "
              "genes",
-             file, design.genes, design.size);
-    if (design.collinear) {
+             file, model.genes, model.size);
+    if (model.collinear) {
         Buffer term = {0};
-        measurements_add_term(&term, measurements, design.terms[design.collinear]);
+        measurements_add_term(&term, measurements, model.terms[model.collinear]);
         fail("%s: '%s' is collinear with the model's other terms%s, so its effect cannot be told "
              "apart; leave a column out",
              file, buffer_string(&term),
              measurements->transform == TRANSFORM_RANK ? " once ranked" : "");
     }
-    return design;
+    return model;
 }

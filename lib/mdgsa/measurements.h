@@ -3,8 +3,14 @@
 #define MDGSA_MEASUREMENTS_H
 
 #include "io/table.h"
-#include "mdgsa/design.h"
-#include "mdgsa/transform.h"
+#include "mdgsa/model.h"
+
+#include <stddef.h>
+
+typedef enum { TRANSFORM_RANK, TRANSFORM_STANDARD, TRANSFORM_NONE } Transform;
+
+/* In place. No value is NaN, and only ranks allow infinite ones. */
+void transform_values(double *values, size_t count, Transform transform);
 
 typedef struct {
     const char *columns, *covariates; /* lists such as "A,B", or NULL */
@@ -37,9 +43,9 @@ static inline double *measurements_values(const Measurements *measurements, size
 }
 
 /* Fails if a term is constant or collinear with others. */
-Design measurements_design(const Measurements *measurements);
+LogitModel measurements_model(const Measurements *measurements);
 
 /* Adds "X" or "X:Y", by the columns' own names. */
-void measurements_add_term(Buffer *out, const Measurements *measurements, Term term);
+void measurements_add_term(Buffer *out, const Measurements *measurements, ModelTerm term);
 
 #endif

@@ -101,20 +101,20 @@ static double p_of_tally(const Tally *tally, size_t length, size_t shuffles, dou
     return tally->as_extreme ? fmax(fitted, counted) : fmin(fitted, counted);
 }
 
-static void tally_shuffle(const Design *design, Test test, KeptSets kept, const SetResult *observed,
-                          Tally *tallies, size_t length)
+static void tally_shuffle(const LogitModel *model, LogitTest test, KeptSets kept,
+                          const SetResult *observed, Tally *tallies, size_t length)
 {
-    SetResult *results = logit_results_new(design, kept.count);
-    if (!design->collinear)
-        logit_fit_sets(design, test, FIT_ROUGHLY, kept, results);
+    SetResult *results = logit_results_new(model, kept.count);
+    if (!model->collinear)
+        logit_fit_sets(model, test, FIT_ROUGHLY, kept, results);
     for (size_t s = 0; s < kept.count; s++)
-        for (size_t t = 0; t < design->tested; t++)
-            add_to_tally(&tallies[s * design->tested + t], length,
-                         design->collinear ? NAN : results[s].terms[t].z, observed[s].terms[t].z);
+        for (size_t t = 0; t < model->tested; t++)
+            add_to_tally(&tallies[s * model->tested + t], length,
+                         model->collinear ? NAN : results[s].terms[t].z, observed[s].terms[t].z);
     free(results);
 }
 
-size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, Test test,
+size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, LogitTest test,
                          KeptSets kept, SetResult *results)
 {
     Formula formula = measurements->formula;
@@ -140,9 +140,9 @@ size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, T
 #pragma omp parallel for
         for (size_t v = 0; v < formula.measurements; v++)
             take_shuffle(&shuffled[v], shuffle, measurements, values + v * genes);
-        Design design = design_new(formula, values, genes);
-        tally_shuffle(&design, test, kept, results, tallies, length);
-        design_free(&design);
+        LogitModel model = model_new(formula, values, genes);
+        tally_shuffle(&model, test, kept, results, tallies, length);
+        model_free(&model);
     }
     for (size_t i = 0; i < kept.count * tested; i++) {
         TermResult *term = &results[i / tested].terms[i % tested];

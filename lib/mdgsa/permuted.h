@@ -12,7 +12,7 @@ typedef struct {
 
 /* Refits every set under every shuffle, fills in the results' p-values, and returns the number of
  * shuffles. */
-size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, Test test,
+size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, LogitTest test,
                          KeptSets kept, SetResult *results);
 
 #endif

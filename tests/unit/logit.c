@@ -23,17 +23,17 @@ TEST(a_yes_or_no_column_gives_the_odds_ratio)
         g += 2 * cells[i] * log(cells[i] / expected);
         variance += 1 / cells[i];
     }
-    Design design = design_new((Formula){1}, x, GENES);
-    SetResult *result = logit_results_new(&design, 1);
+    LogitModel model = model_new((Formula){1}, x, GENES);
+    SetResult *result = logit_results_new(&model, 1);
     GeneSet *set = &(GeneSet){.size = COUNT_OF(genes), genes};
-    logit_fit_sets(&design, TEST_LR, FIT_PRECISELY, (KeptSets){&set, 1}, result);
+    logit_fit_sets(&model, TEST_LR, FIT_PRECISELY, (KeptSets){&set, 1}, result);
     assert_near(result->intercept, log(cells[1] / cells[3]), COEFFICIENT_TOLERANCE);
     assert_near(result->terms->coefficient, log(cells[0] * cells[3] / cells[1] / cells[2]),
                 COEFFICIENT_TOLERANCE);
     assert_near(result->terms->error, sqrt(variance), COEFFICIENT_TOLERANCE);
     assert_near(result->terms->z, sqrt(g), STATISTIC_TOLERANCE);
     free(result);
-    design_free(&design);
+    model_free(&model);
     free(x);
 }
 
@@ -62,20 +62,20 @@ static GeneSet *plant_set(const double *x, const double *y, Random *random, Aren
     return set;
 }
 
-static void compare_with_every_gene(const Design *design, KeptSets kept)
+static void compare_with_every_gene(const LogitModel *model, KeptSets kept)
 {
-    Design exact = *design;
-    exact.levels[0] = design->levels[design->level_count - 1];
-    exact.level_count = 1;
-    SetResult *got = logit_results_new(design, SETS), *wanted = logit_results_new(design, SETS);
-    logit_fit_sets(design, TEST_LR, FIT_PRECISELY, kept, got);
+    LogitModel exact = *model;
+    exact.rules[0] = model->rules[design->rule_count - 1];
+    exact.rule_count = 1;
+    SetResult *got = logit_results_new(model, SETS), *wanted = logit_results_new(model, SETS);
+    logit_fit_sets(model, TEST_LR, FIT_PRECISELY, kept, got);
     logit_fit_sets(&exact, TEST_LR, FIT_PRECISELY, kept, wanted);
-    SetResult *rough = logit_results_new(design, SETS);
-    logit_fit_sets(design, TEST_LR, FIT_ROUGHLY, kept, rough);
-    assert_true(design->level_count > 2);
+    SetResult *rough = logit_results_new(model, SETS);
+    logit_fit_sets(model, TEST_LR, FIT_ROUGHLY, kept, rough);
+    assert_true(model->rule_count > 2);
     for (size_t s = 0; s < SETS; s++) {
         assert_int_equal(got[s].status, FIT_OK);
-        for (size_t t = 0; t < design->tested; t++) {
+        for (size_t t = 0; t < model->tested; t++) {
             const TermResult *a = &got[s].terms[t], *b = &wanted[s].terms[t];
             assert_near(a->coefficient, b->coefficient, COEFFICIENT_TOLERANCE);
             assert_near(a->error, b->error, COEFFICIENT_TOLERANCE);
@@ -102,9 +102,9 @@ TEST(compressed_sums_give_the_fits_of_the_whole_sums)
         GeneSet *sets[SETS];
         for (size_t s = 0; s < SETS; s++)
             sets[s] = plant_set(normal, normal + GENES, &random, &arena);
-        Design design = design_new((Formula){2}, values, GENES);
-        compare_with_every_gene(&design, (KeptSets){sets, SETS});
-        design_free(&design);
+        LogitModel model = model_new((Formula){2}, values, GENES);
+        compare_with_every_gene(&model, (KeptSets){sets, SETS});
+        model_free(&model);
         arena_free(&arena);
     }
     free(normal);

@@ -1,0 +1,332 @@
+#include "mdgsa/model.h"
+
+#include "stats/blas.h"
+#include "stats/center.h"
+#include "stats/cubature.h"
+#include "stats/kernels.h"
+
+#include <string.h>
+
+/* A term with less than this share of its spread left by the earlier ones is collinear with them,
+ * as is one with only rounding error left. Tables are often printed to six digits. */
+static const double LEAST_OWN_SPREAD = 1e-5, LEAST_OWN_SIZE = 1e-11;
+
+/* Each rule has about twice the nodes of the one before, for two measurements. */
+static const struct {
+    size_t degree;
+    double outer_to_grid; /* genes kept as they are, for each node of the grid */
+} RULES[MOST_RULES - 1] = {{8, 0.5}, {12, 0.5}, {16, 0.7}, {22, 1.2}, {32, 1.7}};
+
+static void list_terms(LogitModel *model, Formula formula)
+{
+    model->size = 1;
+    for (size_t a = 0; a < formula.measurements; a++)
+        model->terms[model->size++] = (ModelTerm){{a}, 1};
+    for (size_t a = 0; a < formula.measurements; a++)
+        for (size_t b = a + 1; b < formula.measurements; b++)
+            model->terms[model->size++] = (ModelTerm){{a, b}, 2};
+    model->tested = model->size - 1;
+    for (size_t c = 0; c < formula.covariates; c++)
+        model->terms[model->size++] = (ModelTerm){{formula.measurements + c}, 1};
+    for (size_t a = 0; formula.quadratic && a < formula.measurements; a++)
+        model->terms[model->size++] = (ModelTerm){{a, a}, 2};
+}
+
+/* Divides each variable by a power of two near its largest magnitude, so that products are safe. */
+static double *rescale(LogitModel *model, Points points)
+{
+    double *scaled = NEW(double, (points.dimensions * points.count)), units[MOST_TERMS];
+    for (size_t v = 0; v < points.dimensions; v++) {
+        const double *values = points.values + v * points.count;
+        Extent extent = center_extent(values, points.count);
+        units[v] = ldexp(1, ilogb(fmax(fmax(extent.high, -extent.low), DBL_MIN)));
+        for (size_t i = 0; i < points.count; i++)
+            scaled[v * points.count + i] = values[i] / units[v];
+    }
+    for (size_t t = 0; t < model->size; t++) {
+        model->units[t] = 1;
+        for (size_t k = 0; k < model->terms[t].count; k++)
+            model->units[t] *= units[model->terms[t].variables[k]];
+    }
+    return scaled;
+}
+
+/* The terms at these points, not yet in the basis. */
+static Rule rule_of_terms(const LogitModel *model, Points points)
+{
+    size_t stride = real_padded(points.count);
+    Rule rule = {stride, real_new(size_round_up(model->size, ROW_BLOCK), stride),
+                 real_new(1 + CUBATURE_CHECKS, stride)};
+    for (size_t t = 0; t < model->size; t++) {
+        double *column = rule.columns + t * stride;
+        for (size_t i = 0; i < points.count; i++)
+            column[i] = 1;
+        for (size_t k = 0; k < model->terms[t].count; k++)
+            for (size_t i = 0; i < points.count; i++)
+                column[i] *= points.values[model->terms[t].variables[k] * points.count + i];
+    }
+    return rule;
+}
+
+/* Gram-Schmidt, twice over. Row t of `to_terms` comes to say how much of term t each vector has. */
+static void orthonormalise(LogitModel *model, Rule *genes)
+{
+    size_t size = model->size, count = genes->count;
+    double scale = 1 / (double)model->genes, *mix = model->to_terms;
+    for (size_t t = 0; t < size; t++) {
+        double *column = genes->columns + t * count;
+        double whole = sqrt(kernel_dot(column, column, count) * scale), spread = whole;
+        mix[t * size + t] = 1;
+        for (size_t step = 0; step < 2 * t; step++) {
+            const double *earlier = genes->columns + step % t * count;
+            double along = kernel_dot(column, earlier, count) * scale;
+            kernel_add(column, -along, earlier, count);
+            for (size_t k = 0; k < t; k++)
+                mix[k * size + t] -= along * mix[k * size + step % t];
+            if (step == 0)
+                spread = sqrt(kernel_dot(column, column, count) * scale);
+        }
+        double own = sqrt(kernel_dot(column, column, count) * scale);
+        if (own <= LEAST_OWN_SPREAD * spread || own <= LEAST_OWN_SIZE * whole) {
+            model->collinear = t;
+            return;
+        }
+        kernel_scale(column, 1 / own, column, count);
+        for (size_t k = 0; k <= t; k++)
+            mix[k * size + t] /= own;
+    }
+}
+
+static double grid_size(Points points, size_t which)
+{
+    return pow((double)RULES[which].degree, (double)points.dimensions);
+}
+
+static Rule compress(const LogitModel *model, Points points, const size_t *order, size_t which)
+{
+    size_t outer = (size_t)(RULES[which].outer_to_grid * grid_size(points, which)),
+           size = model->size;
+    Cubature cubature = cubature_new(points, order, RULES[which].degree, outer);
+    Rule rule = rule_of_terms(model, (Points){cubature.nodes, cubature.count, points.dimensions});
+    for (size_t row = 0; row <= CUBATURE_CHECKS; row++)
+        memcpy(rule.weights + row * rule.count, cubature.weights + row * cubature.count,
+               cubature.count * sizeof(double));
+    cblas_dtrmm(CblasRowMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, (int)size,
+                (int)rule.count, 1, model->to_terms, (int)size, rule.columns, (int)rule.count);
+    /* The Hessian is the hardest sum, so the checks are made to look at its trace. */
+    for (size_t i = 0; i < rule.count; i++) {
+        double squares = 0;
+        for (size_t t = 0; t < size; t++)
+            squares += rule.columns[t * rule.count + i] * rule.columns[t * rule.count + i];
+        for (size_t row = 1; row <= CUBATURE_CHECKS; row++)
+            rule.weights[row * rule.count + i] *= squares;
+    }
+    cubature_free(&cubature);
+    return rule;
+}
+
+static void add_rules(LogitModel *model, Points points)
+{
+    size_t count = 0;
+    while (count < COUNT_OF(RULES) &&
+           2 * (1 + RULES[count].outer_to_grid) * grid_size(points, count) < (double)points.count)
+        count++;
+    size_t *order = cubature_order(points);
+#pragma omp parallel for schedule(dynamic) if (count > 1)
+    for (size_t i = 0; i < count; i++)
+        model->rules[count - 1 - i] = compress(model, points, order, count - 1 - i);
+    model->rule_count = count;
+    free(order);
+}
+
+LogitModel model_new(Formula formula, const double *variables, size_t genes)
+{
+    LogitModel model = {genes};
+    list_terms(&model, formula);
+    size_t size = model.size;
+    Points points = {variables, genes, formula.measurements + formula.covariates};
+    double *scaled = rescale(&model, points);
+    points.values = scaled;
+
+    Rule exact = rule_of_terms(&model, points);
+    model.to_terms = NEW(double, (size * size));
+    orthonormalise(&model, &exact);
+    model.rows = NEW(double, (genes * size));
+    for (size_t i = 0; i < genes; i++) {
+        exact.weights[i] = 1;
+        for (size_t t = 0; t < size; t++)
+            model.rows[i * size + t] = exact.columns[t * exact.count + i];
+    }
+    if (!model.collinear)
+        add_rules(&model, points);
+    model.rules[model.rule_count++] = exact;
+    free(scaled);
+    return model;
+}
+
+void model_free(LogitModel *model)
+{
+    for (size_t i = 0; i < model->rule_count; i++) {
+        free(model->rules[i].columns);
+        free(model->rules[i].weights);
+    }
+    free(model->to_terms);
+    free(model->rows);
+}
+
+/* Nodes at a time, so that their working arrays stay in the first cache. */
+enum { BLOCK = 256 };
+
+typedef struct {
+    _Alignas(VECTOR_BYTES) double at[BLOCK];
+} NodeBlock;
+
+/* exp(x) to 1e-14, in a form that vectorises: 2^k times a Taylor series of what is left. */
+INLINED double exponential(double x)
+{
+    const double shifter = 0x1.8p52 + 1023;
+    x = real_min(real_max(x, -700), 700);
+    double shifted = x * M_LOG2E + shifter, r = x - (shifted - shifter) * M_LN2;
+    double r2 = r * r, r4 = r2 * r2;
+    double low = (1 + r) + r2 * (1. / 2 + r * (1. / 6));
+    double middle = (1. / 24 + r * (1. / 120)) + r2 * (1. / 720 + r * (1. / 5040));
+    double high = (1. / 40320 + r * (1. / 362880)) + r2 * (1. / 3628800 + r * (1. / 39916800));
+    uint64_t bits = 0;
+    memcpy(&bits, &shifted, sizeof bits);
+    bits <<= DBL_MANT_DIG - 1;
+    memcpy(&shifted, &bits, sizeof bits);
+    return (low + r4 * (middle + r4 * high)) * shifted;
+}
+
+/* log((1 + s) / (1 - s)) to 1e-13, for s in [0, 1/3]. */
+INLINED double log_ratio(double s)
+{
+    double t = s * s, t2 = t * t, t4 = t2 * t2;
+    double low = (2 + t * (2. / 3)) + t2 * (2. / 5 + t * (2. / 7));
+    double middle = (2. / 9 + t * (2. / 11)) + t2 * (2. / 13 + t * (2. / 15));
+    double high = (2. / 17 + t * (2. / 19)) + t2 * (2. / 21 + t * (2. / 21));
+    return s * (low + t4 * (middle + t4 * high));
+}
+
+INLINED Rows columns_of(const Rule *rule, size_t size, size_t from)
+{
+    return (Rows){rule->columns + from, size, size_min(BLOCK, rule->count - from), rule->count};
+}
+
+INLINED void predict(Rows columns, const double *coefficients, double *logits)
+{
+    kernel_clear(logits, columns.length);
+    kernel_combine(columns, 1, coefficients, logits);
+}
+
+/* Sums of the columns, each weighted by the product of two arrays. */
+typedef struct {
+    const double *first, *second;
+    size_t columns;
+    double *sums;
+} Moments;
+
+/* Two at once and four columns at a time, which gives the adders eight separate chains. */
+INLINED void add_moments(Rows columns, Moments a, Moments b)
+{
+    for (size_t from = 0; from < a.columns; from += ROW_BLOCK) {
+        const double *block = columns.values + from * columns.stride;
+        Vector a_sums[ROW_BLOCK] = {{0}}, b_sums[ROW_BLOCK] = {{0}};
+        for (size_t i = 0; i < columns.length; i += LANES) {
+            Vector a_weight = VECTOR_AT(a.first + i) * VECTOR_AT(a.second + i);
+            Vector b_weight = VECTOR_AT(b.first + i) * VECTOR_AT(b.second + i);
+            for (size_t k = 0; k < ROW_BLOCK; k++) {
+                Vector column = VECTOR_AT(block + k * columns.stride + i);
+                a_sums[k] += a_weight * column;
+                b_sums[k] += b_weight * column;
+            }
+        }
+        for (size_t k = 0; k < ROW_BLOCK; k++) {
+            if (from + k < a.columns)
+                a.sums[from + k] += kernel_total(&a_sums[k]);
+            if (from + k < b.columns)
+                b.sums[from + k] += kernel_total(&b_sums[k]);
+        }
+    }
+}
+
+INLINED Moments hessian_row(Rows columns, const double *slopes, size_t t, LogPartition *partition)
+{
+    return (Moments){slopes, columns.values + t * columns.stride, t > 0 ? t + 1 : 0,
+                     partition->hessian + t * columns.count};
+}
+
+VECTORISED static void evaluate(const Rule *rule, size_t size, const double *coefficients,
+                                LogPartition *partition)
+{
+    NodeBlock logits, small, probabilities, slopes;
+    Vector value = {0}, checks[CUBATURE_CHECKS] = {{0}}, curvature = {0};
+    for (size_t from = 0; from < rule->count; from += BLOCK) {
+        Rows columns = columns_of(rule, size, from);
+        const double *weights = rule->weights + from;
+        predict(columns, coefficients, logits.at);
+#pragma omp simd
+        for (size_t i = 0; i < columns.length; i++)
+            small.at[i] = exponential(-fabs(logits.at[i]));
+#pragma omp simd
+        for (size_t i = 0; i < columns.length; i++) {
+            /* One division serves both 1 / (1 + e) and e / (2 + e). */
+            double e = small.at[i], both = 1 / ((1 + e) * (2 + e)), larger = both * (2 + e);
+            probabilities.at[i] = logits.at[i] > 0 ? larger : e * larger;
+            slopes.at[i] = weights[i] * e * larger * larger;
+            small.at[i] = e * (1 + e) * both;
+        }
+#pragma omp simd
+        for (size_t i = 0; i < columns.length; i++)
+            logits.at[i] = real_max(logits.at[i], 0) + log_ratio(small.at[i]);
+        for (size_t i = 0; i < columns.length; i += LANES) {
+            value += VECTOR_AT(weights + i) * VECTOR_AT(logits.at + i);
+            curvature += VECTOR_AT(slopes.at + i);
+            for (size_t c = 0; c < CUBATURE_CHECKS; c++)
+                checks[c] += VECTOR_AT(weights + (1 + c) * rule->count + i) *
+                             VECTOR_AT(probabilities.at + i);
+        }
+        add_moments(columns, (Moments){weights, probabilities.at, size, partition->gradient},
+                    hessian_row(columns, slopes.at, size - 1, partition));
+        for (size_t rows = size - 1; rows > 1; rows -= 2)
+            add_moments(columns, hessian_row(columns, slopes.at, rows - 1, partition),
+                        hessian_row(columns, slopes.at, rows - 2, partition));
+    }
+    partition->value = kernel_total(&value);
+    partition->hessian[0] = kernel_total(&curvature); /* the first column is all ones */
+    partition->error = fabs(kernel_total(&checks[0])) + fabs(kernel_total(&checks[1]));
+}
+
+void model_log_partition(const Rule *rule, size_t size, const double *coefficients,
+                         LogPartition *partition)
+{
+    memset(partition->gradient, 0, size * sizeof(double));
+    memset(partition->hessian, 0, size * size * sizeof(double));
+    evaluate(rule, size, coefficients, partition);
+}
+
+/* A gene adds its odds of membership, or a member their inverse. */
+VECTORISED static double sum_odds(const Rule *genes, size_t size, const double *coefficients,
+                                  const uint32_t *members, size_t count)
+{
+    NodeBlock logits;
+    double sum = 0;
+    for (size_t from = 0; from < genes->count; from += BLOCK) {
+        Rows columns = columns_of(genes, size, from);
+        predict(columns, coefficients, logits.at);
+        for (size_t m = 0; m < count; m++)
+            if (members[m] - from < BLOCK)
+                logits.at[members[m] - from] *= -1;
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = 0; i < columns.length; i++)
+            sum += genes->weights[from + i] * exponential(logits.at[i]);
+    }
+    return sum;
+}
+
+double model_pearson(const LogitModel *model, const double *coefficients, const uint32_t *members,
+                     size_t count)
+{
+    return sum_odds(&model->rules[model->rule_count - 1], model->size, coefficients, members,
+                    count);
+}
