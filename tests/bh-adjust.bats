@@ -23,6 +23,14 @@ five_tests() {
     assert_has "$stderr" "2 rows" "q_x from p_x" "q_x:y from p_x:y"
 }
 
+@test "p-values that are adjusted already are left alone" {
+    try bh-adjust <(tsv "gene p_val p_val_adj p_FDR lor_adj p_adj" "a 0.01 1 1 1 0.5" "b 0.5 1 1 1 0.5")
+    assert_equal "${lines[0]}" "$(tsv "gene p_val p_val_adj p_FDR lor_adj p_adj q_val q_adj")"
+    assert_has "$stderr" "p_val_adj is adjusted already"
+    try bh-adjust <(tsv "gene p_adjusted" "a 0.01")
+    assert_fails 1 "raw p-values"
+}
+
 @test "other columns pass byte for byte, and description stays last" {
     try bh-adjust <(tsv 'set n p description' '007 1.50 1e-2 "a"~5"~disk~' '"b" #N/A 0.50 ')
     assert_prints 'set n p q description' '007 1.50 1e-2 0.02 "a"~5"~disk~' '"b" #N/A 0.50 0.5 '

@@ -23,18 +23,13 @@ fit() {
     assert_equal "$(fit --permuted shuffles.tsv | column_of p_stat)" 0.5
 }
 
-@test "beyond every shuffle, p follows an exponential tail in the statistic's power 1.5" {
-    local effect z=()
-    for effect in 0.5 0.7 2; do
-        shuffles "$effect" >shuffles.tsv
-        z+=("$(fit --test wald | awk 'NR == 2 { print ($4 / $5) ^ 1.5 }')")
+# The true p is 2e-4, and no shuffle of the 999 is as large.
+@test "beyond every shuffle, p is near that of a known tail, and errs high" {
+    for tail in weibull normal; do
+        shuffles "$(column_of $tail "$EXPECTED/logit-permuted.tsv" | xargs)" >shuffles.tsv
+        fit --permuted shuffles.tsv | column_of p_stat >$tail
     done
-    # The top twentieth all lie at the second effect, and the rest at the first.
-    shuffles 2 "$(printf '0.7 %.0s' {1..30})" "$(printf '0.5 %.0s' {1..570})" >shuffles.tsv
-    fit --test wald --permuted shuffles.tsv >got.tsv
-    awk -v a="${z[0]}" -v b="${z[1]}" -v c="${z[2]}" \
-        'BEGIN { print "set\tp_stat\nset\t" 31 / 601 * (1 + (c - a) / (30 * (b - a))) ^ -30 }' >wanted.tsv
-    assert_close got.tsv wanted.tsv 0.05 relative
+    paste weibull normal | awk '{ print; exit !($1 > 2e-4 && $1 < 4e-4 && $2 > 2e-4 && $2 < 7e-4) }'
 }
 
 @test "shuffles that all tie give no tail to fit" {

@@ -61,22 +61,22 @@ distinct_columns() {
 @test "two groups need no contrast, and the summary gives the direction" {
     small
     try mat-compare --samples sheet.tsv --by arm --test wilcoxon --digits 3 <(head -2 small.tsv)
-    assert_prints "id mean_ctl mean_drug effect stat p" "x 2 7 5 9 0.1"
+    assert_prints "id mean_ctl mean_drug effect stat p contrast" "x 2 7 5 9 0.1 drug-ctl"
     assert_has "$stderr" "Wilcoxon test of drug (n = 3) minus ctl (n = 3)"
     try mat-compare --samples sheet.tsv --by arm --test ks --signed --contrast ctl,drug <(head -2 small.tsv)
-    assert_prints "id mean_ctl mean_drug effect stat p" "x 2 7 -5 -1 0.1"
+    assert_prints "id mean_ctl mean_drug effect stat p contrast" "x 2 7 -5 -1 0.1 ctl-drug"
 }
 
 # The differences within pairs are 4, 5 and 6: t = 5 / (1 / sqrt(3)) on 2 degrees of freedom.
 @test "numbered pairs are labels, unless --numeric says otherwise" {
     small
     try mat-compare --samples sheet.tsv --by arm --adjust pair --digits 4 <(head -2 small.tsv)
-    assert_prints "id mean_ctl mean_drug effect stat p" "x 2 7 5 8.66 0.01307"
+    assert_prints "id mean_ctl mean_drug effect stat p contrast" "x 2 7 5 8.66 0.01307 drug-ctl"
     assert_has "$stderr" "adjusted for pair (3 levels)"
     try mat-compare --samples sheet.tsv --by arm --adjust pair --numeric pair small.tsv
     assert_has "$stderr" "adjusted for pair (as a number)"
-    assert_has "$(mat-compare --samples sheet.tsv --by pair small.tsv)" "$(tsv "id mean effect")"
-    assert_has "$(mat-compare --samples sheet.tsv --by pair --factors pair small.tsv)" mean_3
+    assert_has "$(mat-compare --samples sheet.tsv --by pair --numeric pair small.tsv)" "$(tsv "id mean effect")"
+    assert_has "$(mat-compare --samples sheet.tsv --by pair small.tsv)" mean_3
 }
 
 @test "a row that lacks one of the groups gets NA, and a header alone passes" {
@@ -84,10 +84,10 @@ distinct_columns() {
     tsv "w NA NA NA 1 2 4" >>small.tsv
     for test in moderated welch ks wilcoxon; do
         assert_equal "$(mat-compare --samples sheet.tsv --by arm --test "$test" --digits 2 small.tsv |
-            tail -1)" "$(tsv "w NA 2.3 NA NA NA")"
+            tail -1)" "$(tsv "w NA 2.3 NA NA NA drug-ctl")"
     done
     try mat-compare --samples sheet.tsv --by arm <(head -1 small.tsv)
-    assert_prints "id mean_ctl mean_drug effect stat p"
+    assert_prints "id mean_ctl mean_drug effect stat p contrast"
 }
 
 @test "a sheet from R, with row numbers and the names in any column, is joined by name" {
@@ -109,9 +109,62 @@ distinct_columns() {
 
 @test "a sample that the matrix lacks does not turn the contrast around" {
     small
-    sed -i '1a s0\tdrug\t1\t1' sheet.tsv
+    sed -i 's/ctl/salt/; 1a s0\tdrug\t1\t1' sheet.tsv
     try mat-compare --samples sheet.tsv --by arm small.tsv
-    assert_has "$stderr" "ctl (n = 3) minus drug (n = 3)"
+    assert_has "$stderr" "salt (n = 3) minus drug (n = 3)"
+}
+
+@test "a group that is named like a control is the baseline, wherever it comes" {
+    small
+    labels=(treated Vehicle siMYC siCtrl CF non-CF KO_untreated WT_untreated null WT)
+    for ((i = 0; i < ${#labels[@]}; i += 2)); do
+        sed "s/ctl/${labels[i]}/; s/drug/${labels[i + 1]}/" sheet.tsv >named.tsv
+        assert_equal "$(mat-compare -q --samples named.tsv --by arm small.tsv | sed -n 2p | cut -f4,7)" \
+            "$(tsv "-5 ${labels[i]}-${labels[i + 1]}")"
+    done
+}
+
+@test "of two columns that hold the samples' names, the heading decides, or neither is used" {
+    tsv "id 2 4 1 3" "x 1 1 7 7.5" "y 2 3 2 4" >numbered.tsv
+    tsv "row Sample_ID arm" "1 2 a" "2 4 a" "3 1 b" "4 3 b" >sheet.tsv
+    try mat-compare --samples sheet.tsv --by arm numbered.tsv
+    assert_equal "$(column_of effect <<<"$output" | xargs)" "6.25 0.5"
+    assert_has "$stderr" "sample names from column 'Sample_ID'"
+    try mat-compare --samples <(sed 1s/Sample_ID/tube/ sheet.tsv) --by arm numbered.tsv
+    assert_fails 1 "'row' and 'tube' both hold"
+}
+
+@test "labels that differ only in case or spacing are refused, and NULL among numbers is missing" {
+    small
+    for twin in "2s/ctl/Ctl/" "2s/ctl/wild type/; s/ctl/wild_type/"; do
+        try mat-compare --samples <(sed "$twin" sheet.tsv) --by arm small.tsv
+        assert_fails 1 "column 2 (arm)" "may be one group or two"
+    done
+    try mat-compare --samples <(sed s/1.7/NULL/ sheet.tsv) --by dose small.tsv
+    assert_has "$stderr" "left out 1 sample" "the trend with dose"
+}
+
+@test "whole numbers are labels or a quantity by their heading, and else by their pattern or not at all" {
+    awk -v OFS='\t' 'NR == 1 { print $2, $1, "donor_age", "leiden", "x", "stage", "minutes"; next }
+        { age = 20 + NR * NR % 47; print $2, $1, age, NR % 3, age, NR % 3 + 1, NR % 3 * 30 }' \
+        "$CASES/samples.tsv" >sheet.tsv
+    ask() { try mat-compare --samples sheet.tsv "$@" "$CASES/matrix.tsv"; }
+    ask --by hours --adjust donor_age,stage
+    assert_has "$stderr" "donor_age (as a number) and stage (3 levels)"
+    ask --by leiden
+    assert_has "$stderr" "the 3 groups of leiden"
+    ask --by minutes
+    assert_has "$stderr" "the trend with minutes"
+    ask --by hours --adjust x
+    assert_fails 1 "--factors x or --numeric x"
+    ask --by stage
+    assert_fails 1 "--factors stage or --numeric stage"
+}
+
+@test "every --contrast is tested, one below the other" {
+    compare --by hours --contrast T72,T0 --contrast T24-T0 >both.tsv
+    assert_equal "$(column_of contrast both.tsv | uniq -c | xargs)" "27 T72-T0 27 T24-T0"
+    assert_close <(grep -v T72-T0 both.tsv) "$CASES/moderated.tsv" 1e-7
 }
 
 @test "a question that has no answer is refused" {

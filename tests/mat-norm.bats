@@ -51,9 +51,9 @@ assert_kept() {
 }
 
 @test "a group of one, as from a slip in the sheet, is pointed out" {
-    try mat-norm --samples <(tsv "sample group" "a x" "b x" "c X") --by group \
+    try mat-norm --samples <(tsv "sample group" "a x" "b x" "c xx") --by group \
         <(tsv "gene a b c" "g 50 60 70")
-    assert_has "$stderr" "warning" "'X' has one sample"
+    assert_has "$stderr" "warning" "'xx' has one sample"
 }
 
 @test "a failed library is refused by name" {

@@ -71,7 +71,7 @@ fit() {
     refuses "not both" --ranks ranks.tsv "${cells[@]}"
     refuses "--permute needs --matrix" --ranks ranks.tsv --permute 10
     refuses "has 4 groups" "${cells[@]}"
-    refuses "give 2 different names" "${cells[@]}" --by hours
+    refuses "give 2 different names" "${cells[@]}" --by hours --contrast T24,T0
     refuses "--by is given 2 times" "${cells[@]}" --by media --contrast a,b --contrast c,d --contrast e,f
     try md-gsa --sets sets.gmt --out out --ranks <(sed '1s/T24/day 1, early/' ranks.tsv)
     assert_fails 1 "'day 1, early' has a comma"

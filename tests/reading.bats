@@ -66,7 +66,7 @@ refuses() {
         assert_prints "gene $name x exons" "A 6720,6751 0.5 1,2" "B 1029 4 1,2,3"
     done
     try rank-join x=<(tsv "gene t" "A 1,5" "B 2,25")
-    assert_prints "gene x" "A 1.5" "B 2.25"
+    assert_prints "gene x se_x" "A 1.5 1" "B 2.25 1"
 }
 
 @test "a first row of numbers is a header only if it cannot be a gene's" {

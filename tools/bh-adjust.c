@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "io/extend.h"
 #include "io/part.h"
+#include "io/samples.h"
 #include "stats/adjust.h"
 
 typedef struct {
@@ -45,18 +46,45 @@ static bool is_p_name(const char *name)
     return strcasecmp(name, "p") == 0 || strncasecmp(name, "p_", 2) == 0;
 }
 
+/* Seurat's p_val_adj, and p_adjusted, p_fdr or p_bonferroni; but not p_KO_vs_adj. */
+static bool is_adjusted_name(const char *name)
+{
+    static const char *const WORDS[] = {
+        "adj", "adjust", "adjusted", "corr",       "corrected", "fdr", "fwer",   "bh",
+        "by",  "holm",   "bonf",     "bonferroni", "hochberg",  "q",   "qvalue", NULL};
+    static const char *const FILLERS[] = {"p", "val", "vals", "value", "values", NULL};
+    Text rest = text_of(name), word;
+    while (text_is_among(word = samples_take_word(&rest), FILLERS))
+        continue;
+    return text_is_among(word, WORDS);
+}
+
+/* logit-gsa names a column after a measurement, which may be called anything. */
+static bool has_coefficient(const Layout *layout, const char *name)
+{
+    for (size_t i = 0; i < layout->width; i++)
+        if (strncmp(layout->names[i], "lor_", 4) == 0 &&
+            strcmp(layout->names[i] + 3, name + 1) == 0)
+            return true;
+    return false;
+}
+
 static Columns find_p_columns(const Table *table)
 {
     const Layout *layout = &table->layout;
     Columns found = {NEW(size_t, layout->width), 0};
-    for (size_t i = 0; i < layout->width; i++)
-        if (is_p_name(layout->names[i]))
+    for (size_t i = 0; i < layout->width; i++) {
+        const char *name = layout->names[i];
+        if (is_p_name(name) && is_adjusted_name(name) && !has_coefficient(layout, name))
+            message_note("%s is adjusted already, and left alone", name);
+        else if (is_p_name(name))
             found.columns[found.count++] = i;
+    }
     if (found.count > LIMIT_P_COLUMNS)
         fail("%s: %zu columns of p-values are more than the limit of %d; put them in one column",
              layout->file, found.count, LIMIT_P_COLUMNS);
     if (found.count == 0)
-        layout_require(layout, text_of("p"), "name the p-values with --columns");
+        layout_require(layout, text_of("p"), "name the raw p-values with --columns");
     return found;
 }
 

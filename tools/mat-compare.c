@@ -1,9 +1,7 @@
-#include "base/options.h"
-#include "io/experiment.h"
+#include "io/replicates.h"
 #include "io/scale.h"
-#include "stats/compare.h"
+#include "io/shares.h"
 #include "stats/permute.h"
-#include "stats/shuffle.h"
 
 #include <math.h>
 
@@ -13,31 +11,23 @@ enum { MOST_SHUFFLES = 100000, FEW_LABELLINGS = 100 };
 static const double MOST_STATISTICS = 2e9;
 
 typedef struct {
-    const char *samples;
-    Question question;
+    DesignOptions design;
+    const char *noise;
     size_t shuffles;
     bool allow_counts;
 } Settings;
 
 static Invocation read_options(Settings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.question.test = TEST_MODERATED};
-    Question *question = &settings->question;
+    *settings = (Settings){.design.test = TEST_MODERATED};
+    DesignOptions *design = &settings->design;
     const Option options[] = {
-        {"samples", "FILE", "the sample sheet", .input = &settings->samples, .required = true},
-        {"by", "COLUMN", "the sheet's column of groups, or of numbers for a trend",
-         .text = &question->by, .required = true},
-        {"contrast", "B,A", "test group B minus group A", .text = &question->contrast},
-        {"test", "moderated|welch|ks|wilcoxon", "the test of the groups",
-         .choice = &question->test},
-        {"adjust", "A,B", "allow for these columns: batches, pairs or covariates",
-         .text = &question->adjust},
-        {"factors", "A,B", "take the numbers in these columns as names of groups",
-         .text = &question->factors},
-        {"numeric", "A,B", "take the numbers in these columns as quantities",
-         .text = &question->numeric},
+        DESIGN_OPTIONS(design),
+        {"test", "moderated|welch|ks|wilcoxon", "the test of the groups", .choice = &design->test},
         {"signed", NULL, "give a stat whose sign is the direction, whatever the test",
-         .flag = &question->needs_sign},
+         .flag = &design->needs_sign},
+        {"noise", "FILE", "write each sample's share of each row's noise, for logit-gsa",
+         .output = &settings->noise},
         {"permute", "N", "write instead a matrix of the stat and N more, under shuffled labels",
          .count = &settings->shuffles, .min = 1, .max = MOST_SHUFFLES},
         SCALE_ALLOW_OPTION(&settings->allow_counts),
@@ -53,16 +43,14 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         .uses = USES_DIGITS | USES_SEED | USES_THREADS,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    if (question->adjust && question->test != TEST_MODERATED)
-        fail_usage("only --test moderated can allow for other columns; use it, or drop --adjust");
+    if (settings->noise && design->test != TEST_MODERATED)
+        fail_usage("only --test moderated can tell the noise; use it, or drop --noise");
+    if (settings->shuffles && (design->each || design->contrasts.count > 1))
+        fail_usage("--permute takes one contrast at a time; runs with one --seed share their "
+                   "shuffles");
+    design->needs_sign |= settings->noise != NULL;
+    design->is_shuffled = settings->shuffles;
     return invocation;
-}
-
-static void fetch_row(const void *source, size_t row, const Design *design, double *values)
-{
-    const double *all = matrix_expand(source, row);
-    for (size_t i = 0; i < design->count; i++)
-        values[i] = all[design->samples[i]];
 }
 
 static void check_shuffles(const Design *design, size_t rows, size_t shuffles)
@@ -83,104 +71,121 @@ static void check_shuffles(const Design *design, size_t rows, size_t shuffles)
 
 typedef struct {
     const Text *ids;
-    Comparison comparison;
-    size_t groups;
-    double *shuffled;
+    const PlannedTest *test;
+    const Outcome *outcomes;
+    double *means, *shuffled;
     size_t shuffles;
     int digits;
-} Results;
+} TestedRows;
 
 static void add_row(Buffer *out, size_t row, const void *context)
 {
-    const Results *results = context;
-    const Outcome *outcome = &results->comparison.outcomes[row];
-    int digits = results->digits;
-    buffer_add_text(out, results->ids[row]);
-    if (results->shuffles) {
+    const TestedRows *rows = context;
+    const Outcome *outcome = &rows->outcomes[row];
+    size_t groups = rows->test->design.groups;
+    int digits = rows->digits;
+    buffer_add_text(out, rows->ids[row]);
+    if (rows->shuffles) {
         buffer_cell_number(out, outcome->stat, digits);
-        buffer_cell_numbers(out, results->shuffled + row * results->shuffles, results->shuffles,
-                            digits);
+        buffer_cell_numbers(out, rows->shuffled + row * rows->shuffles, rows->shuffles, digits);
     } else {
-        buffer_cell_numbers(out, results->comparison.means + row * results->groups, results->groups,
-                            digits);
+        buffer_cell_numbers(out, rows->means + row * groups, groups, digits);
         buffer_cell_number(out, outcome->effect, digits);
         buffer_cell_number(out, outcome->stat, digits);
         buffer_cell_probability(out, outcome->p, digits);
+        buffer_cell(out, rows->test->contrast.label);
     }
     buffer_add_char(out, '\n');
 }
 
-static void write_header(const char *corner, const Names *groups, size_t shuffles, Output *output)
+static void write_header(const char *corner, const Experiment *experiment, size_t shuffles,
+                         Output *output)
 {
     Buffer header = {0};
     buffer_add(&header, corner);
-    buffer_add(&header, shuffles ? "\tstat" : groups->count ? "" : "\tmean");
+    if (!shuffles)
+        experiment_add_mean_headings(&header, experiment);
+    buffer_add(&header, shuffles ? "\tstat" : "\teffect\tstat\tp\tcontrast");
     for (size_t i = 0; i < shuffles; i++)
         buffer_printf(&header, "\tperm%zu", i + 1);
-    for (size_t i = 0; !shuffles && i < groups->count; i++)
-        buffer_printf(&header, "\tmean_%s", names_at(groups, i));
-    buffer_add(&header, shuffles ? "\n" : "\teffect\tstat\tp\n");
+    buffer_add_char(&header, '\n');
     output_write(output, &header);
     buffer_free(&header);
 }
 
-static void summarise(Experiment *experiment, const Results *results, size_t rows)
+static void summarise(Experiment *experiment, const Comparison *comparisons, const Matrix *matrix,
+                      size_t shuffles)
 {
     static const char *const TESTS[][2] = {{"moderated F", "moderated t"},
                                            {"Welch's F", "Welch's t"},
                                            {"", "Kolmogorov-Smirnov test"},
                                            {"Kruskal-Wallis test", "Wilcoxon test"}};
-    const Design *design = &experiment->design;
-    size_t untested = 0;
-    for (size_t row = 0; row < rows; row++)
-        untested += isnan(results->comparison.outcomes[row].p) != 0;
-    if (results->shuffles)
-        buffer_printf(&experiment->description, "; %zu shuffle%s", results->shuffles,
-                      plural(results->shuffles));
+    const Design *design = &experiment->tests->design;
+    size_t untested = 0, rows = matrix->rows;
+    for (size_t c = 0; c < experiment->count; c++)
+        for (size_t row = 0; row < rows; row++)
+            untested += isnan(comparisons[c].outcomes[row].p) != 0;
+    if (comparisons->prior.mostly_zero)
+        message_warning("%s: over half of the rows have no variance within groups, which makes "
+                        "the moderation unreliable; remove the constant rows",
+                        matrix->file);
+    if (shuffles)
+        buffer_printf(&experiment->description, "; %zu shuffle%s", shuffles, plural(shuffles));
     message_summary("%zu row%s x %zu samples; %s of %s; %zu constant, %zu with no p", rows,
-                    plural(rows), design->count, TESTS[design->test][design_is_directed(design)],
-                    buffer_string(&experiment->description), results->comparison.constant,
-                    untested);
+                    plural(rows), experiment->samples.count,
+                    TESTS[design->test][design->contrast != NULL],
+                    buffer_string(&experiment->description), comparisons->constant, untested);
 }
 
 int main(int argc, char **argv)
 {
     Settings settings;
     Invocation invocation = read_options(&settings, argc, argv);
-    Output *output = output_open(invocation.output);
-    Matrix input = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
-    const Matrix *matrix = &input;
-    SampleSheet sheet = samples_read(settings.samples, &matrix->samples, matrix->file);
+    Output *output = output_open(invocation.output), *noise = output_open(settings.noise);
+    Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
     if (!settings.allow_counts)
-        scale_require_logs(matrix);
-    Experiment experiment = experiment_plan(&sheet, &settings.question);
-    const Design *design = &experiment.design;
+        scale_require_logs(&matrix);
+    Experiment experiment = experiment_plan(&settings.design, &matrix);
+    const Design *first = &experiment.tests->design;
     if (settings.shuffles)
-        check_shuffles(design, matrix->rows, settings.shuffles);
+        check_shuffles(first, matrix.rows, settings.shuffles);
 
-    RowSource rows = {matrix->rows, fetch_row, &input};
-    Results results = {matrix->row_ids, compare_rows(design, &rows), design->groups,
-                       .shuffles = settings.shuffles, .digits = invocation.digits};
-    if (results.comparison.unsafe_row != NOT_FOUND)
-        fail("%s: row '%.*s' is beyond 1e100 or below 1e-100 in size; rescale it, or take logs",
-             matrix->file, TEXT_SHOWN(matrix->row_ids[results.comparison.unsafe_row]));
-    if (results.comparison.prior.mostly_zero)
-        message_warning("%s: over half of the rows have no variance within groups, which makes "
-                        "the moderation unreliable; remove the constant rows",
-                        matrix->file);
+    Replicates replicates = replicates_of(&experiment, &matrix);
+    Comparison *comparisons = NEW(Comparison, experiment.count);
+    for (size_t c = 0; c < experiment.count; c++) {
+        comparisons[c] =
+            replicates_compare(&replicates, &experiment.tests[c].design,
+                               (CompareOptions){.noise_columns = noise ? SIZE_MAX : 0});
+        if (c > 0) { /* the groups' means are the same for every contrast */
+            free(comparisons[c].means);
+            comparisons[c].means = NULL;
+        }
+    }
+    TestedRows rows = {matrix.row_ids, .means = comparisons->means, .shuffles = settings.shuffles,
+                       .digits = invocation.digits};
+    RowSource source = replicates_rows(&replicates);
     if (settings.shuffles)
-        results.shuffled = permute_rows(
-            design, &rows, (Shuffles){settings.shuffles, invocation.seed, message_progress});
+        rows.shuffled = permute_rows(
+            first, &source, (Shuffles){settings.shuffles, invocation.seed, message_progress});
 
-    write_header(matrix->corner, &experiment.groups, settings.shuffles, output);
-    output_rows(output, matrix->rows, add_row, &results);
+    if (noise)
+        shares_write(&experiment, comparisons, &matrix, invocation.digits, noise);
+    write_header(matrix.corner, &experiment, settings.shuffles, output);
+    for (size_t c = 0; c < experiment.count; c++) {
+        rows.test = &experiment.tests[c];
+        rows.outcomes = comparisons[c].outcomes;
+        output_rows(output, matrix.rows, add_row, &rows);
+    }
     output_finish(output);
-    summarise(&experiment, &results, matrix->rows);
+    summarise(&experiment, comparisons, &matrix, settings.shuffles);
 
-    free(results.shuffled);
-    compare_free(&results.comparison);
+    for (size_t c = 0; c < experiment.count; c++)
+        compare_free(&comparisons[c]);
+    free(comparisons);
+    free(rows.shuffled);
+    free((void *)settings.design.contrasts.items);
+    replicates_free(&replicates);
     experiment_free(&experiment);
-    samples_free(&sheet);
-    matrix_free(&input);
+    matrix_free(&matrix);
     return EXIT_SUCCESS;
 }

@@ -52,7 +52,8 @@ name_measurements() {
         contrast) label=${label//,/_vs_} ;;
         esac
         label=${label//[,=:]/_}
-        given columns || [[ $label != [!-]* || " ${names[*]} " == *" $label "* ]] || names+=("$label")
+        given contrast || { [[ $telling == by ]] && label=% || label+=_%; }
+        given columns || [[ $label != [!-]* || " ${names[*]} " == *" $label "* && $label != % ]] || names+=("$label")
     done
     ((${#names[@]} == count)) ||
         fail_usage "give $count different names with --columns, one for each measurement"
@@ -74,7 +75,7 @@ rank_genes() {
     stage rank-join ignore-case "${tables[@]}"
     into "$work/ranks.tsv"
     set_option ranks "$work/ranks.tsv"
-    set_option columns "$(IFS=, && echo "${names[*]}")"
+    [[ ${names[*]} != *%* ]] || names=()
 }
 
 # logit-gsa has chosen the measurements. k of them give k + k (k - 1) / 2 coefficients, theirs first.
@@ -106,7 +107,7 @@ given no-report || tools+=(gsa-report)
 start "${tools[@]}"
 
 # Even a dry run needs the measurements' names, which only the first fit can tell.
-((${#names[@]})) || option[must-run]=yes
+[[ ${names[*]-%} != *%* ]] || option[must-run]=yes
 spool ranks sets matrix samples
 record_file ranks sets
 given matrix && rank_genes

@@ -54,9 +54,18 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     return invocation;
 }
 
-/* Adds each operand's name to `names`, and leaves its path in its place. */
-static void split_operands(Invocation *invocation, Names *names)
+static void check_name(Text name)
 {
+    if (strcspn(name.start, "\t\r\n,:\"") < name.length || text_is_any_case(name, "gene") ||
+        text_starts_with(name, "se_"))
+        fail_usage("'%.*s' cannot name a column; avoid 'gene', 'se_', commas, colons and quotes",
+                   TEXT_SHOWN(name));
+}
+
+/* Returns each operand's name, for the caller to free, and leaves its path in its place. */
+static Text *split_operands(Invocation *invocation)
+{
+    Text *names = NEW(Text, invocation->operand_count);
     Paths paths = {0};
     paths_add_output(&paths, invocation->output);
     for (size_t i = 0; i < invocation->operand_count; i++) {
@@ -64,15 +73,26 @@ static void split_operands(Invocation *invocation, Names *names)
         if (!equals || equals == operand || !equals[1])
             fail_usage("'%s' is not NAME=FILE; give each table a name, as in drug=drug.csv",
                        operand);
-        Text name = text_between(operand, equals);
-        if (strcspn(operand, "\t\r\n,:\"") < name.length || text_is_any_case(name, "gene"))
-            fail_usage("'%.*s' cannot name a column; avoid 'gene', commas, colons and quotes",
-                       TEXT_SHOWN(name));
-        if (names_add(names, name) != i)
-            fail_usage("two tables are called '%.*s'; give each its own name", TEXT_SHOWN(name));
+        check_name(names[i] = text_between(operand, equals));
         paths_add_input(&paths, invocation->operands[i] = equals + 1);
     }
     paths_free(&paths);
+    return names;
+}
+
+/* A % that ends the name stands for the table's contrast or cluster. */
+static void add_name(Names *names, Text given, const Ranking *ranking, bool is_stacked)
+{
+    bool is_open = ranking->part && text_end(given)[-1] == '%';
+    Buffer name = {0};
+    buffer_add_text(&name, (Text){given.start, given.length - is_open});
+    if (is_open || is_stacked)
+        buffer_printf(&name, "%s%s", is_open ? "" : "_", ranking->part);
+    check_name(text_of(buffer_string(&name)));
+    size_t next = names->count;
+    if (names_add(names, buffer_text(&name)) != next)
+        fail_usage("two tables are called '%.60s'; give each its own name", buffer_string(&name));
+    buffer_free(&name);
 }
 
 static Text item_for(const char *list, size_t table)
@@ -83,9 +103,10 @@ static Text item_for(const char *list, size_t table)
     return text_trim(item);
 }
 
-/* Fills in one column for the genes of the first table, and says so if few of them are there. */
+/* Fills in one column and its errors for the genes of the first table, and says so if few of them
+ * are there. */
 static void look_up(const Ranking *first, const Ranking *other, bool ignore_case, double *column,
-                    size_t stride)
+                    double *errors, size_t stride)
 {
     Universe universe = {other->file, &other->ids};
     if (ignore_case)
@@ -95,6 +116,8 @@ static void look_up(const Ranking *first, const Ranking *other, bool ignore_case
     for (size_t i = 0; i < first->ids.count; i++) {
         size_t at = match_find(&universe, first->ids.texts[i]);
         column[i * stride] = at == NOT_FOUND ? NAN : other->values[at];
+        if (other->errors && at != NOT_FOUND)
+            errors[i * stride] = other->errors[at];
         found += at != NOT_FOUND;
         if (at == NOT_FOUND)
             match_note_miss(&missed, first->ids.texts[i]);
@@ -113,17 +136,27 @@ static void look_up(const Ranking *first, const Ranking *other, bool ignore_case
 }
 
 /* The genes that have a value in every table, in the first table's order. */
-static void join(const Ranking *rankings, bool ignore_case, Matrix *joined)
+static void join(const Ranking *rankings, size_t count, bool ignore_case, Matrix *joined)
 {
     const Names *ids = &rankings->ids;
+    Buffer name = {0};
+    for (size_t i = 0; i < count; i++, name.length = 0) {
+        buffer_printf(&name, "se_%s", names_at(&joined->samples, i));
+        if (rankings[i].errors)
+            names_add(&joined->samples, buffer_text(&name));
+    }
+    buffer_free(&name);
+    joined->columns = joined->samples.count;
     joined->values = NEW(double, ids->count * joined->columns);
     joined->row_ids = NEW(Text, ids->count);
-    for (size_t i = 0; i < joined->columns; i++)
-        look_up(rankings, &rankings[i], ignore_case, joined->values + i, joined->columns);
+    for (size_t i = 0, errors = count; i < count; errors += rankings[i++].errors != NULL)
+        look_up(rankings, &rankings[i], ignore_case, joined->values + i, joined->values + errors,
+                joined->columns);
     for (size_t row = 0; row < ids->count; row++) {
         bool complete = true;
         for (size_t i = 0; i < joined->columns; i++)
-            complete &= !isnan(matrix_row(joined, joined->rows)[i] = matrix_row(joined, row)[i]);
+            complete &= !isnan(matrix_row(joined, joined->rows)[i] = matrix_row(joined, row)[i]) ||
+                        i >= count;
         if (complete)
             joined->row_ids[joined->rows++] = ids->texts[row];
     }
@@ -131,14 +164,14 @@ static void join(const Ranking *rankings, bool ignore_case, Matrix *joined)
         fail("no gene has a value in every table; check the columns, or join fewer tables");
 }
 
-static void add_correlations(const Matrix *joined, Buffer *out)
+static void add_correlations(const Matrix *joined, size_t count, Buffer *out)
 {
     size_t rows = joined->rows, columns = joined->columns;
-    if (columns < 2 || columns > MOST_CORRELATED || rows < FEWEST_CORRELATED)
+    if (count < 2 || count > MOST_CORRELATED || rows < FEWEST_CORRELATED)
         return;
     double *ranks = NEW(double, (rows * columns));
     Ranked *scratch = NEW(Ranked, 2 * rows);
-    for (size_t b = 0; b < columns; b++) {
+    for (size_t b = 0; b < count; b++) {
         for (size_t row = 0; row < rows; row++)
             ranks[b * rows + row] = matrix_row(joined, row)[b];
         order_rank(ranks + b * rows, rows, scratch);
@@ -156,13 +189,15 @@ static void add_correlations(const Matrix *joined, Buffer *out)
     free(ranks);
 }
 
-static void summarise(const Ranking *rankings, const Matrix *joined)
+static void summarise(const Ranking *rankings, size_t count, const Matrix *joined)
 {
     Buffer text = {0};
-    for (size_t i = 0; i < joined->columns; i++) {
+    for (size_t i = 0; i < count; i++) {
         const Ranking *ranking = &rankings[i];
         buffer_printf(&text, "%s is ", names_at(&joined->samples, i));
         buffer_add_text(&text, buffer_text(&ranking->origin));
+        if (ranking->part && !strstr(names_at(&joined->samples, i), ranking->part))
+            buffer_printf(&text, " for %s", ranking->part);
         buffer_printf(&text, " (%zu gene%s", ranking->ids.count, plural(ranking->ids.count));
         if (ranking->missing)
             buffer_printf(&text, ", %zu NA", ranking->missing);
@@ -172,7 +207,7 @@ static void summarise(const Ranking *rankings, const Matrix *joined)
     }
     buffer_printf(&text, "%zu gene%s out, with a value in every table", joined->rows,
                   plural(joined->rows));
-    add_correlations(joined, &text);
+    add_correlations(joined, count, &text);
     message_summary("%s", buffer_string(&text));
     buffer_free(&text);
 }
@@ -181,22 +216,27 @@ int main(int argc, char **argv)
 {
     Settings settings;
     Invocation invocation = read_options(&settings, argc, argv);
-    Matrix joined = {.corner = text_copy(text_of("gene")), .columns = invocation.operand_count};
-    split_operands(&invocation, &joined.samples);
+    Matrix joined = {.corner = text_copy(text_of("gene"))};
+    Text *names = split_operands(&invocation);
     Output *output = output_open(invocation.output);
 
-    Ranking *rankings = NEW(Ranking, joined.columns);
-    for (size_t i = 0; i < joined.columns; i++)
-        rankings[i] = ranking_read(invocation.operands[i],
-                                   (RankingRules){item_for(settings.column, i),
-                                                  item_for(settings.id, i), settings.signed_p});
-    join(rankings, settings.ignore_case, &joined);
+    Ranking *rankings = NULL;
+    size_t count = 0;
+    for (size_t i = 0, first = 0; i < invocation.operand_count; i++, first = count) {
+        RankingRules rules = {item_for(settings.column, i), item_for(settings.id, i),
+                              settings.signed_p};
+        ranking_read(invocation.operands[i], rules, &rankings, &count);
+        for (size_t r = first; r < count; r++)
+            add_name(&joined.samples, names[i], &rankings[r], count - first > 1);
+    }
+    join(rankings, count, settings.ignore_case, &joined);
 
     matrix_write(&joined, invocation.digits, output);
     output_finish(output);
-    summarise(rankings, &joined);
-    for (size_t i = 0; i < joined.columns; i++)
+    summarise(rankings, count, &joined);
+    for (size_t i = 0; i < count; i++)
         ranking_free(&rankings[i]);
+    free(names);
     free(rankings);
     matrix_free(&joined);
     return EXIT_SUCCESS;

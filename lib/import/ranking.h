@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/names.h"
 
+enum { RANKING_MOST_PARTS = 100 };
+
 typedef struct {
     Text column, id; /* names or numbers of columns; empty to have them found */
     bool signed_p;   /* use sign(logFC) x -log10(p) even where there is a test statistic */
@@ -12,15 +14,17 @@ typedef struct {
 
 typedef struct {
     const char *file;
+    char *part; /* its cluster, or its contrast as B_vs_A; NULL if the table names none */
     Names ids;
     double *values; /* by id; finite, or NaN where missing */
+    double *errors; /* their standard errors, or NULL if the table does not tell them */
     size_t missing, infinite;
     Buffer origin; /* "DESeq2's stat" */
 } Ranking;
 
-/* Warns if the table seems to hold only significant genes. Infinities are put just past the finite
- * value that is farthest from 0. */
-Ranking ranking_read(const char *path, RankingRules rules);
+/* Appends the table's ranking, or one for each of the clusters or contrasts that are stacked in it.
+ * Warns if it seems to be filtered. Infinities are put just past the farthest finite value. */
+void ranking_read(const char *path, RankingRules rules, Ranking **rankings, size_t *count);
 void ranking_free(Ranking *ranking);
 
 #endif

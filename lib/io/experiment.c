@@ -1,226 +1,482 @@
 #include "io/experiment.h"
 
 #include "base/hash.h"
-#include "stats/linear.h"
 
-enum { MOST_COLUMNS = 1000 };
+#include <math.h>
+
+enum { MOST_COLUMNS = 1000, ENOUGH_WITHIN = 3 };
+
+/* A variable as the model sees it: a factor if it has `level`, or else `width` columns. */
+typedef struct {
+    const char *name;
+    size_t count;
+    size_t *level, levels;
+    double *columns;
+    size_t width;
+} Predictor;
+
+/* The variables over some observations, in the order of Variables. */
+typedef struct {
+    size_t count;
+    Predictor *items;
+    size_t predictors;
+    const char **names;
+} Frame;
 
 typedef struct {
+    const DesignOptions *options;
     const char *file; /* the sheet */
-    const Question *question;
-    const Variable *variables;
-    size_t count;
-    Design *design;
-} Plan;
+    Variables variables;
+    Frame replicates;
+    size_t *group; /* by replicate */
+    Arena *arena;
+} Planner;
 
-/* A group's own name may hold a comma. */
-static void find_contrast(const Plan *plan, size_t *a, size_t *b)
+#define ZEROED(planner, type, count)                                                               \
+    ((type *)memset(arena_new((planner)->arena, (count) * sizeof(type)), 0, (count) * sizeof(type)))
+
+static size_t width_of(const Predictor *predictor)
 {
-    const Variable *by = plan->variables;
-    const char *contrast = plan->question->contrast;
-    for (const char *comma = strchr(contrast, ','); comma; comma = strchr(comma + 1, ',')) {
-        *b = names_find(&by->levels, text_trim(text_between(contrast, comma)));
-        *a = names_find(&by->levels, text_trim(text_of(comma + 1)));
-        if (*a != NOT_FOUND && *b != NOT_FOUND && *a != *b)
-            return;
-    }
-    Buffer list = {0};
-    samples_add_list(&list, &by->levels);
-    fail("%s: --contrast '%s' does not name two groups of column '%s'; write B,A with two of %s",
-         plan->file, contrast, by->name, buffer_string(&list));
+    return predictor->level ? predictor->levels - 1 : predictor->width;
 }
 
-static void assign_sides(const Plan *plan, Buffer *description)
+static void check_width(const Planner *planner, const Predictor *predictor, size_t width)
 {
-    const Variable *by = plan->variables;
-    Design *design = plan->design;
-    size_t a = 0, b = 1, sizes[2] = {0};
-    if (plan->question->contrast)
-        find_contrast(plan, &a, &b);
-    design->groups = by->numbers ? 1 : by->levels.count;
-    design->sides = plan->question->contrast ? 2 : design->groups;
-    design->group = NEW(size_t, design->count);
-    design->side = NEW(size_t, design->count);
-    for (size_t i = 0; i < design->count && !by->numbers; i++) {
-        size_t group = design->group[i] = by->level[i];
-        design->side[i] = design->sides > 2 ? group : group == a ? 0 : group == b ? 1 : NOT_FOUND;
-        if (design->side[i] < 2)
-            sizes[design->side[i]]++;
-    }
-    if (by->numbers)
-        buffer_printf(description, "the trend with %s", by->name);
-    else if (design->sides > 2)
-        buffer_printf(description, "the %zu groups of %s", design->sides, by->name);
-    else
-        buffer_printf(description, "%s (n = %zu) minus %s (n = %zu)", names_at(&by->levels, b),
-                      sizes[1], names_at(&by->levels, a), sizes[0]);
-}
-
-static double *add_column(const Plan *plan, const Variable *variable)
-{
-    Design *design = plan->design;
-    if (design->width == MOST_COLUMNS)
+    if (width > MOST_COLUMNS)
         fail("%s: column '%s' takes the model past the limit of %d terms; use fewer groups",
-             plan->file, variable->name, MOST_COLUMNS);
-    RESIZE(design->columns, ++design->width * design->count);
-    return design->columns + (design->width - 1) * design->count;
+             planner->file, predictor->name, MOST_COLUMNS);
 }
 
-static void add_indicator(const Plan *plan, const Variable *variable, size_t level)
+/* A factor's first level has no indicator. */
+static double value_at(const Predictor *predictor, size_t column, size_t i)
 {
-    double *column = add_column(plan, variable);
-    for (size_t i = 0; i < plan->design->count; i++)
-        column[i] = variable->level[i] == level;
+    return predictor->level ? predictor->level[i] == column + 1
+                            : predictor->columns[column * predictor->count + i];
 }
 
-static void add_variable(const Plan *plan, const Variable *variable)
+/* If it has one value within each mean, a factor stays a factor. */
+static Predictor average_predictor(const Planner *planner, const Predictor *from, Averaging how,
+                                   bool *varies)
 {
-    double *column = variable->numbers ? add_column(plan, variable) : NULL;
-    for (size_t i = 0; column && i < plan->design->count; i++)
-        column[i] = variable->numbers[i] - variable->numbers[0];
-    for (size_t level = 1; !column && level < variable->levels.count; level++)
-        add_indicator(plan, variable, level);
-}
-
-static void split_blocks(Design *design, const Variable *factor)
-{
-    Names blocks = {0};
-    for (size_t i = 0; i < design->count; i++) {
-        size_t pair[] = {design->block[i], factor->level[i]};
-        design->block[i] = names_add(&blocks, (Text){(const char *)pair, sizeof pair});
-    }
-    design->blocks = blocks.count;
-    names_free(&blocks);
-}
-
-static void add_adjustments(const Plan *plan, Buffer *description)
-{
-    Design *design = plan->design;
-    const Variable *first = plan->variables + 1, *end = plan->variables + plan->count;
-    const Variable *widest = NULL;
-    design->block = NEW(size_t, design->count);
-    design->level = NEW(size_t, design->count);
-    design->blocks = design->levels = 1;
-    for (const Variable *v = first; v < end; v++) {
-        buffer_printf(description, "%s %s ", v == first ? ", adjusted for" : " and", v->name);
-        buffer_printf(description, v->numbers ? "(as a number)" : "(%zu levels)", v->levels.count);
-        if (v->numbers)
+    Predictor to = {from->name, how.count, ZEROED(planner, size_t, how.count), from->levels};
+    size_t *last = NEW(size_t, how.count);
+    double *totals = NEW(double, how.count);
+    *varies = false;
+    for (size_t i = 0; i < how.from; i++) {
+        size_t at = how.into[i];
+        if (how.weights[i] == 0)
             continue;
-        split_blocks(design, v);
-        if (v->levels.count > design->levels) {
-            widest = v;
-            design->levels = v->levels.count;
-            memcpy(design->level, v->level, design->count * sizeof *design->level);
-        }
+        if (totals[at] > 0)
+            *varies |= from->level ? from->level[i] != from->level[last[at]]
+                                   : from->columns[i] != from->columns[last[at]];
+        totals[at] += how.weights[i];
+        last[at] = i;
+        to.level[at] = from->level ? from->level[i] : 0;
     }
-    for (const Variable *v = first; v < end; v++)
-        if (!v->numbers && v != widest)
-            add_variable(plan, v);
-    design->factors_end = design->width;
-    for (const Variable *v = first; v < end; v++)
-        if (v->numbers)
-            add_variable(plan, v);
-    design->covariates_end = design->tested_start = design->width;
+    if (*varies || !from->level) {
+        check_width(planner, from, to.width = width_of(from));
+        to.level = NULL;
+        to.columns = ZEROED(planner, double, to.width *how.count);
+        for (size_t c = 0; c < to.width; c++)
+            for (size_t i = 0; i < how.from; i++)
+                to.columns[c * how.count + how.into[i]] +=
+                    value_at(from, c, i) * how.weights[i] / totals[how.into[i]];
+    }
+    free(last);
+    free(totals);
+    return to;
 }
 
-/* A has no column, and B's is the last: its coefficient is then B minus A. */
-static void add_tested(const Plan *plan)
+/* Numbers the distinct pairs as they come, in place of the first. Returns how many there are. */
+static size_t number_pairs(size_t *first, const size_t *second, size_t count)
 {
-    Design *design = plan->design;
-    const Variable *by = plan->variables;
-    if (design->sides != 2) {
-        add_variable(plan, by);
+    Names pairs = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t pair[] = {first[i], second[i]};
+        first[i] = names_add(&pairs, (Text){(const char *)pair, sizeof pair});
+    }
+    size_t distinct = pairs.count;
+    names_free(&pairs);
+    return distinct;
+}
+
+static void add_columns(const Planner *planner, LinearModel *model, const Predictor *predictor)
+{
+    size_t width = width_of(predictor), count = model->count;
+    check_width(planner, predictor, model->width + width);
+    double *columns = ZEROED(planner, double, (model->width + width) * count);
+    if (model->width)
+        memcpy(columns, model->columns, model->width * count * sizeof *columns);
+    for (size_t c = 0; c < width; c++)
+        for (size_t i = 0; i < count; i++)
+            columns[(model->width + c) * count + i] = value_at(predictor, c, i);
+    model->columns = columns;
+    model->width += width;
+}
+
+static Predictor predictor_of(const Planner *planner, const Variable *variable)
+{
+    size_t count = planner->variables.sample_count;
+    Predictor predictor = {variable->name, count, .levels = variable->levels.count};
+    if (variable->numbers) {
+        predictor.columns = ZEROED(planner, double, count);
+        predictor.width = 1;
+        for (size_t i = 0; i < count; i++)
+            predictor.columns[i] = variable->numbers[i] - variable->numbers[0];
+    } else if (variable->name) {
+        predictor.level =
+            memcpy(ZEROED(planner, size_t, count), variable->level, count * sizeof(size_t));
+    }
+    return predictor;
+}
+
+/* So that the replicates' adjusted means are those of a typical sample. */
+static void center_columns(LinearModel *model)
+{
+    for (size_t c = 0; c < model->width; c++) {
+        double *column = model->columns + c * model->count;
+        double mean = center_extent(column, model->count).mean;
+        for (size_t i = 0; i < model->count; i++)
+            column[i] -= mean;
+    }
+}
+
+/* A replicate is a unit's samples in one group. What varies within replicates, such as the cells'
+ * type, is adjusted for there if they are large enough to show its effect. */
+static void pool_samples(Planner *planner, Experiment *experiment)
+{
+    const Variables *all = &planner->variables;
+    const Variable *by = &all->items[VARIABLE_BY], *unit = &all->items[VARIABLE_UNIT];
+    size_t count = all->sample_count, *replicate = ZEROED(planner, size_t, count);
+    Averaging how = {count, 0, replicate, ZEROED(planner, double, count)};
+    for (size_t i = 0; i < count; how.weights[i++] = 1)
+        replicate[i] = unit->name ? unit->level[i] : i;
+    how.count = unit->name ? number_pairs(replicate, by->level, count) : count;
+    experiment->pooling = (LinearModel){count, replicate, how.count};
+
+    Frame *frame = &planner->replicates;
+    *frame = (Frame){how.count, ZEROED(planner, Predictor, all->count), 0,
+                     ZEROED(planner, const char *, how.count)};
+    for (const Variable *v = all->items; v < all->items + all->count; v++) {
+        Predictor whole = predictor_of(planner, v), pooled = whole;
+        bool varies = false;
+        if (v->name && how.count < count)
+            pooled = average_predictor(planner, &whole, how, &varies);
+        if (varies && count >= ENOUGH_WITHIN * how.count)
+            add_columns(planner, &experiment->pooling, &whole);
+        else if (v < all->items + VARIABLE_ADJUSTED || v->column != unit->column || !unit->name)
+            frame->items[frame->predictors++] = pooled;
+    }
+    center_columns(&experiment->pooling);
+
+    planner->group = ZEROED(planner, size_t, how.count);
+    Buffer name = {0};
+    for (size_t i = 0; i < count; i++, name.length = 0) {
+        if (frame->names[replicate[i]])
+            continue;
+        if (how.count == count)
+            buffer_add_text(&name, experiment->samples.texts[i]);
+        else
+            buffer_printf(&name, "%s:%s", names_at(&unit->levels, unit->level[i]),
+                          names_at(&by->levels, by->level[i]));
+        frame->names[replicate[i]] = text_keep(buffer_text(&name), planner->arena);
+        planner->group[replicate[i]] = by->numbers ? 0 : by->level[i];
+    }
+    buffer_free(&name);
+}
+
+/* The factor with the most levels is absorbed. Returns the number of the other factors' columns. */
+static size_t build_model(const Planner *planner, const Frame *frame, size_t first,
+                          LinearModel *model)
+{
+    const Predictor *start = frame->items + first, *end = frame->items + frame->predictors;
+    const Predictor *widest = NULL;
+    for (const Predictor *p = start; p < end; p++)
+        widest = p->level && (!widest || p->levels > widest->levels) ? p : widest;
+    *model =
+        (LinearModel){frame->count, widest ? widest->level : ZEROED(planner, size_t, frame->count),
+                      widest ? widest->levels : 1};
+    for (const Predictor *p = start; p < end; p++)
+        if (p->level && p != widest)
+            add_columns(planner, model, p);
+    size_t factor_columns = model->width;
+    for (const Predictor *p = start; p < end; p++)
+        if (p->width)
+            add_columns(planner, model, p);
+    return factor_columns;
+}
+
+static void build_models(const Planner *planner, const Frame *frame, size_t first, Design *design,
+                         const Contrast *contrast)
+{
+    const Predictor *by = &frame->items[VARIABLE_BY];
+    LinearModel *full = &design->full;
+    design->factor_columns = build_model(planner, frame, first, &design->reduced);
+    *full = design->reduced;
+    bool absorbed = by->level && by->levels > full->levels && !planner->options->is_shuffled;
+    if (absorbed) {
+        Predictor widest = {by->name, frame->count, full->level, full->levels};
+        full->level = by->level;
+        full->levels = by->levels;
+        add_columns(planner, full, &widest);
+    } else {
+        add_columns(planner, full, by);
+    }
+    if (contrast->kind == CONTRAST_ANY)
         return;
-    }
-    size_t a = 0, b = 0;
-    for (size_t i = 0; i < design->count; i++) {
-        a = design->side[i] == 0 ? design->group[i] : a;
-        b = design->side[i] == 1 ? design->group[i] : b;
-    }
-    for (size_t group = 0; group < design->groups; group++)
-        if (group != a && group != b)
-            add_indicator(plan, by, group);
-    design->tested_start = design->width;
-    add_indicator(plan, by, b);
+    size_t size = full->levels + full->width;
+    design->contrast = ZEROED(planner, double, size);
+    if (contrast->kind == CONTRAST_TREND)
+        design->contrast[size - 1] = 1;
+    for (size_t g = !absorbed; contrast->weights && g < by->levels; g++)
+        design->contrast[absorbed ? g : size - by->levels + g] = contrast->weights[g];
 }
 
-static void check_test(const Plan *plan)
+static size_t side_of(const Contrast *contrast, size_t group)
 {
-    const Design *design = plan->design;
-    const Variable *by = plan->variables;
-    if (design->test != TEST_MODERATED && by->numbers)
+    if (!contrast->weights)
+        return group;
+    return contrast->weights[group] == 0 ? NOT_FOUND : contrast->weights[group] > 0;
+}
+
+/* The predictors from `first` on are adjusted for. */
+static PlannedTest plan_on(const Planner *planner, const Frame *frame, size_t first,
+                           Averaging summary, Contrast contrast)
+{
+    const Predictor *by = &frame->items[VARIABLE_BY];
+    size_t count = frame->count, groups = contrast.kind == CONTRAST_TREND ? 1 : by->levels;
+    Design design = {(CompareTest)planner->options->test,
+                     planner->options->needs_sign,
+                     planner->group,
+                     groups,
+                     summary,
+                     count,
+                     ZEROED(planner, size_t, count),
+                     contrast.weights ? 2 : groups,
+                     .block = ZEROED(planner, size_t, count),
+                     .blocks = 1,
+                     .identity = ZEROED(planner, uint64_t, count)};
+    build_models(planner, frame, first, &design, &contrast);
+    for (size_t i = 0; i < count; i++) {
+        design.side[i] = by->level ? side_of(&contrast, by->level[i]) : NOT_FOUND;
+        design.identity[i] = hash_text(text_of(frame->names[i]));
+    }
+    for (size_t p = first; planner->options->is_shuffled && p < frame->predictors; p++)
+        if (frame->items[p].level)
+            design.blocks = number_pairs(design.block, frame->items[p].level, count);
+    return (PlannedTest){contrast, design, frame->names};
+}
+
+/* One observation for each unit: its mean over the contrast's groups, or else its first replicate.
+ * This is the method of summary measures (Matthews et al. 1990). */
+static PlannedTest plan_between_units(const Planner *planner, Contrast contrast)
+{
+    const Frame *from = &planner->replicates;
+    const Predictor *unit = &from->items[VARIABLE_UNIT];
+    Averaging how = {from->count, unit->levels, unit->level, ZEROED(planner, double, from->count)};
+    Frame frame = {how.count, ZEROED(planner, Predictor, from->predictors), from->predictors,
+                   ZEROED(planner, const char *, how.count)};
+    bool *counted = ZEROED(planner, bool, how.count), varies = false;
+    for (size_t i = 0; i < how.from; i++) {
+        how.weights[i] = contrast.weights ? fabs(contrast.weights[planner->group[i]]) : 1;
+        counted[how.into[i]] |= how.weights[i] > 0;
+    }
+    for (size_t i = 0; i < how.from; counted[how.into[i++]] = true)
+        how.weights[i] += !counted[how.into[i]];
+    for (size_t u = 0; u < how.count; u++)
+        frame.names[u] =
+            text_keep(planner->variables.items[VARIABLE_UNIT].levels.texts[u], planner->arena);
+    for (size_t p = 0; p < frame.predictors; p++)
+        frame.items[p] = average_predictor(planner, &from->items[p], how, &varies);
+    return plan_on(planner, &frame, VARIABLE_ADJUSTED, how, contrast);
+}
+
+typedef enum { DESIGN_CONFOUNDED, DESIGN_UNREPLICATED, DESIGN_SOUND } Soundness;
+
+static Soundness judge(const Design *design)
+{
+    LinearTest test = linear_new_test(design);
+    Soundness soundness = test.tested == 0             ? DESIGN_CONFOUNDED
+                          : test.full.residual_df == 0 ? DESIGN_UNREPLICATED
+                                                       : DESIGN_SOUND;
+    linear_free_test(&test);
+    return soundness;
+}
+
+/* Whether most of the contrast's units are measured in more than one of its groups. */
+static bool is_mostly_repeated(const Planner *planner, const Contrast *contrast)
+{
+    const Predictor *unit = &planner->replicates.items[VARIABLE_UNIT];
+    size_t *measures = NEW(size_t, unit->levels), units = 0, repeated = 0;
+    for (size_t i = 0; i < unit->count; i++)
+        if (side_of(contrast, planner->group[i]) != NOT_FOUND) {
+            units += ++measures[unit->level[i]] == 1;
+            repeated += measures[unit->level[i]] == 2;
+        }
+    free(measures);
+    return 2 * repeated > units;
+}
+
+/* With repeated measures, a contrast is tested within the units if it can be, or between them. */
+static PlannedTest plan_test(const Planner *planner, Contrast contrast)
+{
+    const Frame *frame = &planner->replicates;
+    const Predictor *unit = &frame->items[VARIABLE_UNIT];
+    Averaging none = {frame->count, frame->count};
+    if (!unit->name || unit->levels == frame->count)
+        return plan_on(planner, frame, VARIABLE_ADJUSTED, none, contrast);
+    if (planner->options->test != TEST_MODERATED)
+        fail_usage(
+            "only --test moderated can allow for one '%s' in several groups; use it, or give "
+            "--unit none",
+            unit->name);
+    PlannedTest within = plan_on(planner, frame, VARIABLE_UNIT, none, contrast);
+    Soundness soundness = judge(&within.design);
+    if (soundness == DESIGN_SOUND && is_mostly_repeated(planner, &contrast))
+        return within;
+    PlannedTest between = plan_between_units(planner, contrast);
+    return judge(&between.design) >= soundness ? between : within;
+}
+
+static void check_test(const Planner *planner, const PlannedTest *test)
+{
+    const Design *design = &test->design;
+    const Variable *by = &planner->variables.items[VARIABLE_BY];
+    bool moderated = design->test == TEST_MODERATED;
+    if (!moderated && planner->variables.count > VARIABLE_ADJUSTED)
+        fail_usage("only --test moderated can allow for '%s'; use it",
+                   planner->variables.items[VARIABLE_ADJUSTED].name);
+    if (!moderated && test->contrast.kind == CONTRAST_ARITHMETIC)
+        fail_usage("only --test moderated takes arithmetic on groups; use it, or --contrast B,A");
+    if (!moderated && by->numbers)
         fail_usage("column '%s' holds numbers, and only --test moderated fits a trend; to compare "
                    "groups, give --contrast B,A or --factors %s",
                    by->name, by->name);
-    if (!design_is_directed(design) && (design->test == TEST_KS || design->signed_ranks))
+    if (!design->contrast && (design->test == TEST_KS || design->signed_ranks))
         fail_usage("column '%s' has %zu groups, but %s needs two; choose them, as in --contrast "
-                   "%s,%s",
+                   "%s,%s, or give --each",
                    by->name, design->groups,
                    design->test == TEST_KS ? "--test ks" : "a statistic with a sign",
                    names_at(&by->levels, 1), names_at(&by->levels, 0));
-    size_t *sizes = NEW(size_t, design->groups);
-    for (size_t i = 0; i < design->count; i++)
-        sizes[design->group[i]] += design->side[i] != NOT_FOUND;
-    for (size_t group = 0; design->test == TEST_WELCH && group < design->groups; group++)
-        if (sizes[group] == 1)
+    size_t *sizes = NEW(size_t, design->sides);
+    for (size_t i = 0; design->test == TEST_WELCH && i < design->count; i++)
+        if (design->side[i] != NOT_FOUND)
+            sizes[design->side[i]]++;
+    for (size_t i = 0; design->test == TEST_WELCH && i < design->count; i++)
+        if (design->side[i] != NOT_FOUND && sizes[design->side[i]] == 1)
             fail("%s: group '%s' has one sample, and --test welch needs two; use --test moderated",
-                 plan->file, names_at(&by->levels, group));
+                 planner->file, names_at(&by->levels, design->group[i]));
     free(sizes);
 }
 
-static void check_estimable(const Plan *plan)
+static void check_estimable(const Planner *planner, const PlannedTest *test)
 {
-    const char *file = plan->file, *by = plan->variables->name;
-    Basis basis = linear_new_basis(plan->design);
-    if (basis.tested == 0)
-        fail("%s: the effect of '%s' cannot be told from that of '%s'; adjust only for what "
-             "differs among the samples of a group, and is shared between groups",
-             file, by, plan->question->adjust ? plan->question->adjust : "a constant");
-    if (basis.residual_df == 0)
+    const Variables *all = &planner->variables;
+    const char *by = all->items[VARIABLE_BY].name, *unit = all->items[VARIABLE_UNIT].name;
+    Soundness soundness = judge(&test->design);
+    if (soundness == DESIGN_CONFOUNDED) {
+        Buffer others = {0};
+        for (size_t v = VARIABLE_UNIT + !unit; v < all->count; v++)
+            buffer_printf(&others, "%s%s", others.length ? "," : "", all->items[v].name);
+        fail(
+            "%s: the effect of '%s' cannot be told from that of '%s', which would erase %s; adjust "
+            "for, or centre within, only what differs within a group and is shared between groups",
+            planner->file, by, others.length ? buffer_string(&others) : "a constant",
+            test->contrast.label);
+    }
+    if (soundness == DESIGN_UNREPLICATED && unit)
+        fail(
+            "%s: with '%s' as the replicate, none are left to estimate a variance for column '%s'; "
+            "--unit none counts every column of the matrix, and then speaks of these samples only",
+            planner->file, unit, by);
+    if (soundness == DESIGN_UNREPLICATED)
         fail("%s: with column '%s', no replicates are left among the %zu samples to estimate a "
              "variance; use fewer groups, or more samples",
-             file, by, plan->design->count);
-    linear_free_basis(&basis);
+             planner->file, by, test->design.count);
 }
 
-Experiment experiment_plan(const SampleSheet *sheet, const Question *question)
+static void describe_test(Buffer *out, const Planner *planner, const PlannedTest *test)
 {
-    Variables variables = variables_read(sheet, question);
-    Experiment experiment = {{.test = (CompareTest)question->test,
-                              .signed_ranks = question->needs_sign,
-                              .count = variables.sample_count,
-                              .samples = variables.samples,
-                              .identity = NEW(uint64_t, variables.sample_count)}};
-    for (size_t i = 0; i < variables.sample_count; i++)
-        experiment.design.identity[i] = hash_text(sheet->samples->texts[variables.samples[i]]);
-    Plan plan = {sheet->table.layout.file, question, variables.items, variables.count,
-                 &experiment.design};
-    const Variable *by = plan.variables;
-    if (by->levels.count < 2)
-        fail("%s: column '%s' has %s among the samples; choose a --by that tells them apart",
-             plan.file, by->name, by->levels.count ? "one value" : "no values");
-    assign_sides(&plan, &experiment.description);
-    check_test(&plan);
-    add_adjustments(&plan, &experiment.description);
-    add_tested(&plan);
-    check_estimable(&plan);
+    const Variable *by = &planner->variables.items[VARIABLE_BY];
+    const char *unit = planner->variables.items[VARIABLE_UNIT].name;
+    const Contrast *contrast = &test->contrast;
+    size_t sizes[2] = {0};
+    for (size_t i = 0; i < planner->replicates.count; i++) {
+        sizes[0] += planner->group[i] == contrast->a;
+        sizes[1] += planner->group[i] == contrast->b;
+    }
+    if (contrast->kind == CONTRAST_PAIR)
+        buffer_printf(out, "%s (n = %zu) minus %s (n = %zu)", names_at(&by->levels, contrast->b),
+                      sizes[1], names_at(&by->levels, contrast->a), sizes[0]);
+    else if (contrast->kind == CONTRAST_ARITHMETIC)
+        buffer_add(out, contrast->label);
+    else if (contrast->kind == CONTRAST_TREND)
+        buffer_printf(out, "the trend with %s", by->name);
+    else
+        buffer_printf(out, "%s %zu groups of %s%s", contrast->weights ? "each of" : "the",
+                      by->levels.count, by->name, contrast->weights ? " minus the rest" : "");
+    if (unit && planner->variables.items[VARIABLE_UNIT].levels.count < planner->replicates.count)
+        buffer_printf(out, test->design.summary.into ? " between the units of %s" : " within %s",
+                      unit);
+}
 
+static void describe(const Planner *planner, Experiment *experiment)
+{
+    const Variables *all = &planner->variables;
+    Buffer *out = &experiment->description;
+    for (const PlannedTest *t = experiment->tests; t < experiment->tests + experiment->count; t++)
+        if (t->contrast.kind != CONTRAST_REST || t->contrast.b == 0) {
+            buffer_add(out, out->length ? " and " : "");
+            describe_test(out, planner, t);
+        }
+    for (size_t i = VARIABLE_ADJUSTED; i < all->count; i++) {
+        const Variable *v = &all->items[i];
+        buffer_printf(out, "%s %s ", i == VARIABLE_ADJUSTED ? ", adjusted for" : " and", v->name);
+        buffer_printf(out, v->numbers ? "(as a number)" : "(%zu levels)", v->levels.count);
+    }
+    if (planner->replicates.count < all->sample_count)
+        buffer_printf(out, ", on %zu means by %s and %s", planner->replicates.count,
+                      all->items[VARIABLE_UNIT].name, all->items[VARIABLE_BY].name);
+}
+
+Experiment experiment_plan(const DesignOptions *options, const Matrix *matrix)
+{
+    Experiment experiment = {0};
+    SampleSheet sheet = samples_read(options->samples, &matrix->samples, matrix->file);
+    Planner planner = {options, sheet.table.layout.file, variables_read(&sheet, options, matrix),
+                       .arena = &experiment.arena};
+    const Variables *all = &planner.variables;
+    const Variable *by = &all->items[VARIABLE_BY];
+    Contrast *contrasts =
+        contrasts_read(options, all, planner.file, planner.arena, &experiment.count);
+    for (size_t i = 0; i < all->sample_count; i++)
+        names_add(&experiment.samples, matrix->samples.texts[all->samples[i]]);
     for (size_t group = 0; !by->numbers && group < by->levels.count; group++)
         names_add(&experiment.groups, by->levels.texts[group]);
-    variables_free(&variables);
+    pool_samples(&planner, &experiment);
+    experiment.tests = ZEROED(&planner, PlannedTest, experiment.count);
+    for (size_t c = 0; c < experiment.count; c++) {
+        experiment.tests[c] = plan_test(&planner, contrasts[c]);
+        check_test(&planner, &experiment.tests[c]);
+        check_estimable(&planner, &experiment.tests[c]);
+    }
+    describe(&planner, &experiment);
+    variables_free(&planner.variables);
+    samples_free(&sheet);
     return experiment;
 }
 
 void experiment_free(Experiment *experiment)
 {
-    Design *design = &experiment->design;
-    free(design->samples);
-    free(design->group);
-    free(design->side);
-    free(design->level);
-    free(design->columns);
-    free(design->block);
-    free(design->identity);
     names_free(&experiment->groups);
+    names_free(&experiment->samples);
     buffer_free(&experiment->description);
+    arena_free(&experiment->arena);
+}
+
+void experiment_add_mean_headings(Buffer *out, const Experiment *experiment)
+{
+    buffer_add(out, experiment->groups.count ? "" : "\tmean");
+    for (size_t i = 0; i < experiment->groups.count; i++)
+        buffer_printf(out, "\tmean_%s", names_at(&experiment->groups, i));
 }

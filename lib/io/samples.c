@@ -2,9 +2,10 @@
 
 #include "base/number.h"
 
+#include <ctype.h>
 #include <math.h>
 
-enum { NAMES_LISTED = 20, COLUMNS_SEARCHED = 1000 };
+enum { NAMES_LISTED = 20, COLUMNS_SEARCHED = 1000, ROWS_SEARCHED = 1000 };
 
 void samples_add_list(Buffer *out, const Names *names)
 {
@@ -14,36 +15,117 @@ void samples_add_list(Buffer *out, const Names *names)
         buffer_printf(out, " and %zu more", names->count - NAMES_LISTED);
 }
 
-static size_t count_matches(const Table *table, size_t column, const Names *samples)
+Text samples_take_word(Text *rest)
 {
-    bool *seen = NEW(bool, samples->count);
-    size_t distinct = 0;
-    for (size_t row = 0; row < table->count; row++) {
-        size_t sample = names_find(samples, table_cell(table, row, column));
-        if (sample != NOT_FOUND && !seen[sample]) {
-            seen[sample] = true;
-            distinct++;
-        }
-    }
-    free(seen);
-    return distinct;
+    const unsigned char *c = (const unsigned char *)rest->start, *end = c + rest->length;
+    while (c < end && !isalpha(*c))
+        c++;
+    const char *start = (const char *)c;
+    while (c < end && isalpha(*c) && !((const char *)c > start && islower(c[-1]) && isupper(*c)))
+        c++;
+    *rest = text_between((const char *)c, text_end(*rest));
+    return text_between(start, (const char *)c);
 }
 
-static size_t find_names(const Table *table, const Names *samples, const char *matrix_file)
+/* How the cells of a column pair up with the samples. */
+typedef struct {
+    size_t *rows; /* by sample; the first that names it, or NOT_FOUND */
+    size_t matches;
+    bool repeats;
+} NameMatch;
+
+static NameMatch match_names(const Table *table, size_t column, const Names *samples)
 {
-    size_t best = 0, most = 0, width = size_min(table->layout.width, COLUMNS_SEARCHED);
-    for (size_t column = 0; column < width && most < samples->count; column++) {
-        size_t matches = count_matches(table, column, samples);
-        best = matches > most ? column : best;
-        most = size_max(matches, most);
+    NameMatch match = {NEW(size_t, samples->count)};
+    for (size_t i = 0; i < samples->count; i++)
+        match.rows[i] = NOT_FOUND;
+    for (size_t row = 0; row < table->count; row++) {
+        size_t sample = names_find(samples, table_cell(table, row, column));
+        if (sample != NOT_FOUND && match.rows[sample] == NOT_FOUND) {
+            match.rows[sample] = row;
+            match.matches++;
+        } else {
+            match.repeats |= sample != NOT_FOUND;
+        }
     }
+    return match;
+}
+
+static bool names_a_sample(const Table *table, size_t column, const Names *samples, size_t rows)
+{
+    for (size_t row = 0; row < size_min(rows, table->count); row++)
+        if (names_find(samples, table_cell(table, row, column)) != NOT_FOUND)
+            return true;
+    return false;
+}
+
+/* 2 for a column called sample or cell_id, 1 for id or name, and 0 for sample_no or anything else.
+ */
+static int rank_of_heading(const char *heading)
+{
+    static const char *const SAMPLE[] = {"sample", "samples", "sampleid", "samplename",
+                                         "cell",   "barcode", "library",  NULL};
+    static const char *const NAME[] = {"id", "name", NULL};
+    int rank = 0;
+    for (Text rest = text_of(heading), word; (word = samples_take_word(&rest)).length;) {
+        if (text_is_among(word, SAMPLE))
+            rank = 2;
+        else if (text_is_among(word, NAME))
+            rank = rank ? rank : 1;
+        else
+            return 0;
+    }
+    return rank;
+}
+
+static bool disagree(NameMatch a, NameMatch b, size_t samples)
+{
+    for (size_t i = 0; i < samples; i++)
+        if (a.rows[i] != b.rows[i] && a.rows[i] != NOT_FOUND && b.rows[i] != NOT_FOUND)
+            return true;
+    return false;
+}
+
+/* The column that holds most of the names, unless another fits too and joins them differently: then
+ * their headings decide. */
+static size_t find_name_column(const Table *table, const Names *samples, const char *matrix_file)
+{
+    const Layout *layout = &table->layout;
+    size_t width = size_min(layout->width, COLUMNS_SEARCHED), best = 0;
+    NameMatch *found = NEW(NameMatch, width);
+    for (size_t column = 0; column < width; column++) {
+        bool complete = found[best].matches == samples->count;
+        if (names_a_sample(table, column, samples, complete ? ROWS_SEARCHED : table->count))
+            found[column] = match_names(table, column, samples);
+        best = found[column].matches > found[best].matches ? column : best;
+    }
+    size_t most = found[best].matches, rival = NOT_FOUND;
     if (most == 0) {
         Text ours = table->count ? table_cell(table, 0, 0) : text_of("");
         Text theirs = samples->count ? samples->texts[0] : text_of("");
         fail("%s: no column holds the sample names of %s, such as '%.*s' (the first row starts "
              "with '%.*s'); spell the names alike in both, with samples in the matrix's columns",
-             table->layout.file, matrix_file, TEXT_SHOWN(theirs), TEXT_SHOWN(ours));
+             layout->file, matrix_file, TEXT_SHOWN(theirs), TEXT_SHOWN(ours));
     }
+    for (size_t column = 0; column < width; column++) {
+        if (2 * found[column].matches <= most || found[column].repeats ||
+            !disagree(found[column], found[best], samples->count))
+            continue;
+        int lead = rank_of_heading(layout->names[column]) - rank_of_heading(layout->names[best]);
+        if (lead > 0 || found[best].repeats)
+            best = column, rival = NOT_FOUND;
+        else if (lead == 0)
+            rival = column;
+    }
+    if (rival != NOT_FOUND)
+        fail("%s: columns '%s' and '%s' both hold the sample names of %s, in different rows; call "
+             "the right one 'sample', or remove the other",
+             layout->file, layout->names[best], layout->names[rival], matrix_file);
+    if (best > 0)
+        message_note("sample names from column '%s' of %s", layout->names[best], layout->file);
+    for (size_t column = 0; column < width; column++)
+        free(found[column].rows);
+    free(found);
     return best;
 }
 
@@ -63,7 +145,8 @@ SampleSheet samples_read(const char *path, const Names *samples, const char *mat
 {
     SampleSheet sheet = {table_read(path), samples, NEW(size_t, samples->count)};
     const Table *table = &sheet.table;
-    size_t column = sheet.name_column = find_names(table, samples, matrix_file);
+    size_t column = sheet.name_column = find_name_column(table, samples, matrix_file);
+    sheet.kinds = NEW(uint8_t, table->layout.width);
     for (size_t i = 0; i < samples->count; i++)
         sheet.rows[i] = NOT_FOUND;
 
@@ -92,6 +175,7 @@ void samples_free(SampleSheet *sheet)
 {
     table_free(&sheet->table);
     free(sheet->rows);
+    free(sheet->kinds);
     *sheet = (SampleSheet){0};
 }
 
@@ -104,35 +188,45 @@ size_t samples_column(const SampleSheet *sheet, const char *name, const char *op
     return column;
 }
 
-static Text cell_of(const SampleSheet *sheet, size_t sample, size_t column)
+Text samples_cell(const SampleSheet *sheet, size_t sample, size_t column)
 {
     size_t row = sheet->rows[sample];
     return row == NOT_FOUND ? text_of("") : table_cell(&sheet->table, row, column);
 }
 
-bool samples_has_value(const SampleSheet *sheet, size_t sample, size_t column)
-{
-    double value = 0;
-    return !number_parse_cell(cell_of(sheet, sample, column), &value) || !isnan(value);
-}
-
 bool samples_are_numbers(const SampleSheet *sheet, size_t column)
 {
+    enum { UNKNOWN, TEXT, NUMBERS };
+    uint8_t *kind = &sheet->kinds[column];
+    if (*kind != UNKNOWN)
+        return *kind == NUMBERS;
+    *kind = TEXT;
     bool any = false;
     for (size_t i = 0; i < sheet->samples->count; i++) {
         double value = 0;
-        if (!number_parse_cell(cell_of(sheet, i, column), &value) || isinf(value))
+        if (!number_parse_cell(samples_cell(sheet, i, column), &value) || isinf(value))
             return false;
         any |= !isnan(value);
     }
+    *kind = any ? NUMBERS : TEXT;
     return any;
+}
+
+/* Among words, null is a genotype and Na is sodium. */
+bool samples_has_value(const SampleSheet *sheet, size_t sample, size_t column)
+{
+    Text cell = samples_cell(sheet, sample, column);
+    double value = 0;
+    if (text_is_any_case(cell, "null") || text_is(cell, "Na"))
+        return !samples_are_numbers(sheet, column);
+    return !number_parse_cell(cell, &value) || !isnan(value);
 }
 
 double *samples_numbers(const SampleSheet *sheet, size_t column)
 {
     double *values = NEW(double, sheet->samples->count);
     for (size_t i = 0; i < sheet->samples->count; i++) {
-        Text cell = cell_of(sheet, i, column);
+        Text cell = samples_cell(sheet, i, column);
         if (!number_parse_cell(cell, &values[i]) || isinf(values[i]))
             layout_fail_number(table_place(&sheet->table, sheet->rows[i], column), cell);
     }
@@ -152,6 +246,25 @@ static int compare_labelled(const void *first, const void *second)
     return (a->appearance > b->appearance) - (a->appearance < b->appearance);
 }
 
+/* Control and control may be a slip, but Aa and aa are two genotypes. */
+static void refuse_near_twins(const SampleSheet *sheet, size_t column, const Names *labels)
+{
+    Names folded = {0};
+    for (size_t i = 0; i < labels->count; i++) {
+        char *label = text_copy(labels->texts[i]);
+        for (char *c = label; *c; c++)
+            *c = (char)(*c == ' ' ? '_' : tolower((unsigned char)*c));
+        size_t twin = names_add(&folded, text_of(label));
+        free(label);
+        if (twin != i)
+            fail_at(layout_place(&sheet->table.layout, 0, column),
+                    "'%.*s' and '%.*s' may be one group or two; spell them alike, or give them "
+                    "names that differ in more than case or spacing",
+                    TEXT_SHOWN(labels->texts[twin]), TEXT_SHOWN(labels->texts[i]));
+    }
+    names_free(&folded);
+}
+
 Groups samples_groups(const SampleSheet *sheet, size_t column)
 {
     size_t count = sheet->samples->count, found = 0;
@@ -164,19 +277,66 @@ Groups samples_groups(const SampleSheet *sheet, size_t column)
     for (size_t row = 0; row < sheet->table.count; row++)
         names_add(&labels, table_cell(&sheet->table, row, column));
     for (size_t i = 0; i < count; i++) {
-        Text label = cell_of(sheet, i, column);
+        Text label = samples_cell(sheet, i, column);
         groups.of[i] = NOT_FOUND;
         if (samples_has_value(sheet, i, column))
             labelled[found++] = (Labelled){values[i], names_find(&labels, label), i};
     }
     qsort(labelled, found, sizeof *labelled, compare_labelled);
     for (const Labelled *one = labelled; one < labelled + found; one++) {
-        groups.of[one->sample] = names_add(&groups.names, cell_of(sheet, one->sample, column));
+        groups.of[one->sample] = names_add(&groups.names, samples_cell(sheet, one->sample, column));
         groups.sizes[groups.of[one->sample]]++;
     }
+    refuse_near_twins(sheet, column, &groups.names);
     names_free(&labels);
     free(labelled);
     free(values);
+    return groups;
+}
+
+/* The pairs that occur, in the order of the first and then of the second. Frees both. */
+static Groups cross(Groups first, Groups second, size_t count)
+{
+    Groups crossed = {.of = NEW(size_t, count), .sizes = NEW(size_t, count)};
+    Labelled *labelled = NEW(Labelled, count);
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        crossed.of[i] = NOT_FOUND;
+        if (first.of[i] != NOT_FOUND && second.of[i] != NOT_FOUND)
+            labelled[found++] = (Labelled){(double)first.of[i], second.of[i], i};
+    }
+    qsort(labelled, found, sizeof *labelled, compare_labelled);
+    Buffer name = {0};
+    for (const Labelled *one = labelled; one < labelled + found; one++, name.length = 0) {
+        buffer_printf(&name, "%s:%s", names_at(&first.names, first.of[one->sample]),
+                      names_at(&second.names, one->appearance));
+        crossed.sizes[crossed.of[one->sample] = names_add(&crossed.names, buffer_text(&name))]++;
+    }
+    buffer_free(&name);
+    free(labelled);
+    samples_free_groups(&first);
+    samples_free_groups(&second);
+    return crossed;
+}
+
+Columns samples_by_columns(const SampleSheet *sheet, const char *by)
+{
+    const Layout *layout = &sheet->table.layout;
+    Text rest = text_of(by), name;
+    char separator = layout_find(layout, rest) == NOT_FOUND ? ':' : '\0';
+    Columns found = {NEW(size_t, text_count(rest, ':') + 1), 0};
+    while (text_split(&rest, separator, &name))
+        found.columns[found.count++] = layout_require(layout, name, "check --by");
+    return found;
+}
+
+Groups samples_groups_by(const SampleSheet *sheet, const char *by)
+{
+    Columns parts = samples_by_columns(sheet, by);
+    Groups groups = samples_groups(sheet, parts.columns[0]);
+    for (size_t i = 1; i < parts.count; i++)
+        groups = cross(groups, samples_groups(sheet, parts.columns[i]), sheet->samples->count);
+    free(parts.columns);
     return groups;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     const Names *samples; /* the matrix's */
     size_t *rows;         /* each sample's row in the table, or NOT_FOUND */
     size_t name_column;
+    uint8_t *kinds; /* by column, what samples_are_numbers() has found */
 } SampleSheet;
 
 /* The names are taken from the column that holds most of them. Warns of samples that either side
@@ -18,6 +19,9 @@ void samples_free(SampleSheet *sheet);
 
 /* The column that was named with `option`, such as "--by". */
 size_t samples_column(const SampleSheet *sheet, const char *name, const char *option);
+
+/* Empty if the sample has no row. */
+Text samples_cell(const SampleSheet *sheet, size_t sample, size_t column);
 
 /* False if the sample has no row, or its cell is empty or NA. */
 bool samples_has_value(const SampleSheet *sheet, size_t sample, size_t column);
@@ -34,8 +38,17 @@ typedef struct {
     size_t *sizes; /* by group */
 } Groups;
 
+/* Fails on two labels that differ only in letter case or spacing. */
 Groups samples_groups(const SampleSheet *sheet, size_t column);
+
+/* For the value of --by: a column, or several joined by colons, whose groups are named as ko:drug.
+ */
+Columns samples_by_columns(const SampleSheet *sheet, const char *by);
+Groups samples_groups_by(const SampleSheet *sheet, const char *by);
 void samples_free_groups(Groups *groups);
+
+/* Takes the next run of letters off a heading or label: siCtrl_2 has two. Empty if none is left. */
+Text samples_take_word(Text *rest);
 
 /* Adds "'a', 'b' and 7 more". */
 void samples_add_list(Buffer *out, const Names *names);

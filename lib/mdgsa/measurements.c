@@ -29,17 +29,32 @@ static bool lists(Columns list, size_t column)
     return false;
 }
 
+/* The column se_X of measurement X, or NOT_FOUND. */
+static size_t errors_of(const Layout *layout, size_t column)
+{
+    for (size_t i = 1; i < layout->width; i++)
+        if (strncmp(layout->names[i], "se_", 3) == 0 &&
+            strcmp(layout->names[i] + 3, layout->names[column]) == 0)
+            return i;
+    return NOT_FOUND;
+}
+
 static Columns remaining_columns(const Layout *layout, Columns covariates)
 {
     Columns rest = {NEW(size_t, layout->width), 0};
     for (size_t i = 1; i < layout->width; i++)
-        if (!lists(covariates, i) && strcasecmp(layout->names[i], "description") != 0)
+        if (!lists(covariates, i) && strcasecmp(layout->names[i], "description") != 0 &&
+            strncmp(layout->names[i], "se_", 3) != 0)
             rest.columns[rest.count++] = i;
     if (rest.count == 0)
         fail("%s: there is no column of measurements; give a table of ids and one or more numbers "
              "for each",
              layout->file);
-    if (rest.count > 2)
+    size_t with_errors = 0;
+    while (with_errors < size_min(rest.count, MOST_MEASUREMENTS + 1) &&
+           errors_of(layout, rest.columns[with_errors]) != NOT_FOUND)
+        with_errors++;
+    if (rest.count > 2 && with_errors < size_min(rest.count, MOST_MEASUREMENTS + 1))
         fail_usage(
             "%s has %zu columns besides the ids; name the measurements, as in --columns %s,%s",
             layout->file, rest.count, layout->names[rest.columns[0]],

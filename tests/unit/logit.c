@@ -65,7 +65,7 @@ static GeneSet *plant_set(const double *x, const double *y, Random *random, Aren
 static void compare_with_every_gene(const LogitModel *model, KeptSets kept)
 {
     LogitModel exact = *model;
-    exact.rules[0] = model->rules[design->rule_count - 1];
+    exact.rules[0] = model->rules[model->rule_count - 1];
     exact.rule_count = 1;
     SetResult *got = logit_results_new(model, SETS), *wanted = logit_results_new(model, SETS);
     logit_fit_sets(model, TEST_LR, FIT_PRECISELY, kept, got);

@@ -1,4 +1,4 @@
-#include "stats/shuffle.h"
+#include "stats/permute.h"
 
 #include "check.h"
 

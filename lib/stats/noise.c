@@ -1,0 +1,129 @@
+#include "stats/noise.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "stats/simd.h"
+
+#include <math.h>
+
+/* Samples are taken a tile at a time. A gene's part of it is one cache line, so that the tile stays
+ * in the second cache while all the sets are summed. */
+enum { TILE = 16, HALF = TILE / 2 };
+
+typedef float Floats __attribute__((vector_size(HALF * sizeof(float)), may_alias));
+typedef struct {
+    Floats low, high;
+} TileRow;
+
+Noise noise_new(size_t genes, size_t samples, double df)
+{
+    size_t stride = size_round_up(samples, TILE);
+    memory_require((double)genes * (double)stride * sizeof(float), "the genes' noise");
+    return (Noise){memory_new_aligned(genes, stride * sizeof(float)), genes, stride, df};
+}
+
+INLINED float sum_of_squares(const TileRow *row)
+{
+    Floats s = row->low * row->low + row->high * row->high;
+    return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+}
+
+/* Fills the tile, centres it within the bins, and writes each gene's sum of squares. */
+VECTORISED static void fill_tile(const ScoreNoise *score, size_t first, const size_t *bin_sizes,
+                                 TileRow *tile, float *squares)
+{
+    size_t genes = score->sources[0]->genes;
+    TileRow means[NOISE_MOST_BINS + 1] = {0};
+    for (size_t g = 0; g < genes; g++) {
+        TileRow row = {0}, *mean = &means[score->bins ? score->bins[g] : 0];
+        for (size_t s = 0; s < score->count; s++) {
+            const Floats *shares = (const Floats *)(noise_row(score->sources[s], g) + first);
+            row.low += (float)score->slopes[s][g] * shares[0];
+            row.high += (float)score->slopes[s][g] * shares[1];
+        }
+        tile[g] = row;
+        mean->low += row.low;
+        mean->high += row.high;
+    }
+    for (size_t bin = 0; bin < NOISE_MOST_BINS; bin++) {
+        means[bin].low /= (float)size_max(bin_sizes[bin], 1);
+        means[bin].high /= (float)size_max(bin_sizes[bin], 1);
+    }
+    for (size_t g = 0; g < genes; g++) {
+        const TileRow *mean = &means[score->bins ? score->bins[g] : 0];
+        tile[g].low -= mean->low;
+        tile[g].high -= mean->high;
+        squares[g] = sum_of_squares(&tile[g]);
+    }
+}
+
+VECTORISED static void sum_sets(const TileRow *tile, const SignedSet *sets, size_t count,
+                                bool with_signs, float *squares)
+{
+    for (const SignedSet *set = sets; set < sets + count; set++) {
+        const float *signs = with_signs ? set->signs : NULL;
+        TileRow sum = {0}, odd = {0};
+        size_t i = 0;
+        for (; !signs && i + 1 < set->size; i += 2) {
+            sum.low += tile[set->genes[i]].low;
+            sum.high += tile[set->genes[i]].high;
+            odd.low += tile[set->genes[i + 1]].low;
+            odd.high += tile[set->genes[i + 1]].high;
+        }
+        for (; i < set->size; i++) {
+            sum.low += (signs ? signs[i] : 1) * tile[set->genes[i]].low;
+            sum.high += (signs ? signs[i] : 1) * tile[set->genes[i]].high;
+        }
+        sum.low += odd.low;
+        sum.high += odd.high;
+        *squares++ = sum_of_squares(&sum);
+    }
+}
+
+/* The harmonic mean of the sources' degrees of freedom, each weighted by its squared slopes. */
+static double pooled_df(const ScoreNoise *score)
+{
+    double total = 0, inverse = 0;
+    for (size_t s = 0; s < score->count; s++) {
+        double weight = simd_dot(score->slopes[s], score->slopes[s], score->sources[s]->genes);
+        total += weight;
+        inverse += weight / score->sources[s]->df;
+    }
+    return total > 0 ? total / inverse : score->sources[0]->df;
+}
+
+Inflation *noise_inflations(const ScoreNoise *score, const SignedSet *sets, size_t count,
+                            bool with_signs)
+{
+    size_t genes = score->sources[0]->genes, tiles = score->sources[0]->stride / TILE;
+    size_t bin_sizes[NOISE_MOST_BINS + 1] = {0}, length = genes + count;
+    for (size_t g = 0; g < genes; g++)
+        bin_sizes[score->bins ? score->bins[g] : 0]++;
+    float *squares = NEW(float, (tiles * length)); /* by tile: the genes', then the sets' */
+#pragma omp parallel if (tiles > 1)
+    {
+        TileRow *tile = memory_new_aligned(genes, sizeof *tile);
+#pragma omp for schedule(dynamic)
+        for (size_t t = 0; t < tiles; t++) {
+            fill_tile(score, t * TILE, bin_sizes, tile, squares + t * length);
+            sum_sets(tile, sets, count, with_signs, squares + t * length + genes);
+        }
+        free(tile);
+    }
+    for (size_t t = 1; t < tiles; t++)
+        for (size_t i = 0; i < length; i++)
+            squares[i] += squares[t * length + i];
+
+    Inflation *inflations = NEW(Inflation, count);
+    double df = pooled_df(score), universe = (double)(genes - bin_sizes[NOISE_LEFT_OUT]);
+    for (size_t s = 0; s < count; s++) {
+        double n = (double)sets[s].size, finite = 1 - n / universe, own = 0;
+        for (size_t i = 0; i < sets[s].size; i++)
+            own += squares[sets[s].genes[i]];
+        double shared = squares[genes + s], independent = n * finite;
+        double variance = fmax(fmax(independent - own * finite, 0) + shared, independent);
+        inflations[s] = (Inflation){variance / independent, df * pow(variance / shared, 2)};
+    }
+    free(squares);
+    return inflations;
+}
