@@ -141,7 +141,8 @@ quote() {
 
 clean_up() {
     trap '' INT TERM HUP
-    ((${#running[@]} == 0)) || { kill "${running[@]}" || true; wait; } 2>/dev/null
+    # shellcheck disable=SC2046
+    { kill $(jobs -p) || true; wait; } 2>/dev/null
     printf %s "$progress" >&2
     rm -rf -- ${tmp:+"$tmp"} ${work:+"${work%/*}"}
     ((${#created[@]} == 0)) || rmdir -- "${created[@]}" 2>/dev/null || true
@@ -202,10 +203,8 @@ spool() {
             line= && quote cat -- "$path" && line+=' >' && quote "$copy" && commands+=("$line")
             is_running || continue
             cat -- "${path/#\/dev\/stdin/-}" <&0 >"$copy" 2>/dev/null &
-            running=($!)
             wait $! ||
                 fail "cannot copy ${origin[$copy]} to ${tmp%/*}; set TMPDIR to a folder with room"
-            running=()
         done
     done
 }
@@ -264,7 +263,6 @@ collect() {
         printf '%s%s: running %s' "$progress" "$name" "$2" >&2
     fi
     wait "${running[$1]}" 2>/dev/null || status=$?
-    unset "running[$1]"
     mapfile -t said <"$tmp/said$1"
     for text in "${said[@]}"; do
         [[ -n $text ]] || continue

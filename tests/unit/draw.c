@@ -1,7 +1,7 @@
 #include "check.h"
+#include "stats/linkage.h"
 #include "view/markup.h"
 #include "view/plot.h"
-#include "view/tree.h"
 
 #include <locale.h>
 
