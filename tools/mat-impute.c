@@ -10,16 +10,20 @@
 
 enum { HIGHEST_RANK = 500, USUAL_DIGITS = 8 };
 
-static Invocation read_options(size_t *rank, int argc, char **argv)
+static Invocation read_options(size_t *rank, int *cause, int argc, char **argv)
 {
     const char *wanted = "auto";
     const Option options[] = {
         {"rank", "K", "components to fit, or auto to choose by held-out cells", .text = &wanted},
+        {"gaps", "auto|random|low",
+         "whether cells are missing at random, or more often where values are low; auto learns it",
+         .choice = cause},
         {0},
     };
     const Command command = {
         .name = "mat-impute",
-        .purpose = "Fill a matrix's missing cells from a low-rank model, and leave the observed "
+        .purpose = "Fill a matrix's missing cells from a low-rank model, lower where gaps go with "
+                   "low values, and leave the observed "
                    "cells as they are.",
         .example = "mat-impute expr.tsv > complete.tsv",
         .options = options,
@@ -81,13 +85,13 @@ static uint64_t *hash_names(const Text *names, size_t count)
     return keys;
 }
 
-static Imputed impute(const Matrix *matrix, size_t rank, uint64_t seed)
+static Imputed impute(const Matrix *matrix, size_t rank, GapCause cause, uint64_t seed)
 {
     matrix_require_samples(matrix, 3, "imputation");
     uint64_t *row_keys = hash_names(matrix->row_ids, matrix->rows);
     uint64_t *column_keys = hash_names(matrix->samples.texts, matrix->columns);
     Imputed imputed = impute_matrix(&(ImputeJob){matrix->values, matrix->rows, matrix->columns,
-                                                 rank, row_keys, column_keys, seed});
+                                                 rank, row_keys, column_keys, seed, cause});
     if (rank != IMPUTE_AUTO && imputed.rank < rank)
         message_warning("this matrix has room for rank %zu at most, which was used in place of %zu",
                         imputed.rank, rank);
@@ -152,6 +156,11 @@ static void summarise(const Matrix *matrix, size_t dropped, size_t missing, Impu
             100 * (double)missing / (double)(matrix->rows * matrix->columns), imputed.rank);
     if (!isnan(imputed.holdout_error))
         buffer_printf(&work, ", with an error of %.3g on held-out cells", imputed.holdout_error);
+    if (imputed.is_low)
+        buffer_printf(&work,
+                      "; gaps go with low values, so they are filled low, %zu of them as absent "
+                      "from like samples",
+                      imputed.absent);
     if (dropped)
         buffer_printf(&work, "; dropped %zu row%s without a value", dropped, plural(dropped));
     message_summary("%zu row%s x %zu sample%s %s; %s", matrix->rows, plural(matrix->rows),
@@ -163,7 +172,8 @@ static void summarise(const Matrix *matrix, size_t dropped, size_t missing, Impu
 int main(int argc, char **argv)
 {
     size_t rank = 0;
-    Invocation invocation = read_options(&rank, argc, argv);
+    int cause = GAPS_AUTO;
+    Invocation invocation = read_options(&rank, &cause, argc, argv);
     Output *output = output_open(invocation.output);
     Input *input = input_open(invocation.input);
     if (guess_dialect(input) == DIALECT_SPARSE)
@@ -174,8 +184,8 @@ int main(int argc, char **argv)
     size_t dropped = drop_empty_rows(&matrix);
     size_t *missing_before = count_missing(&matrix), missing = missing_before[matrix.rows];
 
-    Imputed imputed =
-        missing ? impute(&matrix, rank, invocation.seed) : (Imputed){.holdout_error = NAN};
+    Imputed imputed = missing ? impute(&matrix, rank, (GapCause)cause, invocation.seed)
+                              : (Imputed){.holdout_error = NAN};
 
     matrix_write_header(&matrix, output);
     output_rows(output, matrix.rows, add_row,

@@ -2,7 +2,9 @@
 
 #include "stats/axes.h"
 #include "stats/blas.h"
+#include "stats/dropout.h"
 #include "stats/random.h"
+#include "stats/simd.h"
 #include "stats/sweep.h"
 
 #include <math.h>
@@ -16,6 +18,8 @@ typedef struct {
     Random random;
     double *basis; /* width x columns: the constant, the components, then a few spare directions */
     size_t width;
+    double *weights; /* the share of each direction that the fit keeps */
+    double variance; /* of the residuals */
 } LowRank;
 
 /* A fit ends when a sweep moves the fills by less than `tolerance` x the residual sd, or after
@@ -111,7 +115,9 @@ static bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, StoppingRule ru
     size_t columns = gaps->columns, width = size_min(1 + rank + SPARE_DIRECTIONS, columns);
     widen(model, width, columns);
     double *product = NEW(double, (width * columns)), *eigenvalues = NEW(double, width);
-    double *weights = NEW(double, width), gap_count = (double)gaps->starts[gaps->count];
+    free(model->weights);
+    double *weights = model->weights = NEW(double, width),
+           gap_count = (double)gaps->starts[gaps->count];
     double cells = (double)(gaps->count * columns), observed = 1 - gap_count / cells;
     double most_sweeps = rule.sweeps * fmin(MOST_LENGTHENING, 1 + SMALL_CELLS / cells);
 
@@ -121,7 +127,8 @@ static bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, StoppingRule ru
     for (int sweep = 1; sweep <= most_sweeps && !settled; sweep++) {
         SweepSums sums = sweep_rows(gaps, directions, product);
         rayleigh_ritz(model, product, columns, eigenvalues);
-        double variance = residual_variance(gaps, sums.squares, eigenvalues, rank) / observed;
+        double variance = model->variance =
+            residual_variance(gaps, sums.squares, eigenvalues, rank) / observed;
         settled =
             sweep >= FEWEST_SWEEPS && sums.change <= pow(rule.tolerance, 2) * variance * gap_count;
 
@@ -138,13 +145,13 @@ static bool lowrank_fit(LowRank *model, Gaps *gaps, size_t rank, StoppingRule ru
     }
     free(product);
     free(eigenvalues);
-    free(weights);
     return settled;
 }
 
 static void lowrank_free(LowRank *model)
 {
     free(model->basis);
+    free(model->weights);
 }
 
 enum { HIGHEST_AUTO_RANK = 100, HELD_OUT_CELLS = 50000, RANKS_WITHOUT_GAIN = 2 };
@@ -200,6 +207,54 @@ static void choose_rank(const ImputeJob *job, Gaps *gaps, Imputed *result)
     lowrank_free(&model);
 }
 
+/* The Bayes factor for row i's following the components, against its being noise about its mean.
+ * Its own variance has a prior of a few degrees of freedom. `row` is scratch. */
+static double evidence_of_signal(const LowRank *model, const Gaps *gaps, size_t rank, size_t i,
+                                 double *row)
+{
+    enum { PRIOR_FREEDOM = 4, LARGEST_LOG = 300 };
+    size_t columns = gaps->columns;
+    gaps_load_row(gaps, i, row);
+    double squares = simd_dot(row, row, columns), observed = squares, penalty = 0;
+    for (size_t gap = gaps->starts[i]; gap < gaps->starts[i + 1]; gap++)
+        observed -= gaps->fills[gap] * gaps->fills[gap];
+    double freedom = (double)(columns - 1 - (gaps->starts[i + 1] - gaps->starts[i]));
+    for (size_t k = 0; k <= rank; k++) {
+        double weight = model->weights[k];
+        squares -= weight * pow(simd_dot(row, model->basis + k * columns, columns), 2);
+        if (k)
+            penalty += log1p(freedom / (double)(columns - 1) * weight / fmax(1 - weight, ROUNDING));
+    }
+    double prior = PRIOR_FREEDOM * model->variance;
+    double fit = log((fmax(observed, 0) + prior) / (fmax(squares, 0) + prior));
+    return exp(fmin(((freedom + PRIOR_FREEDOM) * fit - penalty) / 2, LARGEST_LOG));
+}
+
+/* The components hold the differences between groups. Filling a row of noise from them would
+ * enlarge its chance difference and shrink its variance, so it keeps its mean. */
+static void shrink_noise_rows(const LowRank *model, Gaps *gaps, size_t rank)
+{
+    double *ratios = NEW(double, gaps->count);
+#pragma omp parallel if (gaps->count * gaps->columns > SMALL_CELLS)
+    {
+        double *row = NEW(double, gaps->columns);
+#pragma omp for
+        for (size_t i = 0; i < gaps->count; i++)
+            ratios[i] = evidence_of_signal(model, gaps, rank, i, row);
+        free(row);
+    }
+    double prior = dropout_mixing_weight(ratios, gaps->count);
+    for (size_t i = 0; i < gaps->count; i++) {
+        double noise = (1 - prior) / (prior * ratios[i] + 1 - prior);
+        /* The posterior mean is too bold for a test, the more so the more of the row is filled and
+         * the more of the rows are noise. The constants keep the error within 2% of its. */
+        double filled = (double)(gaps->starts[i + 1] - gaps->starts[i]) / (double)gaps->columns;
+        for (size_t gap = gaps->starts[i]; gap < gaps->starts[i + 1]; gap++)
+            gaps->fills[gap] *= fmax(0, 1 - noise * (0.5 + 2 * filled + 2 * pow(1 - prior, 8)));
+    }
+    free(ratios);
+}
+
 /* Back on the input's scale, with the constant rows' fills among them. */
 static double *collect_fills(const Gaps *gaps)
 {
@@ -225,6 +280,7 @@ Imputed impute_matrix(const ImputeJob *job)
     blas_prepare();
     Imputed result = {.holdout_error = NAN, .settled = true};
     Gaps gaps = gaps_new(job->values, job->rows, job->columns);
+    double sd = 0;
     if (gaps.count > 0) {
         if (job->rank == IMPUTE_AUTO)
             choose_rank(job, &gaps, &result);
@@ -233,9 +289,16 @@ Imputed impute_matrix(const ImputeJob *job)
         gaps_list(&gaps, (Holdout){0});
         LowRank model = {random_stream(job->seed, 0)};
         result.settled = lowrank_fit(&model, &gaps, result.rank, FINAL);
+        if (result.rank)
+            shrink_noise_rows(&model, &gaps, result.rank);
+        sd = fmax(sqrt(model.variance) / gaps.scale, result.holdout_error);
         lowrank_free(&model);
     }
     result.fills = collect_fills(&gaps);
     gaps_free(&gaps);
+    GappyMatrix matrix = {job->values, job->rows, job->columns};
+    result.is_low = job->cause == GAPS_AUTO ? dropout_is_evident(matrix) : job->cause == GAPS_LOW;
+    if (result.is_low && sd > 0)
+        result.absent = dropout_lower_fills(matrix, sd, result.fills);
     return result;
 }
