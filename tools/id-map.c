@@ -18,7 +18,9 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     *settings = (Settings){.duplicates = MERGE_REFUSE, .several = SEVERAL_AUTO};
     RenamingRules *rules = &settings->rules;
     const Option options[] = {
-        {"map", "TABLE", "old and new ids; without it, only Ensembl versions are stripped",
+        {"map", "TABLE",
+         "old and new ids, a GTF file or MGI's orthologs; without it, Ensembl versions are "
+         "stripped and GENCODE's transcripts get their genes' names",
          .input = &rules->map},
         {"from", "COLUMN", "the map's column of old ids (default: the one that matches best)",
          .text = &rules->from},
@@ -46,8 +48,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         .uses = USES_DIGITS | USES_THREADS,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    if (!rules->map && (rules->from || rules->to || rules->ignore_case))
-        fail_usage("--from, --to and --ignore-case apply to a map; add --map TABLE");
+    if (!rules->map && (rules->from || rules->ignore_case))
+        fail_usage("--from and --ignore-case apply to a map; add --map TABLE");
     return invocation;
 }
 

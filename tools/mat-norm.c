@@ -265,7 +265,7 @@ static void normalise_bulk(Matrix matrix, const Settings *settings, int digits, 
     double min_count = isnan(settings->min_count) ? USUAL_COUNT : settings->min_count;
     size_t rows_in = matrix.rows, group = smallest_group(&matrix, settings);
 
-    size_t tallies = keep_rows(&matrix, counts_find_genes(&matrix.ids));
+    size_t tallies = keep_rows(&matrix, counts_find_genes(&matrix));
     double *totals = totals_of(&matrix, "");
     refuse_shallow(&matrix, totals, settings->min_depth);
     size_t low = keep_rows(&matrix, depth_filter(counts_of(&matrix), totals, min_count, group));
@@ -297,7 +297,7 @@ static CellsDropped filter_cells(Matrix *counts, CellRules rules)
     if (rules.max_mito < 100 && mitochondrial == 0)
         fail("%s: no gene is named MT-...; name the genes by symbol, or leave out --max-mito",
              counts->file);
-    bool *genes = counts_find_genes(&counts->ids);
+    bool *genes = counts_find_genes(counts);
     CellsDropped dropped = counts_filter_cells(counts, genes, rules);
     free(genes);
     if (counts->columns == 0)

@@ -55,6 +55,12 @@ static inline bool text_starts_with(Text text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.start, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool text_ends_with(Text text, const char *suffix)
+{
+    return text.length >= strlen(suffix) &&
+           memcmp(text_end(text) - strlen(suffix), suffix, strlen(suffix)) == 0;
+}
+
 /* Takes the part before the next separator off `rest`. False once every part has been taken. */
 static inline bool text_split(Text *rest, char separator, Text *part)
 {

@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "io/match.h"
 
+#include <math.h>
+
 Assay assay_start(const char *file)
 {
     return (Assay){{file, text_copy(text_of("gene"))}};
@@ -79,9 +81,10 @@ static bool *find_gene_types(const Assay *assay)
     return is_gene;
 }
 
-static void keep_genes(Assay *assay)
+void assay_keep_genes(Assay *assay)
 {
     Matrix *matrix = &assay->matrix;
+    matrix->row_ids = NEW(Text, matrix->rows);
     bool *is_gene = find_gene_types(assay);
     size_t before = matrix->rows, kept = 0;
     bool *keep = NEW(bool, before);
@@ -138,14 +141,33 @@ static void name_rows(Assay *assay)
 void assay_finish(Assay *assay)
 {
     Matrix *matrix = &assay->matrix;
-    matrix->row_ids = NEW(Text, matrix->rows);
-    keep_genes(assay);
-    name_rows(assay);
+    if (assay->features) {
+        RESIZE(matrix->row_ids, matrix->rows);
+        name_rows(assay);
+        free(assay->features);
+        assay->features = NULL;
+    }
+    size_t repeats = matrix->rows - size_min(matrix->ids.count, matrix->rows);
+    if (repeats)
+        message_warning("%s: %zu row%s an earlier id; merge them with id-map --duplicates",
+                        matrix->file, repeats, repeats == 1 ? " repeats" : "s repeat");
     match_warn_of_dates(matrix->file, &matrix->ids);
     if (assay->repeated_cells)
         message_warning(
             "%s: %zu cell%s had an earlier cell's name, and got its own number after it",
             matrix->file, assay->repeated_cells, plural(assay->repeated_cells));
+}
+
+void assay_make_sparse(Assay *assay)
+{
+    Matrix *matrix = &assay->matrix;
+    if (!matrix_is_sparse(matrix))
+        matrix_make_sparse(matrix);
+    for (size_t at = 0; at < matrix->starts[matrix->rows]; at++)
+        if (isnan(matrix->values[at]))
+            fail("%s: sample '%.60s' has a missing value, which neither the sparse form nor a sum "
+                 "can hold; fill the gaps with mat-impute",
+                 matrix->file, names_at(&matrix->samples, matrix->indexes[at]));
 }
 
 void assay_free(Assay *assay)

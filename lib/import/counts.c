@@ -137,17 +137,15 @@ double counts_usual_prior(const Matrix *matrix)
     return prior;
 }
 
-bool *counts_find_genes(const Names *ids)
+bool *counts_find_genes(const Matrix *matrix)
 {
-    static const char *const TALLIES[] = {"__no_feature",  "__ambiguous", "__too_low_aQual",
-                                          "__not_aligned", "N_unmapped",  "N_multimapping",
-                                          "N_noFeature",   "N_ambiguous", "__alignment_not_unique"};
-    bool *keep = memset(NEW(bool, ids->count), true, ids->count);
-    for (size_t i = 0; i < COUNT_OF(TALLIES); i++) {
-        size_t row = names_find(ids, text_of(TALLIES[i]));
-        if (row != NOT_FOUND)
-            keep[row] = false;
-    }
+    static const char *const TALLIES[] = {
+        "__no_feature",   "__ambiguous", "__too_low_aQual", "__not_aligned",          "N_unmapped",
+        "N_multimapping", "N_noFeature", "N_ambiguous",     "__alignment_not_unique", NULL};
+    bool *keep = NEW(bool, matrix->rows);
+    for (size_t row = 0; row < matrix->rows; row++)
+        keep[row] =
+            matrix->row_ids[row].start[1] != '_' || !text_is_among(matrix->row_ids[row], TALLIES);
     return keep;
 }
 

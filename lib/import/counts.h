@@ -25,8 +25,8 @@ double *counts_totals(const Matrix *matrix);
 double counts_usual_prior(const Matrix *matrix);
 
 /* htseq-count and STAR list the reads that belong to no gene as if they were genes. Returns which
- * ids are genes, for the caller to free. */
-bool *counts_find_genes(const Names *ids);
+ * rows are genes, for the caller to free. */
+bool *counts_find_genes(const Matrix *matrix);
 
 /* Single cells' counts to logs: ln(1 + count / the cell's total x a common total). Zeros stay
  * zeros. This is Seurat's LogNormalize, and Scanpy's normalize_total and log1p. */

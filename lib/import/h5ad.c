@@ -195,6 +195,24 @@ static void read_cells(DataFrame obs, bool wants_labels, Assay *assay)
     names_free(&obs.columns);
 }
 
+static void read_umap(hid_t file, Assay *assay)
+{
+    hid_t embeddings = h5_find(file, "obsm");
+    hid_t umap = h5_is_group(embeddings) ? h5_find(embeddings, "X_umap") : H5I_INVALID_HID;
+    size_t cells = assay->matrix.columns;
+    if (umap < 0 || h5_is_group(umap) || h5_count(umap) < 2 * cells || h5_count(umap) % cells ||
+        labels_find(&assay->labels, text_of("UMAP_1")) != NOT_FOUND)
+        return;
+    Arena arena = {0};
+    H5Texts values = h5_texts(umap, NULL, &arena);
+    for (size_t axis = 0; axis < 2; axis++)
+        for (size_t i = 0; i < cells; i++)
+            labels_set(&assay->labels, text_of(axis ? "UMAP_2" : "UMAP_1"), i,
+                       h5_cell(values.texts[i * (values.count / cells) + axis], &arena),
+                       (Place){assay->matrix.file});
+    arena_free(&arena);
+}
+
 static hid_t choose_matrix(hid_t file, const AssayRequest *request)
 {
     hid_t layers = h5_find(file, "layers"), raw = h5_find(h5_find(file, "raw"), "X");
@@ -230,6 +248,8 @@ void h5_read_anndata(hid_t file, const AssayRequest *request, Assay *assay)
     const char *var = !request->raw ? "var" : h5_find(file, "raw.var") < 0 ? "raw/var" : "raw.var";
     read_genes(open_frame(file, var, shape.genes, "genes", &arena), request, assay);
     read_cells(open_frame(file, "obs", shape.cells, "cells", &arena), request->wants_labels, assay);
+    if (request->wants_labels)
+        read_umap(file, assay);
     if (h5_is_group(x))
         h5_read_compressed(x, by_cell, matrix);
     else

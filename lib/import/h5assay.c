@@ -82,7 +82,7 @@ Assay h5_read_assay(const char *path, const AssayRequest *request)
     (h5_find(file, "obs") < 0 ? read_tenx : h5_read_anndata)(file, request, &assay);
     H5Fclose(file);
     H5close();
-    assay_finish(&assay);
+    assay_keep_genes(&assay);
     return assay;
 }
 

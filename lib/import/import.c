@@ -176,8 +176,7 @@ static Text strip_suffixes(Text path)
         ".dedup", ".out", ".sortedByCoord", "Aligned", ".",       "_",     "/"};
     for (size_t i = 0; i < COUNT_OF(SUFFIXES);) {
         size_t length = strlen(SUFFIXES[i]);
-        bool ends =
-            path.length > length && text_is((Text){text_end(path) - length, length}, SUFFIXES[i]);
+        bool ends = path.length > length && text_ends_with(path, SUFFIXES[i]);
         path.length -= ends ? length : 0;
         i = ends ? 0 : i + 1;
     }
@@ -261,7 +260,6 @@ static void transpose_texts(const Matrix *matrix, Matrix *turned)
     free(next);
 }
 
-/* Of a matrix that is text or sparse. */
 static void transpose(Matrix *matrix)
 {
     Matrix turned = {
@@ -274,6 +272,10 @@ static void transpose(Matrix *matrix)
             for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++)
                 entries_add(&entries, matrix->indexes[at], row, matrix->values[at]);
         entries_finish(&entries);
+    } else if (!matrix->texts) {
+        turned.values = NEW(double, (turned.rows * turned.columns));
+        for (size_t at = 0; at < turned.rows * turned.columns; at++)
+            turned.values[at] = matrix_row(matrix, at % turned.columns)[at / turned.columns];
     } else {
         transpose_texts(matrix, &turned);
     }
@@ -283,7 +285,7 @@ static void transpose(Matrix *matrix)
     *matrix = turned;
 }
 
-Assay import_table(Input *input, RoleRules rules, bool as_sparse)
+Assay import_table(Input *input, RoleRules rules, unsigned flags)
 {
     Assay assay = {0};
     Matrix *matrix = &assay.matrix;
@@ -312,7 +314,6 @@ Assay import_table(Input *input, RoleRules rules, bool as_sparse)
     if (rules.transposed)
         labels_free(&assay.labels);
 
-    unsigned flags = as_sparse ? MATRIX_AS_SPARSE : MATRIX_AS_TEXT | MATRIX_MAY_MISS;
     MatrixReader *reader = matrix_open_table(
         input, layout, roles, flags | (rules.transposed ? 0 : MATRIX_MAY_REPEAT), matrix);
     if (dialect == DIALECT_GEO)

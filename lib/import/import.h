@@ -4,8 +4,7 @@
 
 #include "import/assay.h"
 
-/* Reads from the start of the input, and closes it. Unless the result is to be sparse, the values
- * are checked but stay text, so that no digit is lost. */
-Assay import_table(Input *input, RoleRules rules, bool as_sparse);
+/* Reads from the start of the input, and closes it. `flags` are as for matrix_read(). */
+Assay import_table(Input *input, RoleRules rules, unsigned flags);
 
 #endif

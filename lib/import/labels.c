@@ -62,6 +62,12 @@ size_t labels_find(const Labels *labels, Text name)
                : found;
 }
 
+Text labels_at(const Labels *labels, size_t column, size_t sample)
+{
+    const LabelColumn *own = &labels->columns[column];
+    return text_of(sample < own->count && own->values[sample] ? own->values[sample] : "");
+}
+
 void labels_clear(Labels *labels, size_t column)
 {
     if (column != NOT_FOUND)
@@ -80,17 +86,18 @@ void labels_keep(Labels *labels, const bool *kept, size_t count)
     }
 }
 
-static void add_header(Buffer *out, const Names *names)
+static void add_header(Buffer *out, const Names *names, const char *key)
 {
-    char other[sizeof "sample_label_" + NUMBER_BYTES] = "sample_label";
-    buffer_add(out, "sample");
+    char other[sizeof "sample_label_" + NUMBER_BYTES];
+    snprintf(other, sizeof other, "%s_label", key);
+    buffer_add(out, key);
     for (size_t i = 0, number = 1; i < names->count; i++) {
-        bool is_taken = text_is_any_case(names->texts[i], "sample");
+        bool is_taken = text_is_any_case(names->texts[i], key);
         while (names_find(names, text_of(other)) != NOT_FOUND)
-            snprintf(other, sizeof other, "sample_label_%zu", ++number);
+            snprintf(other, sizeof other, "%s_label_%zu", key, ++number);
         buffer_cell(out, is_taken ? other : names_at(names, i));
         if (is_taken)
-            snprintf(other, sizeof other, "sample_label_%zu", ++number);
+            snprintf(other, sizeof other, "%s_label_%zu", key, ++number);
     }
     buffer_add_char(out, '\n');
 }
@@ -100,14 +107,13 @@ void labels_write(const Labels *labels, const Names *samples, Output *output)
     if (!output)
         return;
     Buffer line = {0};
-    add_header(&line, &labels->names);
+    add_header(&line, &labels->names, labels->are_cells ? "cell" : "sample");
     output_write(output, &line);
     for (size_t sample = 0; sample < samples->count; sample++) {
         buffer_add(&line, names_at(samples, sample));
         for (size_t i = 0; i < labels->names.count; i++) {
-            const LabelColumn *column = &labels->columns[i];
-            const char *value = sample < column->count ? column->values[sample] : NULL;
-            buffer_cell(&line, value ? value : "NA");
+            Text value = labels_at(labels, i, sample);
+            buffer_cell(&line, value.length ? value.start : "NA");
         }
         buffer_add_char(&line, '\n');
         output_write(output, &line);

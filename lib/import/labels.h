@@ -15,6 +15,8 @@ typedef struct {
     LabelColumn *columns;
     size_t capacity;
     Arena arena;
+    bool
+        are_cells; /* of several samples, so that `sample` is a label and their own column `cell` */
 } Labels;
 
 /* Ignores an empty value. A second value for the same sample and name is joined to the first. */
@@ -23,6 +25,9 @@ void labels_set(Labels *labels, Text name, size_t sample, Text value, Place plac
 /* The column of that name, in any letter case if none matches exactly; or NOT_FOUND. The names
  * `sample` and `sample_label` stand for each other. */
 size_t labels_find(const Labels *labels, Text name);
+
+/* Empty where there is none. */
+Text labels_at(const Labels *labels, size_t column, size_t sample);
 
 /* Empties a column, so that it can be set anew. NOT_FOUND does nothing. */
 void labels_clear(Labels *labels, size_t column);

@@ -2,11 +2,6 @@
 
 #include "io/samples.h"
 
-static Text label_of(const LabelColumn *column, size_t cell)
-{
-    return text_of(cell < column->count && column->values[cell] ? column->values[cell] : "");
-}
-
 void pseudobulk_add_sheet(Assay *assay, const char *path)
 {
     SampleSheet sheet = samples_read(path, &assay->matrix.samples, assay->matrix.file);
@@ -33,21 +28,77 @@ typedef struct {
     size_t left_out;
 } Pseudobulks;
 
+static size_t require_label(const Assay *assay, Text name, const char *option)
+{
+    size_t column = labels_find(&assay->labels, text_trim(name));
+    if (column != NOT_FOUND)
+        return column;
+    Buffer known = {0};
+    samples_add_list(&known, &assay->labels.names);
+    fail("%s: the cells have no label '%.*s'%s%s; check %s, or give labels with --samples",
+         assay->matrix.file, TEXT_SHOWN(name), known.length ? ", only " : "", buffer_string(&known),
+         option);
+}
+
+/* Marks the cells whose label is `value`, or is in any letter case if none is exactly. */
+static size_t mark_cells(const Assay *assay, size_t column, Text value, bool *marked)
+{
+    size_t count = 0;
+    for (int any_case = 0; any_case < 2 && count == 0; any_case++)
+        for (size_t cell = 0; cell < assay->matrix.columns; cell++) {
+            const char *label = labels_at(&assay->labels, column, cell).start;
+            if ((any_case ? text_is_any_case : text_is)(value, label) && ++count)
+                marked[cell] = true;
+        }
+    return count;
+}
+
+static void mark_values(const Assay *assay, size_t column, Text values, bool *marked)
+{
+    if (mark_cells(assay, column, values, marked))
+        return;
+    for (Text value; text_split(&values, ',', &value);) {
+        if (mark_cells(assay, column, text_trim(value), marked))
+            continue;
+        Names seen = {0};
+        Buffer known = {0};
+        for (size_t cell = 0; cell < assay->matrix.columns; cell++)
+            names_add(&seen, labels_at(&assay->labels, column, cell));
+        samples_add_list(&known, &seen);
+        fail("%s: no cell has '%.*s' as its %.60s, only %s; check --where", assay->matrix.file,
+             TEXT_SHOWN(value), names_at(&assay->labels.names, column), buffer_string(&known));
+    }
+}
+
+void pseudobulk_select(Assay *assay, const char *condition)
+{
+    Matrix *matrix = &assay->matrix;
+    Text values = text_of(condition), name = values;
+    if (text_split(&values, '=', &name) && (!values.start || !values.length))
+        fail_usage("--where takes COLUMN=VALUE or COLUMN!=VALUE, not '%.60s'", condition);
+    if (matrix->batches)
+        fail("%s: this matrix is centred over all its cells; choose cells before mat-center",
+             matrix->file);
+    bool is_negated = text_ends_with(name, "!"), *kept = NEW(bool, matrix->columns);
+    name.length -= is_negated;
+    size_t column = require_label(assay, name, "--where"), before = matrix->columns;
+    mark_values(assay, column, values, kept);
+    for (size_t cell = 0; is_negated && cell < before; cell++)
+        kept[cell] = !kept[cell] && labels_at(&assay->labels, column, cell).length;
+    matrix_keep(matrix, NULL, kept);
+    labels_keep(&assay->labels, kept, before);
+    free(kept);
+    if (matrix->columns == 0)
+        fail("%s: no cell has %.60s; check --where", matrix->file, condition);
+    buffer_printf(&assay->notes, "; %zu of %zu have %.60s", matrix->columns, before, condition);
+}
+
 static Columns find_keys(const Assay *assay, const char *by)
 {
     Text rest = text_of(by), name;
     Columns keys = {NEW(size_t, text_count(rest, ',') + 1), 0};
-    while (text_split(&rest, ',', &name)) {
-        keys.columns[keys.count] = labels_find(&assay->labels, text_trim(name));
-        if (keys.columns[keys.count++] != NOT_FOUND)
-            continue;
-        Buffer known = {0};
-        samples_add_list(&known, &assay->labels.names);
-        fail(
-            "%s: the cells have no label '%.*s'%s%s; check --sum-by, or give labels with --samples",
-            assay->matrix.file, TEXT_SHOWN(name), known.length ? ", only " : "",
-            buffer_string(&known));
-    }
+    while (text_split(&rest, ',', &name))
+        keys.columns[keys.count++] = require_label(assay, name, "--sum-by");
     return keys;
 }
 
@@ -56,7 +107,7 @@ static bool join_keys(const Labels *labels, Columns keys, size_t cell, char join
 {
     out->length = 0;
     for (size_t i = 0; i < keys.count; i++) {
-        Text label = label_of(&labels->columns[keys.columns[i]], cell);
+        Text label = labels_at(labels, keys.columns[i], cell);
         if (label.length == 0)
             return false;
         buffer_add_text(out, label);
@@ -93,11 +144,12 @@ static Pseudobulks group_cells(const Assay *assay, const char *by)
     return sums;
 }
 
-static bool is_shared(const LabelColumn *column, const Pseudobulks *sums, size_t cells)
+static bool is_shared(const Labels *labels, size_t column, const Pseudobulks *sums, size_t cells)
 {
     for (size_t cell = 0; cell < cells; cell++)
         if (sums->of[cell] != NOT_FOUND &&
-            !text_equals(label_of(column, cell), label_of(column, sums->first[sums->of[cell]])))
+            !text_equals(labels_at(labels, column, cell),
+                         labels_at(labels, column, sums->first[sums->of[cell]])))
             return false;
     return true;
 }
@@ -109,10 +161,10 @@ static Labels label_sums(const Assay *assay, const Pseudobulks *sums)
     Labels labels = {0};
     for (size_t c = 0; c < old->names.count; c++)
         if (!text_is_any_case(old->names.texts[c], "cells") &&
-            is_shared(&old->columns[c], sums, assay->matrix.columns))
+            is_shared(old, c, sums, assay->matrix.columns))
             for (size_t sum = 0; sum < sums->names.count; sum++)
-                labels_set(&labels, old->names.texts[c], sum,
-                           label_of(&old->columns[c], sums->first[sum]), place);
+                labels_set(&labels, old->names.texts[c], sum, labels_at(old, c, sums->first[sum]),
+                           place);
     Buffer size = {0};
     for (size_t sum = 0; sum < sums->names.count; sum++, size.length = 0) {
         buffer_printf(&size, "%zu", sums->sizes[sum]);
@@ -150,6 +202,7 @@ void pseudobulk_sum(Assay *assay, const char *by)
     if (matrix->batches)
         fail("%s: this matrix is centred, so its sums mean nothing; sum the raw counts",
              matrix->file);
+    assay_make_sparse(assay);
     Pseudobulks sums = group_cells(assay, by);
     Labels labels = label_sums(assay, &sums);
     if (!sum_rows(matrix, &sums))
@@ -162,6 +215,7 @@ void pseudobulk_sum(Assay *assay, const char *by)
         buffer_printf(&assay->notes, ", %zu without a label left out", sums.left_out);
     labels_free(&assay->labels);
     assay->labels = labels;
+    assay->is_table = true;
     names_free(&matrix->samples);
     matrix->samples = sums.names;
     matrix->columns = sums.names.count;

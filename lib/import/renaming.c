@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/names.h"
+#include "import/maps.h"
 #include "io/guess.h"
 #include "io/match.h"
 #include "io/table.h"
@@ -29,7 +30,7 @@ static size_t *count_matches(const Table *table, const Names *ids, bool *header_
         names_add(&bare, match_strip_version(ids->texts[i]));
     Universe universe = {.ids = &bare};
     size_t *matches = NEW(size_t, table->layout.width), total = 0;
-    for (int pass = 0; pass < 2 && 2 * total < bare.count; pass++) {
+    for (int pass = 0; pass < 2 && 10 * total < size_min(bare.count, table->count); pass++) {
         if (pass)
             match_ignore_case(&universe);
         for (size_t row = 0; row < table->count; row++) {
@@ -55,7 +56,7 @@ static size_t *count_matches(const Table *table, const Names *ids, bool *header_
 static bool is_named_for_symbols(const char *name)
 {
     return strcasestr(name, "symbol") || strcasestr(name, "gene_name") ||
-           strcasecmp(name, "gene name") == 0;
+           strcasestr(name, "gene name");
 }
 
 static bool are_alike(const Table *table, size_t a, size_t b)
@@ -126,7 +127,7 @@ static void add_entries(IdMap *map, const Table *table, size_t from, size_t to)
  * that is named for symbols. */
 static IdMap idmap_read(const char *path, const char *from, const char *to, const Names *ids)
 {
-    Table table = table_read(path);
+    Table table = maps_read(path);
     IdMap map = {table.layout.file};
     if (table.layout.width < 2)
         fail("%s: only one column; a map has old ids in one column and new ids in another",
@@ -176,17 +177,38 @@ static void add_name(RenamingBuilder *builder, size_t id, Text name)
     renaming->targets[builder->count++] = names_add(&renaming->names, name);
 }
 
-static void strip_versions(RenamingBuilder *builder)
+/* GENCODE names a transcript by its id, its gene's, two of Havana's, its name, its gene's, and
+ * more.
+ */
+static Text gencode_field(Text id, size_t number)
 {
+    enum { FEWEST_BARS = 7 };
+    Text field = {0};
+    if (text_starts_with(id, "ENS") && text_count(id, '|') >= FEWEST_BARS)
+        for (size_t i = 0; i <= number; i++)
+            text_split(&id, '|', &field);
+    return field;
+}
+
+static void strip_versions(RenamingBuilder *builder, const char *to)
+{
+    enum { GENE_ID = 1, GENE_NAME = 5 };
     const Names *ids = builder->renaming.ids;
-    size_t stripped = 0;
+    bool by_id = to && strcasecmp(to, "gene_id") == 0;
+    size_t stripped = 0, transcripts = 0;
     for (size_t id = 0; id < ids->count; id++) {
-        Text bare = match_strip_version(ids->texts[id]);
+        Text gene = gencode_field(ids->texts[id], by_id ? GENE_ID : GENE_NAME);
+        Text bare = match_strip_version(gene.length ? gene : ids->texts[id]);
+        transcripts += gene.length > 0;
         stripped += bare.length < ids->texts[id].length;
         add_name(builder, id, bare);
     }
-    buffer_printf(&builder->renaming.summary, "stripped the Ensembl version of %zu of %zu id%s",
-                  stripped, ids->count, plural(ids->count));
+    if (to && (!transcripts || (!by_id && strcasecmp(to, "gene_name") != 0)))
+        fail_usage("--to applies to a map, or is gene_id or gene_name for GENCODE's transcripts; "
+                   "add --map TABLE");
+    buffer_printf(&builder->renaming.summary, "%s of %zu of %zu id%s",
+                  transcripts ? "took the gene" : "stripped the Ensembl version",
+                  transcripts ? transcripts : stripped, ids->count, plural(ids->count));
 }
 
 static bool has_several(const IdMap *map, size_t source)
@@ -252,6 +274,10 @@ static void apply_map(RenamingBuilder *builder, const char *file, RenamingRules 
     for (size_t id = 0; id < ids->count; id++) {
         Text bare = match_strip_version(ids->texts[id]);
         size_t source = match_find(&universe, bare);
+        /* A protein group, "P1;P2", goes by the first that the map has. */
+        for (Text rest = bare, part;
+             source == NOT_FOUND && text_split(&rest, ';', &part) && part.length < bare.length;)
+            source = match_find(&universe, match_strip_version(text_trim(part)));
         Text sign = {text_end(bare), 0};
         if (source == NOT_FOUND && rules.is_gmt && strchr("+-", text_end(bare)[-1])) {
             sign = (Text){text_end(bare) - 1, 1};
@@ -295,7 +321,7 @@ Renaming renaming_make(const Names *ids, const char *file, RenamingRules rules)
     if (rules.map)
         apply_map(&builder, file, rules);
     else
-        strip_versions(&builder);
+        strip_versions(&builder, rules.to);
     if (ids->count && builder.count == 0)
         fail("%s: the map gives each of its ids several names; choose with --several", file);
     match_warn_of_dates(file, ids);

@@ -289,6 +289,6 @@ Assay tenx_read(const char *path, GeneNaming naming, Paths *paths)
     read_barcodes(&assay, input_open(parts[2]));
     mtx_read(input_open(parts[0]), &assay.matrix);
     buffer_add(&assay.source, "10x files");
-    assay_finish(&assay);
+    assay_keep_genes(&assay);
     return assay;
 }

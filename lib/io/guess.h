@@ -11,7 +11,14 @@ typedef enum {
     DIALECT_GCT,
     DIALECT_GEO,
     DIALECT_FEATURECOUNTS,
-    DIALECT_SPARSE
+    DIALECT_SPARSE,
+    /* These are plain tables too, but no matrices. */
+    DIALECT_SALMON,
+    DIALECT_KALLISTO,
+    DIALECT_RSEM,
+    DIALECT_STAR,
+    DIALECT_MAXQUANT,
+    DIALECT_DIANN,
 } Dialect;
 
 #define SPARSE_MARK "sparse:"
@@ -20,6 +27,8 @@ typedef enum {
 Dialect guess_dialect(Input *input);
 bool guess_is_gmt(Input *input); /* or GMX, rather than a table */
 bool guess_is_gmx(Input *input);
+bool guess_is_gtf(Input *input);
+bool guess_is_count_list(Input *input); /* htseq-count's: an id, any names and a count a line */
 
 /* "a GCT file" */
 const char *guess_dialect_name(Dialect dialect);
@@ -34,14 +43,23 @@ char guess_separator(Lines lines);
 Layout guess_layout(Input *input);
 Layout guess_layout_of_any(Input *input);
 
+/* For a format that has no header. Its columns are called "column 1" and so on. */
+Layout guess_layout_without_header(Input *input);
+
+/* Fails, saying that mat-import reads this dialect. */
+_Noreturn void guess_fail_dialect(Input *input, Dialect dialect);
+
 /* Refuses a first line, starting with `first`, that may be either a header or data. */
 _Noreturn void guess_fail_header(Place place, Text first);
 
 /* Whether a column's name is one that people give to ids: gene, Symbol, probe_id... */
 bool guess_names_ids(Text name);
 
-/* Whether the row of this id only sums the others, as spreadsheets add it. */
+/* Whether the row of this id only sums the others, as spreadsheets add it. `layout` may be NULL. */
 bool guess_is_total(const Layout *layout, Text id);
+
+/* The path of a mass spectrometer's file without its extension. Other text is left whole. */
+Text guess_run_name(Text path);
 
 /* Whether it is the path of a BAM, SAM or CRAM file. */
 bool guess_is_alignment_file(const char *name);

@@ -62,7 +62,7 @@ bool guess_names_ids(Text name)
 bool guess_is_total(const Layout *layout, Text id)
 {
     return (text_is_any_case(id, "total") || text_is_any_case(id, "grand total")) &&
-           strcmp(layout->names[0], "set") != 0;
+           !(layout && strcmp(layout->names[0], "set") == 0);
 }
 
 /* Whether the column's name is a sample's too, but not where it stands: as `end` after `start`. */

@@ -2,7 +2,9 @@
 #include "base/number.h"
 #include "io/guess.h"
 
-enum { JUDGED_LINES = 200, PREAMBLE_LINES = 4, HEADER_BYTES = 200 };
+#include <ctype.h>
+
+enum { JUDGED_LINES = 200, PREAMBLE_LINES = 8, HEADER_BYTES = 2000, KEY_BYTES = 24 };
 
 static bool is_separated_by(Text line, char separator)
 {
@@ -64,13 +66,50 @@ Text guess_first_cell(Text line)
     return cells_bare((Text){line.start, length});
 }
 
-static bool is_featurecounts_header(Text line)
+Text guess_run_name(Text path)
 {
-    const char *wanted = "GeneidChrStartEndStrandLength";
-    for (size_t i = 0; i < size_min(line.length, HEADER_BYTES) && *wanted; i++)
-        if (!strchr("\t,; \"", line.start[i]) && strncasecmp(line.start + i, wanted++, 1) != 0)
-            return false;
-    return !*wanted;
+    static const char *const EXTENSIONS[] = {"raw", "d", "mzML", "mzXML", "wiff", "dia", NULL};
+    for (const char *dot; (dot = memrchr(path.start, '.', path.length)) && dot > path.start &&
+                          text_is_among(text_between(dot + 1, text_end(path)), EXTENSIONS);)
+        path = text_between(path.start, dot);
+    return path;
+}
+
+/* By the columns that a program's header has, in any order, however their words are joined. */
+static Dialect dialect_of_header(Text line)
+{
+    static const struct {
+        Dialect dialect;
+        const char *columns[7];
+    } HEADERS[] = {
+        {DIALECT_FEATURECOUNTS, {"Geneid", "Chr", "Start", "End", "Strand", "Length"}},
+        {DIALECT_SALMON, {"Name", "TPM", "NumReads"}},
+        {DIALECT_KALLISTO, {"targetid", "estcounts", "tpm"}},
+        {DIALECT_RSEM, {"geneid", "expectedcount", "TPM"}},
+        {DIALECT_MAXQUANT, {"ProteinIDs", "MajorityproteinIDs"}},
+        {DIALECT_DIANN, {"ProteinGroup", "Genes"}},
+    };
+    unsigned found[COUNT_OF(HEADERS)] = {0};
+    char key[KEY_BYTES];
+    for (size_t i = 0, length = 0, end = size_min(line.length, HEADER_BYTES); i <= end; i++) {
+        if (i < end && !strchr("\t,;", line.start[i])) {
+            if (isalnum((unsigned char)line.start[i]) && length < sizeof key)
+                key[length++] = line.start[i];
+            continue;
+        }
+        for (size_t h = 0; length && isalpha((unsigned char)*key) && h < COUNT_OF(HEADERS); h++) {
+            size_t at = text_find_word((Text){key, length}, HEADERS[h].columns);
+            found[h] |= at == NOT_FOUND ? 0 : 1U << at;
+            if (found[h] && !(found[h] & (found[h] + 1)) &&
+                !HEADERS[h].columns[__builtin_popcount(found[h])])
+                return HEADERS[h].dialect;
+        }
+        length = 0;
+    }
+    Text last = cells_bare(line);
+    return text_is(guess_first_cell(line), "Genes") && guess_run_name(last).length < last.length
+               ? DIALECT_DIANN
+               : DIALECT_PLAIN;
 }
 
 Dialect guess_dialect(Input *input)
@@ -86,16 +125,65 @@ Dialect guess_dialect(Input *input)
     if (text_starts_with(first, "!Series_") || text_starts_with(first, "!Sample_") ||
         text_is(first, "!series_matrix_table_begin"))
         return DIALECT_GEO;
-    for (size_t i = 0; i < size_min(lines.count, PREAMBLE_LINES); i++)
-        if (is_featurecounts_header(lines.lines[i].text))
-            return DIALECT_FEATURECOUNTS;
-    return DIALECT_PLAIN;
+    if (text_is(first, "N_unmapped"))
+        return DIALECT_STAR;
+    Dialect dialect = DIALECT_PLAIN;
+    for (size_t i = 0; i < size_min(lines.count, PREAMBLE_LINES) && !dialect; i++)
+        dialect = dialect_of_header(lines.lines[i].text);
+    return dialect;
+}
+
+void guess_fail_dialect(Input *input, Dialect dialect)
+{
+    fail("%s: this is %s, not a plain %s; convert it with mat-import%s", input_name(input),
+         guess_dialect_name(dialect), dialect > DIALECT_SPARSE ? "matrix" : "table",
+         dialect == DIALECT_SPARSE ? " --to dense" : "");
+}
+
+static Text first_uncommented(Lines lines)
+{
+    for (size_t i = 0; i < lines.count; i++)
+        if (*lines.lines[i].text.start != '#' && guess_first_cell(lines.lines[i].text).length)
+            return lines.lines[i].text;
+    return text_of("");
+}
+
+bool guess_is_gtf(Input *input)
+{
+    Text attributes = cells_at(first_uncommented(input_peek(input)), 8);
+    if (text_starts_with(attributes, "ID="))
+        fail("%s: this is GFF3; give the GTF file of the same release", input_name(input));
+    return memmem(attributes.start, attributes.length, "gene_id ", strlen("gene_id "));
+}
+
+bool guess_is_count_list(Input *input)
+{
+    Lines lines = input_peek(input);
+    Buffer cells = {0};
+    size_t width = cells_rewrite(first_uncommented(lines), guess_separator(lines), &cells).width;
+    Text row = buffer_text(&cells);
+    bool is_list = width >= 2 && !guess_names_ids(cells_at(row, 0)) &&
+                   cells_count(cells_at(row, width - 1), &(size_t){0});
+    for (size_t i = 1; is_list && i + 1 < width; i++)
+        is_list = cells_numeral(cells_at(row, i)) == NOT_NUMERAL;
+    /* A header may end in a sample's number. Then numbers stand below its other names. */
+    cells_rewrite(lines.count ? lines.lines[lines.count / 2].text : text_of(""),
+                  guess_separator(lines), &cells);
+    for (size_t i = 1; is_list && i < width; i++)
+        is_list = cells_numeral(cells_at(buffer_text(&cells), i)) ==
+                  (i + 1 < width ? NOT_NUMERAL : NUMERAL_WHOLE);
+    buffer_free(&cells);
+    return is_list;
 }
 
 const char *guess_dialect_name(Dialect dialect)
 {
-    static const char *const NAMES[] = {"a plain table", "a GCT file", "a GEO series matrix",
-                                        "a featureCounts table", "a sparse matrix"};
+    static const char *const NAMES[] = {"a plain table",       "a GCT file",
+                                        "a GEO series matrix", "a featureCounts table",
+                                        "a sparse matrix",     "a salmon file",
+                                        "a kallisto file",     "an RSEM file",
+                                        "STAR's gene counts",  "MaxQuant's protein groups",
+                                        "a DIA-NN matrix"};
     return NAMES[dialect];
 }
 

@@ -400,11 +400,25 @@ Layout guess_layout_of_any(Input *input)
     return layout;
 }
 
+Layout guess_layout_without_header(Input *input)
+{
+    Lines lines = input_peek(input);
+    Layout layout = {.file = input_name(input), .separator = guess_separator(lines)};
+    Buffer cells = {0};
+    for (size_t i = 0; i < lines.count && layout.width == 0; i++)
+        if (*lines.lines[i].text.start != '#')
+            layout.width = cells_rewrite(lines.lines[i].text, layout.separator, &cells).width;
+    layout.verbatim = layout.separator == '\t';
+    layout_start(&layout);
+    layout_number_columns(&layout);
+    buffer_free(&cells);
+    return layout;
+}
+
 Layout guess_layout(Input *input)
 {
     Dialect dialect = guess_dialect(input);
-    if (dialect != DIALECT_PLAIN)
-        fail("%s: this is %s, not a plain table; convert it with mat-import%s", input_name(input),
-             guess_dialect_name(dialect), dialect == DIALECT_SPARSE ? " --to dense" : "");
+    if (dialect != DIALECT_PLAIN && dialect <= DIALECT_SPARSE)
+        guess_fail_dialect(input, dialect);
     return guess_layout_of_any(input);
 }

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+#include <stdio.h>
+
 enum { NAMES_SHOWN = 12, ROWS_TALLIED_IN_FULL = 500, FEWEST_MARKED = 20, LARGEST_LOG = 30 };
 
 /* What a column has shown of thousands marks. */
@@ -23,6 +25,13 @@ void layout_start(Layout *layout)
     layout->names = NEW(char *, layout->width);
     layout->thousands =
         memory_new(1, sizeof *layout->thousands + layout->width * sizeof(MarkedColumn));
+}
+
+void layout_number_columns(Layout *layout)
+{
+    for (size_t i = 0; i < layout->width; i++)
+        snprintf(RESIZE(layout->names[i], NUMBER_BYTES), NUMBER_BYTES, "column %zu", i + 1);
+    layout->header_line = 0;
 }
 
 void layout_free(Layout *layout)

@@ -20,6 +20,9 @@ typedef struct {
 
 /* Makes room for the names, once `width` is set. */
 void layout_start(Layout *layout);
+
+/* Calls them "column 1" and so on, as it has no header. */
+void layout_number_columns(Layout *layout);
 void layout_free(Layout *layout);
 
 typedef enum { ROW_DATA, ROW_BLANK, ROW_BAD } RowKind;

@@ -67,6 +67,8 @@ static size_t ensembl_length(Text id)
 Text match_strip_version(Text id)
 {
     size_t stem = ensembl_length(id);
+    if (stem)
+        text_split(&(Text){id.start, id.length}, '|', &id);
     if (!stem || stem == id.length || id.start[stem] != '.')
         return id;
     Text version = text_between(id.start + stem + 1, text_end(id));

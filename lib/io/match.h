@@ -34,7 +34,8 @@ void match_note_miss(Names *missed, Text id);
 /* Adds examples from both sides, then the likely cause and its cure. `missed` are ids of `file`. */
 void match_explain(Buffer *out, const Universe *universe, const char *file, const Names *missed);
 
-/* The id without its version if it is shaped like Ensembl's ENSG00000141510.17 or .17_2; else all
+/* The id without its version if it is shaped like Ensembl's ENSG00000141510.17 or .17_2, and
+ * without the fields that GENCODE's transcripts have after a |; else all
  * of it. */
 Text match_strip_version(Text id);
 

@@ -111,8 +111,11 @@ static void read_sparse_header(Input *input, Matrix *matrix)
 
 MatrixReader *matrix_open(Input *input, unsigned flags, Matrix *matrix)
 {
-    if (!(flags & MATRIX_MAY_BE_SPARSE) || guess_dialect(input) != DIALECT_SPARSE) {
-        Layout layout = guess_layout(input);
+    Dialect dialect = guess_dialect(input);
+    if (dialect && !(dialect == DIALECT_SPARSE && flags & MATRIX_MAY_BE_SPARSE))
+        guess_fail_dialect(input, dialect);
+    if (dialect == DIALECT_PLAIN) {
+        Layout layout = guess_layout_of_any(input);
         ColumnRole *roles = guess_roles(&layout, input_peek(input), (RoleRules){0});
         return matrix_open_table(input, layout, roles, flags, matrix);
     }

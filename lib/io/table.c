@@ -64,16 +64,13 @@ void table_header_to_row(Table *table)
 {
     Layout *layout = &table->layout;
     Buffer row = {0};
-    for (size_t i = 0; i < layout->width; i++) {
+    for (size_t i = 0; i < layout->width; i++)
         buffer_printf(&row, "%s%s", i ? "\t" : "", layout->names[i]);
-        RESIZE(layout->names[i], NUMBER_BYTES);
-        snprintf(layout->names[i], NUMBER_BYTES, "column %zu", i + 1);
-    }
     RESIZE(table->rows, table->count + 1);
     memmove(table->rows + 1, table->rows, table->count++ * sizeof *table->rows);
     table->rows[0] =
         (Line){{text_keep(buffer_text(&row), &table->arena), row.length}, layout->header_line};
-    layout->header_line = 0;
+    layout_number_columns(layout);
     layout_note(layout, "has no header");
     buffer_free(&row);
 }
@@ -108,9 +105,11 @@ Place table_place(const Table *table, size_t row, size_t column)
     return layout_place(&table->layout, table->rows[row].number, column);
 }
 
-static bool parse_decimal_comma(Text cell, double *value)
+bool table_parse_number(const Layout *layout, Text cell, double *value)
 {
-    if (cells_numeral(cell) < NUMERAL_COMMA)
+    if (number_parse_cell(cell, value))
+        return true;
+    if (!layout->decimal_comma || cells_numeral(cell) < NUMERAL_COMMA)
         return false;
     char *copy = text_copy(cell);
     *strchr(copy, ',') = '.';
@@ -124,12 +123,9 @@ double *table_numbers(const Table *table, size_t column)
     double *values = NEW(double, table->count);
     size_t bad = NOT_FOUND;
 #pragma omp parallel for reduction(min : bad) if (table->count > ROWS_WORTH_THREADS)
-    for (size_t row = 0; row < table->count; row++) {
-        Text cell = table_cell(table, row, column);
-        if (!number_parse_cell(cell, &values[row]) &&
-            !(table->layout.decimal_comma && parse_decimal_comma(cell, &values[row])))
+    for (size_t row = 0; row < table->count; row++)
+        if (!table_parse_number(&table->layout, table_cell(table, row, column), &values[row]))
             bad = size_min(bad, row);
-    }
     if (bad != NOT_FOUND)
         layout_fail_number(table_place(table, bad, column), table_cell(table, bad, column));
     return values;
@@ -164,7 +160,7 @@ void table_add_id(Names *ids, Text id, Place place)
         fail_at(place, "the id is empty; name the row or remove it");
     if (names_add(ids, id) != next)
         fail_at(place, "id '%.*s' is repeated; %s", TEXT_SHOWN(id), advice_on_repeat(id));
-    if (text_is_any_case(id, "total") || text_is_any_case(id, "grand total"))
+    if (guess_is_total(NULL, id))
         message_warning(
             "%s, line %zu: row '%.*s' is read like any other; remove it if it sums them",
             place.file, place.line, TEXT_SHOWN(id));

@@ -33,6 +33,9 @@ size_t table_choose(const Table *table, Text name, const char *option);
 Text table_cell(const Table *table, size_t row, size_t column);
 Place table_place(const Table *table, size_t row, size_t column);
 
+/* As number_parse_cell(), with the table's decimal mark. */
+bool table_parse_number(const Layout *layout, Text cell, double *value);
+
 /* A column as numbers, with NaN where missing, for the caller to free. Fails on text; the second
  * also on a value outside [0, 1]. */
 double *table_numbers(const Table *table, size_t column);
