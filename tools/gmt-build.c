@@ -138,6 +138,7 @@ static Collection build(const Settings *settings, Buffer *summary)
                           summary);
     Collection halves = gmt_read(settings->up_down, NULL);
     Collection merged = pairs_merge_up_down(&halves, summary);
+    merged.file = input_name_of(settings->up_down);
     collection_free(&halves);
     return merged;
 }

@@ -5,9 +5,12 @@
 
 #include <regex.h>
 
+enum { MOST_FILES = 10000 };
+
 typedef struct {
     const char *universe, *name, *exclude, *dropped;
     size_t min, max;
+    int duplicates;
     bool ignore_case;
 } Settings;
 
@@ -22,12 +25,16 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
          .max = LIMIT_ROWS},
         {"name", "REGEX", "keep only sets whose names match", .text = &settings->name},
         {"exclude", "REGEX", "drop sets whose names match", .text = &settings->exclude},
+        {"duplicates", "refuse|merge|rename", "what becomes of different sets with one name",
+         .choice = &settings->duplicates},
         COLLECTION_CASE_OPTION(&settings->ignore_case),
         COLLECTION_DROPPED_OPTION(&settings->dropped),
         {0},
     };
     const Command command = {
         .name = "gmt-filter",
+        .operands = "[FILE]...",
+        .max_operands = MOST_FILES,
         .purpose = "Restrict gene sets to the genes that were measured, and select them by size "
                    "and name.",
         .example = "gmt-filter --universe expr.tsv --min 8 --max 1000 sets.gmt > kept.gmt",
@@ -84,7 +91,11 @@ int main(int argc, char **argv)
     }
     if (settings.ignore_case)
         match_ignore_case(&universe);
-    Collection collection = gmt_read(invocation.input, settings.universe ? &universe : NULL);
+    StringList files = invocation.operand_count ? (StringList){(const char **)invocation.operands,
+                                                               invocation.operand_count}
+                                                : (StringList){&invocation.input, 1};
+    Collection collection =
+        gmt_read_all(files, settings.universe ? &universe : NULL, (RepeatRule)settings.duplicates);
 
     apply_rule(&wanted, false, &collection);
     apply_rule(&unwanted, true, &collection);

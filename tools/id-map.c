@@ -130,7 +130,7 @@ static void map_sets(Input *input, const Settings *settings, Output *output, Out
 {
     static const WeightRule RULES[] = {WEIGHTS_REFUSE, WEIGHTS_SUM, WEIGHTS_MEAN, WEIGHTS_REFUSE,
                                        WEIGHTS_FIRST};
-    Collection old = gmt_read_from(input, NULL);
+    Collection old = gmt_read_from(input);
     Renaming renaming = rename_ids(old.genes, old.file, SEVERAL_ALL, NULL, settings);
     SetBuilder builder = builder_start(old.file);
     for (size_t i = 0; i < renaming.names.count; i++)

@@ -28,6 +28,8 @@ void collection_keep_genes(Collection *collection, const bool *usable)
                 set->weights[kept] = set->weights[i];
             kept += usable[set->genes[i]];
         }
+        if (set->size && !kept)
+            set->dropped = "constant-genes";
         set->size = kept;
     }
 }

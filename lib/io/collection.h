@@ -36,7 +36,8 @@ typedef struct {
 
 void collection_free(Collection *collection);
 
-/* Takes every gene whose entry in `usable` is false out of the sets. */
+/* Takes every gene whose entry in `usable` is false, as it is constant, out of the sets, and
+ * drops a set that this leaves empty. */
 void collection_keep_genes(Collection *collection, const bool *usable);
 
 /* Drops the sets outside these sizes. Fails if none is left, and warns if few ids matched. */
@@ -69,6 +70,10 @@ void collection_write_dropped(const Collection *collection, Output *output);
 #define COLLECTION_SETS_OPTION(variable)                                                           \
     {                                                                                              \
         "sets", "GMT", "the gene sets", .input = (variable), .required = true                      \
+    }
+#define COLLECTION_ALL_SETS_OPTION(list)                                                           \
+    {                                                                                              \
+        "sets", "GMT", "the gene sets; may be repeated", .inputs = (list), .required = true        \
     }
 #define COLLECTION_DROPPED_OPTION(variable)                                                        \
     {                                                                                              \

@@ -65,20 +65,26 @@ static bool parse_weight(WrittenMember member, Arena *arena, Weight *weight)
 
 static size_t find_gene(MemberParser *parser, Text id)
 {
-    size_t gene =
-        parser->universe ? match_find(parser->universe, id) : names_add(parser->own_genes, id);
-    if (gene != NOT_FOUND && gene >= parser->gene_capacity) {
-        size_t before = parser->gene_capacity;
-        RESERVE(parser->position_of, parser->gene_capacity, gene + 1);
-        memset(parser->position_of + before, 0,
-               (parser->gene_capacity - before) * sizeof(uint32_t));
+    return parser->universe ? match_find(parser->universe, id) : names_add(parser->own_genes, id);
+}
+
+static void reserve_members(MemberParser *parser, size_t count)
+{
+    if (count > parser->capacity) {
+        RESERVE(parser->genes, parser->capacity, count);
+        RESIZE(parser->weights, parser->capacity);
     }
-    return gene;
 }
 
 /* False if the gene is already there with another written weight. */
 static bool add_member(MemberParser *parser, size_t gene, Weight weight, size_t *size)
 {
+    if (gene >= parser->gene_capacity) {
+        size_t before = parser->gene_capacity;
+        RESERVE(parser->position_of, parser->gene_capacity, gene + 1);
+        memset(parser->position_of + before, 0,
+               (parser->gene_capacity - before) * sizeof(uint32_t));
+    }
     size_t at = parser->position_of[gene];
     if (at < *size && parser->genes[at] == gene) {
         Weight *first = &parser->weights[at];
@@ -118,11 +124,8 @@ static MemberReport fault(MemberParser *parser, Text cell, size_t index, const c
 /* Fills in the set's size, genes and weights from tab-separated cells. */
 static MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
 {
-    size_t most = size_min(text_count(cells, '\t'), LIMIT_SET_SIZE) + 1, size = 0;
-    if (most > parser->capacity) {
-        RESERVE(parser->genes, parser->capacity, most);
-        RESIZE(parser->weights, parser->capacity);
-    }
+    size_t size = 0;
+    reserve_members(parser, size_min(text_count(cells, '\t'), LIMIT_SET_SIZE) + 1);
     MemberReport report = {0};
     Text cell, missed = {0};
     bool check_weights = cells.start && may_hold_weights(cells), weighted = false;
@@ -181,6 +184,10 @@ typedef struct {
 typedef struct {
     Collection collection;
     size_t capacity;
+    RepeatRule rule;
+    const char *unmatched; /* a file that has no member in the universe, or NULL */
+    const char *file;      /* that is being read, */
+    size_t first_set;      /* and its first set */
     char separator;
     MemberParser *parsers;  /* by thread */
     size_t open_quote_line; /* the last one whose description left a quote open, or 0 */
@@ -263,23 +270,69 @@ static void check_line(const ParsedSet *parsed, Place place)
                 members->fault);
 }
 
+/* Adds the members of `more` to a set of the same name. Returns whether the two were alike. */
+static bool merge_members(MemberParser *parser, GeneSet *set, const GeneSet *more, Place place)
+{
+    size_t size = 0, before = set->size;
+    reserve_members(parser, set->size + more->size + 1);
+    for (const GeneSet *from = set; from; from = from == set ? more : NULL)
+        for (size_t i = 0; i < from->size; i++)
+            if (!add_member(parser, from->genes[i], from->weights ? from->weights[i] : (Weight){1},
+                            &size))
+                fail_at(place,
+                        "set name '%.60s' is repeated, with another weight for a gene; rename one, "
+                        "as gmt-filter --duplicates rename does",
+                        set->name);
+    bool alike = size == before && size == more->size && !set->weights == !more->weights;
+    keep_members(parser, size, set->weights || more->weights, set);
+    return alike;
+}
+
+/* Returns false if it went into the earlier set of its name. */
+static bool name_set(GmtReader *reader, GeneSet *set, Place place)
+{
+    Collection *collection = &reader->collection;
+    size_t earlier = names_add(&collection->names, text_of(set->name));
+    if (earlier == collection->count)
+        return true;
+    if (reader->rule != REPEATS_RENAME) {
+        if (!merge_members(reader->parsers, &collection->sets[earlier], set, place) &&
+            reader->rule == REPEATS_REFUSE)
+            fail_at(place,
+                    "set name '%.60s' is repeated; rename or remove one of the two, or use "
+                    "gmt-filter --duplicates",
+                    set->name);
+        message_note("sets of one name are merged");
+        return false;
+    }
+    Buffer name = {0};
+    for (size_t number = 2; earlier != collection->count; number += 1 + number / 100) {
+        name.length = 0;
+        buffer_printf(&name, "%s_%zu", set->name, number);
+        earlier = names_add(&collection->names, buffer_text(&name));
+    }
+    set->name = names_at(&collection->names, earlier);
+    buffer_free(&name);
+    message_note("repeated names are numbered");
+    return true;
+}
+
 static void add_set(GmtReader *reader, const ParsedSet *parsed, size_t line)
 {
     Collection *collection = &reader->collection;
-    const GeneSet *set = &parsed->set;
-    bool is_title = collection->count == 0 && !parsed->members.listed && !parsed->members.fault &&
-                    !*set->description;
+    GeneSet set = parsed->set;
+    bool is_title = collection->count == reader->first_set && !parsed->members.listed &&
+                    !parsed->members.fault && !*set.description;
     if (parsed->kind == LINE_BLANK || is_title)
         return;
-    Place place = {.file = collection->file, .line = line};
+    Place place = {.file = reader->file, .line = line};
     if (parsed->closes_quote && reader->open_quote_line)
-        fail_open_quote((Place){collection->file, reader->open_quote_line});
+        fail_open_quote((Place){reader->file, reader->open_quote_line});
     reader->open_quote_line = parsed->opens_quote ? line : reader->open_quote_line;
     check_line(parsed, place);
-    if (names_add(&collection->names, text_of(set->name)) != collection->count)
-        fail_at(place, "set name '%.60s' is repeated; rename or remove one of the two", set->name);
     RESERVE(collection->sets, reader->capacity, collection->count + 1);
-    collection->sets[collection->count++] = *set;
+    if (name_set(reader, &set, place))
+        collection->sets[collection->count++] = set;
     collection->listed += parsed->members.listed;
     collection->found += parsed->members.found;
     if (parsed->members.missed)
@@ -350,6 +403,10 @@ static Buffer transpose_gmx(Input *input, char separator)
 /* Closes the input. */
 static void read_sets(GmtReader *reader, Input *input)
 {
+    Collection before = reader->collection;
+    reader->file = input_name(input);
+    reader->first_set = before.count;
+    reader->open_quote_line = 0;
     Buffer transposed = {0};
     /* Names and descriptions hold spaces too often for spaces to separate cells. */
     if ((reader->separator = guess_separator(input_peek(input))) == ' ')
@@ -357,7 +414,7 @@ static void read_sets(GmtReader *reader, Input *input)
     if (guess_is_gmx(input)) {
         transposed = transpose_gmx(input, reader->separator);
         input_close(input);
-        input = input_of_text(reader->collection.file, &transposed);
+        input = input_of_text(reader->file, &transposed);
         reader->separator = '\t';
         message_note("the sets are read as GMX, one to a column");
     }
@@ -368,37 +425,77 @@ static void read_sets(GmtReader *reader, Input *input)
             add_set(reader, (const ParsedSet *)block.results + i, block.lines[i].number);
     input_close(input);
     buffer_free(&transposed);
+
+    Collection own = reader->collection;
+    own.file = reader->file;
+    own.count -= before.count;
+    own.listed -= before.listed;
+    own.found -= before.found;
+    if (own.listed == 0)
+        fail("%s: there is no set in it; a GMT line has a name, a description and members, "
+             "separated by tabs",
+             own.file);
+    own.sets += before.count;
+    refuse_genes_as_descriptions(&own);
+    if (own.found == 0)
+        reader->unmatched = own.file;
+}
+
+static GmtReader start_reading(const Universe *universe, RepeatRule rule)
+{
+    GmtReader reader = {.collection = {.universe = universe},
+                        .rule = rule,
+                        .parsers = memory_new_aligned(threads_count(), sizeof(MemberParser))};
+    Collection *collection = &reader.collection;
+    collection->own_genes = universe ? NULL : NEW(Names, 1);
+    collection->genes = universe ? universe->ids : collection->own_genes;
+    for (size_t i = 0; i < threads_count(); i++)
+        reader.parsers[i] = (MemberParser){universe, collection->own_genes};
+    return reader;
+}
+
+static Collection finish_reading(GmtReader *reader, Text file)
+{
+    Collection *collection = &reader->collection;
+    if (reader->unmatched && collection->found)
+        fail("%s: none of its members is in %s, as those of the other sets are; convert it with "
+             "id-map, or leave it out",
+             reader->unmatched, collection->universe->file);
+    collection->file = text_keep(file, &reader->parsers->arena);
+    collection->arenas = NEW(Arena, collection->arena_count = threads_count());
+    for (size_t i = 0; i < threads_count(); i++) {
+        collection->arenas[i] = reader->parsers[i].arena;
+        members_free(&reader->parsers[i]);
+    }
+    free(reader->parsers);
+    return *collection;
+}
+
+Collection gmt_read_all(StringList paths, const Universe *universe, RepeatRule rule)
+{
+    GmtReader reader = start_reading(universe, rule);
+    Buffer files = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        read_sets(&reader, input_open(paths.items[i]));
+        buffer_printf(&files, "%s%s", i ? " and " : "", reader.file);
+    }
+    Collection collection = finish_reading(&reader, buffer_text(&files));
+    buffer_free(&files);
+    return collection;
 }
 
 Collection gmt_read(const char *path, const Universe *universe)
 {
-    return gmt_read_from(input_open(path), universe);
+    return gmt_read_all((StringList){&path, 1}, universe, REPEATS_REFUSE);
 }
 
-Collection gmt_read_from(Input *input, const Universe *universe)
+Collection gmt_read_from(Input *input)
 {
-    size_t threads = threads_count();
-    GmtReader reader = {.collection = {.file = input_name(input), .universe = universe},
-                        .parsers = memory_new_aligned(threads, sizeof(MemberParser))};
-    Collection *collection = &reader.collection;
-    collection->own_genes = universe ? NULL : NEW(Names, 1);
-    collection->genes = universe ? universe->ids : collection->own_genes;
-    for (size_t i = 0; i < threads; i++)
-        reader.parsers[i] = (MemberParser){universe, collection->own_genes};
+    GmtReader reader = start_reading(NULL, REPEATS_REFUSE);
     read_sets(&reader, input);
-
-    collection->arenas = NEW(Arena, collection->arena_count = threads);
-    for (size_t i = 0; i < threads; i++) {
-        collection->arenas[i] = reader.parsers[i].arena;
-        members_free(&reader.parsers[i]);
-    }
-    free(reader.parsers);
-    if (collection->listed == 0)
-        fail("%s: there is no set in it; a GMT line has a name, a description and members, "
-             "separated by tabs",
-             collection->file);
-    refuse_genes_as_descriptions(collection);
-    return *collection;
+    Collection collection = finish_reading(&reader, text_of(""));
+    collection.file = reader.file;
+    return collection;
 }
 
 static void add_line(Buffer *out, const GeneSet *set, const Names *genes)

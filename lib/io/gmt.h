@@ -6,11 +6,16 @@
 #include "io/collection.h"
 #include "io/input.h"
 
-/* With a universe, which must outlive the result, members outside it are left out. */
+/* What becomes of a set that has an earlier one's name. Unless renamed, two alike are one. */
+typedef enum { REPEATS_REFUSE, REPEATS_MERGE, REPEATS_RENAME } RepeatRule;
+
+/* The sets of all the files, in order. With a universe, which must outlive the result, members
+ * outside it are left out. */
+Collection gmt_read_all(StringList paths, const Universe *universe, RepeatRule rule);
 Collection gmt_read(const char *path, const Universe *universe);
 
-/* The same from the start of an input, which it closes. */
-Collection gmt_read_from(Input *input, const Universe *universe);
+/* From the start of an input, which it closes. */
+Collection gmt_read_from(Input *input);
 
 /* Writes the sets that are not dropped. */
 void gmt_write(const Collection *collection, Output *output);
