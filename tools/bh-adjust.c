@@ -54,7 +54,7 @@ static bool is_adjusted_name(const char *name)
         "by",  "holm",   "bonf",     "bonferroni", "hochberg",  "q",   "qvalue", NULL};
     static const char *const FILLERS[] = {"p", "val", "vals", "value", "values", NULL};
     Text rest = text_of(name), word;
-    while (text_is_among(word = samples_take_word(&rest), FILLERS))
+    while (text_is_among(word = text_take_letters(&rest), FILLERS))
         continue;
     return text_is_among(word, WORDS);
 }

@@ -1,5 +1,5 @@
 # `make manual` writes this file from --help.
-complete -c id-map -l map -r -d 'old and new ids; without it, only Ensembl versions are stripped'
+complete -c id-map -l map -r -d 'old and new ids, a GTF file or MGI\'s orthologs; without it, Ensembl versions are stripped and GENCODE\'s transcripts get their genes\' names'
 complete -c id-map -l from -x -d 'the map\'s column of old ids'
 complete -c id-map -l to -x -d 'the map\'s column of new ids'
 complete -c id-map -l duplicates -x -d 'how rows with the same id are merged'

@@ -1,5 +1,6 @@
 # `make manual` writes this file from --help.
 complete -c mat-impute -l rank -x -d 'components to fit, or auto to choose by held-out cells'
+complete -c mat-impute -l gaps -x -a 'auto random low' -d 'whether cells are missing at random, or more often where values are low; auto learns it'
 complete -c mat-impute -s o -l output -r -d 'write the result here, not to standard output'
 complete -c mat-impute -l digits -x -d 'significant digits to print'
 complete -c mat-impute -l seed -x -d 'seed of the random numbers'

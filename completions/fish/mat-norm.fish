@@ -1,6 +1,7 @@
 # `make manual` writes this file from --help.
-complete -c mat-norm -l method -x -a 'tmm ratio cpm log1p auto' -d 'edgeR\'s TMM, DESeq2\'s median of ratios, totals alone, or log1p for single cells; auto is log1p for a sparse matrix, else tmm'
-complete -c mat-norm -l min-count -x -d 'keep genes with this count throughout a group; 0 keeps all'
+complete -c mat-norm -l method -x -a 'tmm ratio cpm log1p log auto' -d 'for counts, edgeR\'s TMM, DESeq2\'s median of ratios or totals alone; log1p for single cells; log for TPM, FPKM and intensities; auto judges by the values'
+complete -c mat-norm -l min-count -x -d 'keep genes with this much throughout a group; 0 keeps all'
+complete -c mat-norm -l min-depth -x -d 'refuse a sample whose counts are under this share of the median\'s'
 complete -c mat-norm -l group-size -x -d 'samples in the smallest group'
 complete -c mat-norm -l samples -r -d 'a sample sheet, from which --by finds the smallest group'
 complete -c mat-norm -l by -x -d 'the sheet\'s column of groups'

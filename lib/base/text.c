@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <limits.h>
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0";
@@ -32,6 +33,18 @@ Text text_take_word(Text *rest)
         c++;
     *rest = text_between(c, end);
     return text_between(start, c);
+}
+
+Text text_take_letters(Text *rest)
+{
+    const unsigned char *c = (const unsigned char *)rest->start, *end = c + rest->length;
+    while (c < end && !isalpha(*c))
+        c++;
+    const char *start = (const char *)c;
+    while (c < end && isalpha(*c) && !((const char *)c > start && islower(c[-1]) && isupper(*c)))
+        c++;
+    *rest = text_between((const char *)c, text_end(*rest));
+    return text_between(start, (const char *)c);
 }
 
 size_t text_find_word(Text text, const char *const *words)

@@ -78,6 +78,9 @@ Text text_trim(Text text);
 /* Takes the next word off `rest`; spaces and tabs separate. It is empty once none is left. */
 Text text_take_word(Text *rest);
 
+/* Takes the next run of letters off a heading or label: siCtrl_2 has two. Empty if none is left. */
+Text text_take_letters(Text *rest);
+
 /* The place of `text`, in any letter case, among words that NULL ends; or NOT_FOUND. */
 size_t text_find_word(Text text, const char *const *words);
 

@@ -28,11 +28,25 @@ typedef struct {
     size_t left_out;
 } Pseudobulks;
 
+static Names distinct_labels(const Assay *assay, size_t column)
+{
+    Names seen = {0};
+    for (size_t cell = 0; cell < assay->matrix.columns; cell++)
+        names_add(&seen, labels_at(&assay->labels, column, cell));
+    return seen;
+}
+
 static size_t require_label(const Assay *assay, Text name, const char *option)
 {
     size_t column = labels_find(&assay->labels, text_trim(name));
-    if (column != NOT_FOUND)
+    if (column != NOT_FOUND) {
+        Names seen = distinct_labels(assay, column);
+        samples_refuse_near_twins(
+            (Place){assay->matrix.file, .column_name = names_at(&assay->labels.names, column)},
+            &seen);
+        names_free(&seen);
         return column;
+    }
     Buffer known = {0};
     samples_add_list(&known, &assay->labels.names);
     fail("%s: the cells have no label '%.*s'%s%s; check %s, or give labels with --samples",
@@ -40,16 +54,12 @@ static size_t require_label(const Assay *assay, Text name, const char *option)
          option);
 }
 
-/* Marks the cells whose label is `value`, or is in any letter case if none is exactly. */
 static size_t mark_cells(const Assay *assay, size_t column, Text value, bool *marked)
 {
     size_t count = 0;
-    for (int any_case = 0; any_case < 2 && count == 0; any_case++)
-        for (size_t cell = 0; cell < assay->matrix.columns; cell++) {
-            const char *label = labels_at(&assay->labels, column, cell).start;
-            if ((any_case ? text_is_any_case : text_is)(value, label) && ++count)
-                marked[cell] = true;
-        }
+    for (size_t cell = 0; cell < assay->matrix.columns; cell++)
+        if (text_is_any_case(value, labels_at(&assay->labels, column, cell).start) && ++count)
+            marked[cell] = true;
     return count;
 }
 
@@ -60,10 +70,8 @@ static void mark_values(const Assay *assay, size_t column, Text values, bool *ma
     for (Text value; text_split(&values, ',', &value);) {
         if (mark_cells(assay, column, text_trim(value), marked))
             continue;
-        Names seen = {0};
+        Names seen = distinct_labels(assay, column);
         Buffer known = {0};
-        for (size_t cell = 0; cell < assay->matrix.columns; cell++)
-            names_add(&seen, labels_at(&assay->labels, column, cell));
         samples_add_list(&known, &seen);
         fail("%s: no cell has '%.*s' as its %.60s, only %s; check --where", assay->matrix.file,
              TEXT_SHOWN(value), names_at(&assay->labels.names, column), buffer_string(&known));

@@ -39,9 +39,9 @@ const char *quant_find_in(const char *folder, Arena *arena)
 static size_t find_column(const Layout *layout, const char *chosen, const char *const *usual,
                           const char *advice)
 {
-    while (!chosen && usual[1] && layout_find(layout, text_of(*usual)) == NOT_FOUND)
-        usual++;
-    return layout_require(layout, text_of(chosen ? chosen : *usual), advice);
+    size_t found = chosen ? NOT_FOUND : layout_find_any(layout, usual);
+    return found != NOT_FOUND ? found
+                              : layout_require(layout, text_of(chosen ? chosen : *usual), advice);
 }
 
 static ColumnRole *assign_roles(const Layout *layout, Dialect dialect, const AssayRequest *request)

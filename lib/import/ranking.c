@@ -22,8 +22,6 @@ static const char *const ADJUSTED_P[] = {"padj",   "adj.P.Val", "FDR",  "p_val_a
 static const char *const ERRORS[] = {"lfcSE", "se", "std_error", "std.error", "stderr", NULL};
 static const char *const UNSIGNED[] = {"F",   "F_stat", "Fstat", "F.value",   "F_value", "LR",
                                        "LRT", "chisq",  "chi2",  "test_stat", NULL};
-static const char *const PARTS[] = {"contrast",   "cluster",   "group",    "comparison",
-                                    "cluster_id", "cell_type", "celltype", NULL};
 
 /* Among FEWEST_JUDGED genes of which some have not changed, one would pass each of these. */
 enum { FEWEST_JUDGED = 10, NEAREST_TO_ZERO = 200 };
@@ -53,59 +51,6 @@ static const char *maker_of(const Layout *layout)
         if (layout_find(layout, text_of(SIGNS[i][0])) != NOT_FOUND)
             return SIGNS[i][1];
     return layout->header_line ? "" : "RNK's ";
-}
-
-/* Whether the first column holds 1 to n, or 0 to n - 1, in any order: a sorted data frame's. */
-static bool holds_row_numbers(const Table *table)
-{
-    for (size_t row = 0, number = 0; row < table->count; row++)
-        if (!cells_count(table_cell(table, row, 0), &number) || number > table->count)
-            return false;
-    return true;
-}
-
-static bool holds_fractions(const Table *table, size_t column)
-{
-    size_t fractions = 0;
-    for (size_t row = 0; row < table->count; row++)
-        fractions += cells_numeral(table_cell(table, row, column)) == NUMERAL_POINT;
-    return 2 * fractions > table->count;
-}
-
-/* R makes row names unique by adding to them, as in CD74.1, and pandas numbers the rows. */
-static bool supersedes_row_names(const Table *table, size_t column)
-{
-    if (column == NOT_FOUND || column == 0 || !table->layout.unnamed_first)
-        return false;
-    for (size_t row = 0; strcmp(table->layout.names[column], "names") && row < table->count;
-         row++) {
-        Text made = table_cell(table, row, 0), own = table_cell(table, row, column);
-        if (made.length < own.length || !text_equals((Text){made.start, own.length}, own))
-            return false;
-    }
-    return true;
-}
-
-static size_t find_id_column(const Table *table)
-{
-    static const char *const OWN[] = {"names", "gene", NULL};
-    const Layout *layout = &table->layout;
-    size_t own = table_find_any(table, OWN);
-    if (supersedes_row_names(table, own) || (own != NOT_FOUND && table_find_any(table, PARTS) == 0))
-        return own;
-    bool first_is_no_id =
-        (layout->unnamed_first && holds_row_numbers(table)) || holds_fractions(table, 0);
-    size_t named = 1;
-    while (named < layout->width && !guess_names_ids(text_of(layout->names[named])))
-        named++;
-    if (first_is_no_id && named < layout->width)
-        return named;
-    if (first_is_no_id && table->count >= FEWEST_JUDGED)
-        fail_at(table_place(table, 0, 0),
-                "'%.*s' and the numbers below it are not gene ids; save the table with its ids, or "
-                "name their column with --id",
-                TEXT_SHOWN(table_cell(table, 0, 0)));
-    return 0;
 }
 
 /* The smallest and largest magnitudes in the first of these columns; both NaN if there is none. */
@@ -425,8 +370,10 @@ void ranking_read(const char *path, RankingRules rules, Ranking **rankings, size
     if (layout->width < 2 || table.count == 0)
         fail("%s: there is no gene with a value in it; give a whole result table or an RNK file",
              layout->file);
-    size_t id = rules.id.length ? table_choose(&table, rules.id, "--id") : find_id_column(&table);
-    size_t column = table_find_any(&table, PARTS), *part = NEW(size_t, table.count), genes = 0;
+    size_t id = rules.id.length ? table_choose(&table, rules.id, "--id")
+                                : guess_id_column(&table.layout, (Lines){table.rows, table.count});
+    size_t column = guess_stacking_column(&table.layout), *part = NEW(size_t, table.count),
+           genes = 0;
     size_t parts = column == NOT_FOUND ? 0 : find_parts(&table, column, id, part, &genes);
     if (parts > RANKING_MOST_PARTS)
         fail_at(layout_place(layout, 0, column),

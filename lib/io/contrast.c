@@ -20,7 +20,7 @@ static size_t count_control_words(Text label)
         "uninduced", "unexposed", "parental", "scramble",     "scrambled", "scr",
         "pre",       "before",    "false",    "unstimulated", NULL};
     size_t count = 0;
-    for (Text word; (word = samples_take_word(&label)).length;)
+    for (Text word; (word = text_take_letters(&label)).length;)
         count += text_is_among(word, WORDS);
     return count;
 }

@@ -4,6 +4,7 @@
 #ifndef IO_GUESS_H
 #define IO_GUESS_H
 
+#include "base/names.h"
 #include "io/layout.h"
 
 typedef enum {
@@ -63,6 +64,15 @@ Text guess_run_name(Text path);
 
 /* Whether it is the path of a BAM, SAM or CRAM file. */
 bool guess_is_alignment_file(const char *name);
+
+/* From all of a table's cleaned rows: the column of genes in a table of results, and the column of
+ * a sheet that holds the names of a matrix's samples. */
+size_t guess_id_column(const Layout *layout, Lines rows);
+size_t guess_name_column(const Layout *layout, Lines rows, const Names *samples,
+                         const char *matrix_file);
+
+/* The column, such as `cluster`, that may tell apart several results in one table; or NOT_FOUND. */
+size_t guess_stacking_column(const Layout *layout);
 
 typedef enum { ROLE_VALUE, ROLE_ID, ROLE_ANNOTATION, ROLE_STATISTIC, ROLE_DROPPED } ColumnRole;
 

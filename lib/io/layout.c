@@ -205,6 +205,14 @@ size_t layout_find(const Layout *layout, Text name)
     return found != NOT_FOUND ? found : find_by(layout, name, text_is_any_case);
 }
 
+size_t layout_find_any(const Layout *layout, const char *const *names)
+{
+    size_t found = NOT_FOUND;
+    while (*names && found == NOT_FOUND)
+        found = layout_find(layout, text_of(*names++));
+    return found;
+}
+
 size_t layout_require(const Layout *layout, Text name, const char *advice)
 {
     size_t found = layout_find(layout, name);

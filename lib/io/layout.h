@@ -40,6 +40,7 @@ void layout_refuse_thousands(const Layout *layout);
 /* The column of that name, in any letter case if none matches exactly. When there is none, _find
  * gives NOT_FOUND, and _require fails with `advice`. Both fail if two columns match equally. */
 size_t layout_find(const Layout *layout, Text name);
+size_t layout_find_any(const Layout *layout, const char *const *names); /* NULL ends them */
 size_t layout_require(const Layout *layout, Text name, const char *advice);
 
 /* Names a guess about this table in the summary: "expr.csv has no header". */

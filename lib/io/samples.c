@@ -1,11 +1,12 @@
 #include "io/samples.h"
 
 #include "base/number.h"
+#include "io/guess.h"
 
 #include <ctype.h>
 #include <math.h>
 
-enum { NAMES_LISTED = 20, COLUMNS_SEARCHED = 1000, ROWS_SEARCHED = 1000 };
+enum { NAMES_LISTED = 20 };
 
 void samples_add_list(Buffer *out, const Names *names)
 {
@@ -13,120 +14,6 @@ void samples_add_list(Buffer *out, const Names *names)
         buffer_printf(out, "%s'%.*s'", i ? ", " : "", TEXT_SHOWN(names->texts[i]));
     if (names->count > NAMES_LISTED)
         buffer_printf(out, " and %zu more", names->count - NAMES_LISTED);
-}
-
-Text samples_take_word(Text *rest)
-{
-    const unsigned char *c = (const unsigned char *)rest->start, *end = c + rest->length;
-    while (c < end && !isalpha(*c))
-        c++;
-    const char *start = (const char *)c;
-    while (c < end && isalpha(*c) && !((const char *)c > start && islower(c[-1]) && isupper(*c)))
-        c++;
-    *rest = text_between((const char *)c, text_end(*rest));
-    return text_between(start, (const char *)c);
-}
-
-/* How the cells of a column pair up with the samples. */
-typedef struct {
-    size_t *rows; /* by sample; the first that names it, or NOT_FOUND */
-    size_t matches;
-    bool repeats;
-} NameMatch;
-
-static NameMatch match_names(const Table *table, size_t column, const Names *samples)
-{
-    NameMatch match = {NEW(size_t, samples->count)};
-    for (size_t i = 0; i < samples->count; i++)
-        match.rows[i] = NOT_FOUND;
-    for (size_t row = 0; row < table->count; row++) {
-        size_t sample = names_find(samples, table_cell(table, row, column));
-        if (sample != NOT_FOUND && match.rows[sample] == NOT_FOUND) {
-            match.rows[sample] = row;
-            match.matches++;
-        } else {
-            match.repeats |= sample != NOT_FOUND;
-        }
-    }
-    return match;
-}
-
-static bool names_a_sample(const Table *table, size_t column, const Names *samples, size_t rows)
-{
-    for (size_t row = 0; row < size_min(rows, table->count); row++)
-        if (names_find(samples, table_cell(table, row, column)) != NOT_FOUND)
-            return true;
-    return false;
-}
-
-/* 2 for a column called sample or cell_id, 1 for id or name, and 0 for sample_no or anything else.
- */
-static int rank_of_heading(const char *heading)
-{
-    static const char *const SAMPLE[] = {"sample", "samples", "sampleid", "samplename",
-                                         "cell",   "barcode", "library",  NULL};
-    static const char *const NAME[] = {"id", "name", NULL};
-    int rank = 0;
-    for (Text rest = text_of(heading), word; (word = samples_take_word(&rest)).length;) {
-        if (text_is_among(word, SAMPLE))
-            rank = 2;
-        else if (text_is_among(word, NAME))
-            rank = rank ? rank : 1;
-        else
-            return 0;
-    }
-    return rank;
-}
-
-static bool disagree(NameMatch a, NameMatch b, size_t samples)
-{
-    for (size_t i = 0; i < samples; i++)
-        if (a.rows[i] != b.rows[i] && a.rows[i] != NOT_FOUND && b.rows[i] != NOT_FOUND)
-            return true;
-    return false;
-}
-
-/* The column that holds most of the names, unless another fits too and joins them differently: then
- * their headings decide. */
-static size_t find_name_column(const Table *table, const Names *samples, const char *matrix_file)
-{
-    const Layout *layout = &table->layout;
-    size_t width = size_min(layout->width, COLUMNS_SEARCHED), best = 0;
-    NameMatch *found = NEW(NameMatch, width);
-    for (size_t column = 0; column < width; column++) {
-        bool complete = found[best].matches == samples->count;
-        if (names_a_sample(table, column, samples, complete ? ROWS_SEARCHED : table->count))
-            found[column] = match_names(table, column, samples);
-        best = found[column].matches > found[best].matches ? column : best;
-    }
-    size_t most = found[best].matches, rival = NOT_FOUND;
-    if (most == 0) {
-        Text ours = table->count ? table_cell(table, 0, 0) : text_of("");
-        Text theirs = samples->count ? samples->texts[0] : text_of("");
-        fail("%s: no column holds the sample names of %s, such as '%.*s' (the first row starts "
-             "with '%.*s'); spell the names alike in both, with samples in the matrix's columns",
-             layout->file, matrix_file, TEXT_SHOWN(theirs), TEXT_SHOWN(ours));
-    }
-    for (size_t column = 0; column < width; column++) {
-        if (2 * found[column].matches <= most || found[column].repeats ||
-            !disagree(found[column], found[best], samples->count))
-            continue;
-        int lead = rank_of_heading(layout->names[column]) - rank_of_heading(layout->names[best]);
-        if (lead > 0 || found[best].repeats)
-            best = column, rival = NOT_FOUND;
-        else if (lead == 0)
-            rival = column;
-    }
-    if (rival != NOT_FOUND)
-        fail("%s: columns '%s' and '%s' both hold the sample names of %s, in different rows; call "
-             "the right one 'sample', or remove the other",
-             layout->file, layout->names[best], layout->names[rival], matrix_file);
-    if (best > 0)
-        message_note("sample names from column '%s' of %s", layout->names[best], layout->file);
-    for (size_t column = 0; column < width; column++)
-        free(found[column].rows);
-    free(found);
-    return best;
 }
 
 /* Frees the names. */
@@ -145,7 +32,8 @@ SampleSheet samples_read(const char *path, const Names *samples, const char *mat
 {
     SampleSheet sheet = {table_read(path), samples, NEW(size_t, samples->count)};
     const Table *table = &sheet.table;
-    size_t column = sheet.name_column = find_name_column(table, samples, matrix_file);
+    size_t column = sheet.name_column =
+        guess_name_column(&table->layout, (Lines){table->rows, table->count}, samples, matrix_file);
     sheet.kinds = NEW(uint8_t, table->layout.width);
     for (size_t i = 0; i < samples->count; i++)
         sheet.rows[i] = NOT_FOUND;
@@ -246,8 +134,7 @@ static int compare_labelled(const void *first, const void *second)
     return (a->appearance > b->appearance) - (a->appearance < b->appearance);
 }
 
-/* Control and control may be a slip, but Aa and aa are two genotypes. */
-static void refuse_near_twins(const SampleSheet *sheet, size_t column, const Names *labels)
+void samples_refuse_near_twins(Place place, const Names *labels)
 {
     Names folded = {0};
     for (size_t i = 0; i < labels->count; i++) {
@@ -257,7 +144,7 @@ static void refuse_near_twins(const SampleSheet *sheet, size_t column, const Nam
         size_t twin = names_add(&folded, text_of(label));
         free(label);
         if (twin != i)
-            fail_at(layout_place(&sheet->table.layout, 0, column),
+            fail_at(place,
                     "'%.*s' and '%.*s' may be one group or two; spell them alike, or give them "
                     "names that differ in more than case or spacing",
                     TEXT_SHOWN(labels->texts[twin]), TEXT_SHOWN(labels->texts[i]));
@@ -287,7 +174,7 @@ Groups samples_groups(const SampleSheet *sheet, size_t column)
         groups.of[one->sample] = names_add(&groups.names, samples_cell(sheet, one->sample, column));
         groups.sizes[groups.of[one->sample]]++;
     }
-    refuse_near_twins(sheet, column, &groups.names);
+    samples_refuse_near_twins(layout_place(&sheet->table.layout, 0, column), &groups.names);
     names_free(&labels);
     free(labelled);
     free(values);

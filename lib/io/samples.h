@@ -38,7 +38,10 @@ typedef struct {
     size_t *sizes; /* by group */
 } Groups;
 
-/* Fails on two labels that differ only in letter case or spacing. */
+/* Control and control may be a slip, but Aa and aa are two genotypes, so both are refused. */
+void samples_refuse_near_twins(Place place, const Names *labels);
+
+/* Fails on such labels. */
 Groups samples_groups(const SampleSheet *sheet, size_t column);
 
 /* For the value of --by: a column, or several joined by colons, whose groups are named as ko:drug.
@@ -46,9 +49,6 @@ Groups samples_groups(const SampleSheet *sheet, size_t column);
 Columns samples_by_columns(const SampleSheet *sheet, const char *by);
 Groups samples_groups_by(const SampleSheet *sheet, const char *by);
 void samples_free_groups(Groups *groups);
-
-/* Takes the next run of letters off a heading or label: siCtrl_2 has two. Empty if none is left. */
-Text samples_take_word(Text *rest);
 
 /* Adds "'a', 'b' and 7 more". */
 void samples_add_list(Buffer *out, const Names *names);

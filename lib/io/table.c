@@ -77,10 +77,7 @@ void table_header_to_row(Table *table)
 
 size_t table_find_any(const Table *table, const char *const *names)
 {
-    size_t found = NOT_FOUND;
-    while (*names && found == NOT_FOUND)
-        found = layout_find(&table->layout, text_of(*names++));
-    return found;
+    return layout_find_any(&table->layout, names);
 }
 
 size_t table_choose(const Table *table, Text name, const char *option)

@@ -32,7 +32,7 @@ typedef enum { HEADING_NONE, HEADING_LABEL, HEADING_QUANTITY, HEADING_SERIES } H
 static Heading read_heading(const char *name)
 {
     Heading heading = HEADING_NONE;
-    for (Text rest = text_of(name), word; (word = samples_take_word(&rest)).length;) {
+    for (Text rest = text_of(name), word; (word = text_take_letters(&rest)).length;) {
         if (text_is_among(word, LABELS) || text_is_among(word, DONORS) ||
             text_is_among(word, LIBRARIES) || text_is_among(word, REPLICATES))
             heading = HEADING_LABEL;
@@ -51,7 +51,7 @@ static UnitKind unit_kind(const char *name)
 {
     static const char *const SUFFIXES[] = {"id", "ids", "name", "no", "number", "code", NULL};
     Text last = text_of("");
-    for (Text rest = text_of(name), word; (word = samples_take_word(&rest)).length;)
+    for (Text rest = text_of(name), word; (word = text_take_letters(&rest)).length;)
         last = text_is_among(word, SUFFIXES) ? last : word;
     if (text_is_among(last, DONORS))
         return UNIT_DONOR;
