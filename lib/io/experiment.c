@@ -453,6 +453,7 @@ Experiment experiment_plan(const DesignOptions *options, const Matrix *matrix)
         names_add(&experiment.samples, matrix->samples.texts[all->samples[i]]);
     for (size_t group = 0; !by->numbers && group < by->levels.count; group++)
         names_add(&experiment.groups, by->levels.texts[group]);
+    experiment.rows_are_centred = all->rows_are_centred;
     pool_samples(&planner, &experiment);
     experiment.tests = ZEROED(&planner, PlannedTest, experiment.count);
     for (size_t c = 0; c < experiment.count; c++) {

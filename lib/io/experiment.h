@@ -18,6 +18,7 @@ typedef struct {
     Names groups;       /* none for a trend */
     Buffer description; /* "T24 (n = 74) minus T0 (n = 69), adjusted for batch (3 levels)" */
 
+    bool rows_are_centred;
     Names samples; /* those that take part */
     /* A level for each replicate, and columns for what is adjusted for within replicates. */
     LinearModel pooling;

@@ -197,8 +197,6 @@ static bool is_centred(const Matrix *matrix, const size_t *label, size_t labels)
 static size_t find_centring(const SampleSheet *sheet, const Matrix *matrix)
 {
     size_t found = NOT_FOUND, most = 1;
-    if (!is_centred(matrix, NULL, 1))
-        return found;
     size_t *label = NEW(size_t, matrix->columns);
     for (size_t column = 0; column < sheet->table.layout.width; column++) {
         size_t labels = number_labels(sheet, column, matrix->columns - 1, label);
@@ -242,7 +240,9 @@ static void find_columns(Variables *all, const SampleSheet *sheet, const DesignO
     }
     size_t within =
         options->within ? samples_column(sheet, options->within, "--within") : NOT_FOUND;
-    size_t centring = find_centring(sheet, matrix), unit = NOT_FOUND;
+    all->rows_are_centred = is_centred(matrix, NULL, 1);
+    size_t centring = all->rows_are_centred ? find_centring(sheet, matrix) : NOT_FOUND,
+           unit = NOT_FOUND;
     if (within != NOT_FOUND)
         add_within(all, sheet, within);
     if (centring != NOT_FOUND && centring != within) {

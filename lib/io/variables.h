@@ -54,6 +54,7 @@ typedef struct {
     size_t count;
     size_t *samples; /* the matrix's columns that have a value in all of them */
     size_t sample_count;
+    bool rows_are_centred;
 } Variables;
 
 Variables variables_read(const SampleSheet *sheet, const DesignOptions *options,

@@ -175,14 +175,15 @@ static Extent test_row(const RowTests *tests, RowTester *tester, size_t row)
             tester->scratch);
     Extent extent = compare_observe(design, values, tester->scratch);
     outcome->mean = extent.mean;
+    outcome->varies = center_varies(extent);
     if (!design->contrast || tester->classic)
         outcome->effect = plain_effect(design, values, means);
-    if (!center_varies(extent))
+    if (!outcome->varies)
         outcome->effect -= outcome->effect;
     if (tester->classic) {
         classic_load(tester->classic, values);
         outcome->stat = classic_test(tester->classic, design->side, &outcome->p);
-    } else if (center_varies(extent) || !tests->options.skip_constant) {
+    } else if (outcome->varies || !tests->options.skip_constant) {
         fit_row(tests, tester, row, extent);
     } else {
         tests->fits[row].signal = NAN;
@@ -196,7 +197,8 @@ static void moderate_rows(const RowTests *tests)
     size_t count = tests->rows->count;
     bool directed = tests->design->contrast;
     double *scratch = NEW(double, count);
-    Prior prior = comparison->prior = moderate_prior(tests->fits, count, scratch);
+    double least = tests->options.skip_constant ? MODERATE_LOW_FLOOR : MODERATE_LIMMA_FLOOR;
+    Prior prior = comparison->prior = moderate_prior(tests->fits, count, least, scratch);
     free(scratch);
 #pragma omp parallel for if (count > CELLS_WORTH_THREADS / 10)
     for (size_t row = 0; row < count; row++) {
@@ -235,7 +237,7 @@ Comparison compare_rows(const Design *design, const RowSource *rows, CompareOpti
         for (size_t row = 0; row < rows->count; row++) {
             Extent extent = test_row(&tests, &tester, row);
             double size = fmax(fabs(extent.low), fabs(extent.high));
-            if (!center_varies(extent))
+            if (!comparison.outcomes[row].varies)
                 constant++;
             else if (size > LARGEST_SAFE || size < SMALLEST_SAFE)
                 unsafe_row = size_min(unsafe_row, row);
@@ -257,11 +259,18 @@ Comparison compare_rows(const Design *design, const RowSource *rows, CompareOpti
     return comparison;
 }
 
-void compare_free(Comparison *comparison)
+void compare_trim(Comparison *comparison)
 {
-    free(comparison->outcomes);
     free(comparison->means);
     free(comparison->noise.shares);
+    comparison->means = NULL;
+    comparison->noise.shares = NULL;
+}
+
+void compare_free(Comparison *comparison)
+{
+    compare_trim(comparison);
+    free(comparison->outcomes);
     free(comparison->noise_column);
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     double effect, stat, p;
     double mean, sd; /* over the observations; the sd is of the moderated test's residuals */
+    bool varies;
 } Outcome;
 
 typedef struct {
@@ -32,6 +33,9 @@ typedef struct {
 
 Comparison compare_rows(const Design *design, const RowSource *rows, CompareOptions options);
 void compare_free(Comparison *comparison);
+
+/* Frees the means and the noise, which are large, and keeps the outcomes. */
+void compare_trim(Comparison *comparison);
 
 /* The sd of the statistics that are not NaN, with their number as the divisor. */
 double compare_spread(const Outcome *outcomes, size_t count);

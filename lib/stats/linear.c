@@ -244,8 +244,6 @@ LinearFit linear_fit(LinearTest *test, double *values)
 
 enum { MOST_STEPS = 50 };
 
-/* A variance of 0 has no logarithm. Like limma, raise it to this share of the median. */
-static const double LEAST_VARIANCE_SHARE = 1e-5;
 static const double STEP_TOLERANCE = 1e-10;
 
 /* Newton's method on 1 / trigamma, which is nearly straight (Smyth's appendix). */
@@ -295,7 +293,7 @@ static void match_moments(Prior *prior, const LinearFit *fits, size_t count, dou
     prior->variance = excess > 0 ? exp(mean + log_bias(prior->df)) : sum / n;
 }
 
-Prior moderate_prior(const LinearFit *fits, size_t count, double *scratch)
+Prior moderate_prior(const LinearFit *fits, size_t count, double least_share, double *scratch)
 {
     Prior prior = {0};
     size_t used = 0;
@@ -308,7 +306,7 @@ Prior moderate_prior(const LinearFit *fits, size_t count, double *scratch)
         return prior;
     double median = order_median(scratch, used);
     prior.mostly_zero = median == 0;
-    match_moments(&prior, fits, count, LEAST_VARIANCE_SHARE * (median > 0 ? median : 1), scratch);
+    match_moments(&prior, fits, count, least_share * (median > 0 ? median : 1), scratch);
     return prior;
 }
 

@@ -58,8 +58,13 @@ typedef struct {
     bool mostly_zero;    /* over half of the variances are 0, so that the prior says little */
 } Prior;
 
+/* A variance of 0 has no logarithm, so each is raised to a share of the median: limma's, or where
+ * constant rows are left out, one that only rounding noise is below. */
+#define MODERATE_LIMMA_FLOOR 1e-5
+#define MODERATE_LOW_FLOOR 1e-11
+
 /* `scratch` has room for `count`. */
-Prior moderate_prior(const LinearFit *fits, size_t count, double *scratch);
+Prior moderate_prior(const LinearFit *fits, size_t count, double least_share, double *scratch);
 
 double moderate_variance(Prior prior, LinearFit fit);
 double moderate_stat(Prior prior, LinearFit fit, bool directed);

@@ -11,7 +11,7 @@
 enum { TILE = 16, HALF = TILE / 2 };
 
 typedef float Floats __attribute__((vector_size(HALF * sizeof(float)), may_alias));
-typedef struct {
+typedef struct __attribute__((may_alias)) {
     Floats low, high;
 } TileRow;
 
@@ -26,6 +26,15 @@ INLINED float sum_of_squares(const TileRow *row)
 {
     Floats s = row->low * row->low + row->high * row->high;
     return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+}
+
+double noise_length(const Noise *noise, size_t gene)
+{
+    const TileRow *row = (const TileRow *)noise_row(noise, gene);
+    double squares = 0;
+    for (size_t t = 0; t < noise->stride / TILE; t++)
+        squares += sum_of_squares(&row[t]);
+    return sqrt(squares);
 }
 
 /* Fills the tile, centres it within the bins, and writes each gene's sum of squares. */

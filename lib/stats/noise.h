@@ -2,7 +2,8 @@
  *
  * A score has mean 0 and variance 1 over the genes. Part of that is the spread of true effects, and
  * is taken as independent; the rest is noise, whose covariance between two genes is estimated by
- * the products of their shares, sample by sample (a sandwich estimator). gsatools(7) has more. */
+ * the products of their shares, sample by sample (a sandwich estimator). set-compare(1) has more.
+ */
 #ifndef STATS_NOISE_H
 #define STATS_NOISE_H
 
@@ -24,6 +25,9 @@ static inline float *noise_row(const Noise *noise, size_t gene)
 {
     return noise->shares + gene * noise->stride;
 }
+
+/* The root of the sum of a gene's squared shares: its statistic's standard error. */
+double noise_length(const Noise *noise, size_t gene);
 
 enum { NOISE_MOST_SOURCES = 8, NOISE_MOST_BINS = 20, NOISE_LEFT_OUT = NOISE_MOST_BINS };
 

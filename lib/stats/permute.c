@@ -197,7 +197,7 @@ static void test_tile(const ShuffleBatch *batch, ShuffleWorker *worker, size_t f
 static void moderate_shuffle(const ShuffleBatch *batch, ShuffleWorker *worker, size_t at)
 {
     const LinearFit *fits = batch->fits + at * batch->rows->count;
-    Prior prior = moderate_prior(fits, batch->rows->count, worker->scratch);
+    Prior prior = moderate_prior(fits, batch->rows->count, MODERATE_LIMMA_FLOOR, worker->scratch);
     bool directed = batch->design->contrast;
     for (size_t row = 0; row < batch->rows->count; row++)
         batch->stats[row * batch->stride + at] = moderate_stat(prior, fits[row], directed);
