@@ -156,6 +156,18 @@ GROWTH = [
 DATA_IN = [
     Case("mat-import", "mat-import in/hsmm.gct",
          in_r("data.table", "import", "in/hsmm.gct", same_numbers(1e-7)), 2),
+    *(Case(f"import-{program}", f"mat-import in/{program}/*",
+           in_r(reader, "quantified", f"{program} in/{program}", same_numbers(1e-7)), 2)
+      for program, reader in [("salmon", "tximport"), ("kallisto", "tximport"),
+                              ("rsem", "tximport"), ("star", "data.table"),
+                              ("htseq", "data.table")]),
+    Case("import-gtf", "mat-import in/salmon/* | id-map --map in/genes.gtf --duplicates sum",
+         in_r("tximport", "quantified", "salmon in/salmon in/genes.gtf", same_numbers(1e-7)), 2),
+    *(Case(f"import-{name.split('.')[0]}", f"mat-import in/{name}",
+           in_r("data.table", "proteins", f"in/{name}", same_numbers(1e-7)), 2)
+      for name in ["maxquant.txt", "dia-nn.tsv"]),
+    Case("import-10x", "mat-import --genes ids --sum-by sample in/10x-3000 in/10x-4000",
+         in_r("Matrix", "tenx", "in/10x-3000 in/10x-4000", same_numbers(1e-7)), 2),
     Case("mat-norm", "mat-norm in/counts.tsv",
          in_r("edgeR", "norm", "in/counts.tsv", same_numbers(1e-6)), 2),
     Case("id-map", "id-map --map in/ensembl.tsv --duplicates sum in/counts.tsv",

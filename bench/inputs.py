@@ -11,6 +11,7 @@ import numpy as np
 
 from case import Failure
 from cells import cell_sets, write_cells
+from facility import QUANTIFIERS, gtf, proteins, write_quantified
 
 ROOT = Path(__file__).resolve().parent.parent
 Random = np.random.Generator
@@ -45,6 +46,8 @@ class Inputs:
             random = np.random.default_rng(zlib.crc32(name.encode()))
             with open(folder / name, "w") as file:
                 file.writelines(RECIPES[name](self, random))
+        elif name in QUANTIFIERS:
+            write_quantified(folder / name)
         elif name.startswith("10x-"):
             write_cells(folder / name, int(name.removeprefix("10x-")))
         elif subprocess.run(["bench/inputs.R", folder], cwd=ROOT).returncode != 0:
@@ -205,6 +208,9 @@ RECIPES: dict[str, Callable[[Inputs, Random], Lines]] = {
     "deseq2-a.tsv": deseq2_results,
     "deseq2-b.tsv": deseq2_results,
     "hsmm.gct": gct,
+    "genes.gtf": lambda inputs, random: gtf(),
+    "maxquant.txt": lambda inputs, random: proteins(is_maxquant=True),
+    "dia-nn.tsv": lambda inputs, random: proteins(is_maxquant=False),
     "tiny.tsv": partial(resized, rows=50),
     "tiny-holes.tsv": partial(resized, rows=50, columns=12, hidden=0.03),
     "tiny-ranks.tsv": partial(resized, source="ranks.tsv", rows=200, columns=2),

@@ -48,7 +48,7 @@ def read_options() -> argparse.Namespace:
 
 def input_names(case: Case) -> set[str]:
     commands = [case.prepare, case.ours, case.baseline.command if case.baseline else ""]
-    return set(re.findall(r"\bin/(\S+)", " ".join(commands)))
+    return set(re.findall(r"\bin/([^\s/]+)", " ".join(commands)))
 
 
 def judge(case: Case, ours: Usage, theirs: Optional[Usage]) -> tuple[str, str]:

@@ -88,6 +88,44 @@ rank_one() {
     assert_has "$stderr" "rank 4 at most"
 }
 
+# 6 v 6 samples. A tenth of the rows differ by 3, and values below 23 or so are lost.
+proteins() {
+    awk -v OFS='\t' '
+        function uniform() { return (state = state * 48271 % 2147483647) / 2147483647 }
+        function normal() { return sqrt(-2 * log(uniform())) * cos(6.2831853 * uniform()) }
+        BEGIN {
+            state = 7
+            print "sample", "group" >"samples.tsv"
+            for (j = 1; j <= 12; j++) print $(j + 1) = "s" j, (j <= 6 ? "a" : "b") >"samples.tsv"
+            $1 = "gene"
+            for (i = 0; i <= 1500; i++) {
+                print
+                mean = 25 + 2 * normal()
+                $1 = (i % 10 ? "same" : "up") i
+                for (j = 1; j <= 12; j++) {
+                    value = mean + 0.3 * normal() - (j <= 6 && $1 ~ /^up/ ? 3 : 0)
+                    $(j + 1) = value + 0.7 * normal() < 23 ? "NA" : value
+                }
+            }
+        }'
+}
+
+@test "rows absent from a group are filled low, and filling gives rows of noise no difference" {
+    proteins >holes.tsv
+    try mat-impute --output filled.tsv holes.tsv
+    assert_has "$stderr" "filled low"
+    mat-compare --samples samples.tsv --by group filled.tsv >tests.tsv
+    awk -F'\t' '
+        NR == FNR { absent[$1] = /^up[0-9]*(\tNA)(\tNA)(\tNA)(\tNA)(\tNA)(\tNA)\t[^N]*$/; gappy[$1] = /NA/; next }
+        absent[$1] { rows++; found += $4 > 0 && $6 < 0.01 }
+        /^same/ && gappy[$1] { nulls++; called += $6 < 0.05 }
+        END { print found, rows, called, nulls; exit !(rows > 10 && found > 0.9 * rows && called < 0.07 * nulls) }
+    ' holes.tsv tests.tsv
+    real_holes
+    try mat-impute --output /dev/null holes.tsv
+    [[ $stderr != *"filled low"* ]]
+}
+
 @test "a row without a value is dropped and counted" {
     try mat-impute <(tsv "id a b c" "y NA NA NA" "x 1 2 3")
     assert_prints "id a b c" "x 1 2 3"

@@ -52,6 +52,8 @@ folder_with() {
         'AC22-1 d2 NA 10 a~b22 NA TRUE NA TRUE')"
     total=$(awk -F'\t' 'NR > 1 { sum += $2 } END { print sum }' counts.tsv)
     assert_equal "$(column_of umis sheet.tsv | head -n 1)" $((total + 2 ** 60))
+    mat-import -q --sheet umap.tsv --where donor=d2 lzf.h5ad >/dev/null
+    assert_equal "$(cut -f 1,11- umap.tsv | head -n 2)" "$(tsv 'sample UMAP_1 UMAP_2' 'AC1-1 0.2 0.3')"
     for version in 0.6 0.7; do
         dense --sheet old.tsv $version.h5ad | cmp - counts.tsv
         cut -f 1,2,8 sheet.tsv | cmp - old.tsv

@@ -95,7 +95,8 @@ def write_h5ad() -> None:
     var = pd.DataFrame({"gene_ids": ids}, symbols)
     by_cell = sparse.csr_matrix(counts.T.astype(np.float32))
     anndata.AnnData(by_cell, obs.copy(), var).write_h5ad("csr.h5ad", compression="gzip")
-    anndata.AnnData(by_cell, obs.copy(), var).write_h5ad("lzf.h5ad", compression="lzf")
+    umap = {"X_umap": np.arange(2 * CELLS, dtype=np.float32).reshape(CELLS, 2) / 10}
+    anndata.AnnData(by_cell, obs.copy(), var, obsm=umap).write_h5ad("lzf.h5ad", compression="lzf")
     anndata.AnnData(by_cell.toarray(), obs[[]], var).write_h5ad("dense.h5ad", compression="gzip")
     anndata.AnnData(by_cell.tocsc(), obs[[]], pd.DataFrame({"feature_name": symbols}, ids)
                     ).write_h5ad("csc.h5ad")

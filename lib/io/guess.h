@@ -1,5 +1,5 @@
 /* All that is guessed about a file: its format, separator, header and the meaning of its columns.
- * docs/input.md states the rules. A guess that changes what is read is named in the summary, and a
+ * docs/tables.md states the rules. A guess that changes what is read is named in the summary, and a
  * file with two plausible readings is refused. */
 #ifndef IO_GUESS_H
 #define IO_GUESS_H
