@@ -21,6 +21,7 @@ pc1-score --sets sets.gmt --genes side.tsv @matrix.tsv
 rank-join --column x,y a=ranks.tsv b=@ranks.tsv
 roma --no-report --draws 20 --sets sets.gmt --matrix @matrix.tsv
 set-collapse --sets sets.gmt @md/joint.tsv
+set-compare --sets sets.gmt --samples samples.tsv --by group --dropped side.tsv @matrix.tsv
 shard-merge @shard.tsv'
 
 # make_inputs GENES SAMPLES SETS writes them in the current folder.

@@ -33,7 +33,7 @@ set_of() {
 
 @test "normal scores and likelihood ratios agree with glm.fit" {
     agrees_with_glm default --columns T24,T72
-    assert_equal "$(head -n 1 fits.tsv)" "$(tsv "set n intercept lor_T24 se_T24 p_T24 lor_T72 se_T72 p_T72 lor_T24:T72 se_T24:T72 p_T24:T72 status description")"
+    assert_equal "$(head -n 1 fits.tsv)" "$(tsv "set n intercept lor_T24 se_T24 p_T24 lor_T72 se_T72 p_T72 lor_T24:T72 se_T24:T72 p_T24:T72 status mean_T24 mean_T72 p_alone_T24 p_alone_T72 p_joint leading noise description")"
 }
 
 @test "the paper's model and the quasi test agree with glm.fit" {
@@ -98,4 +98,27 @@ set_of() {
     assert_fails 1 "no column 'z' among gene, x, y"
     try logit-gsa --sets sets.gmt "$EXAMPLE/ranks.tsv"
     assert_fails 1 "no set is left"
+}
+
+@test "a member of negative weight counts with its measurements negated, under every test" {
+    awk -v OFS='\t' 'NR <= 2000 { print $0, NR == 1 ? "c" : NR % 13 }' "$EXAMPLE/ranks.tsv" >ranks.tsv
+    awk -v OFS='\t' 'NR > 1 && NR <= 21 { $2 = -$2; $3 = -$3 } 1' ranks.tsv >negated.tsv
+    awk 'NR == 1 { printf "s\t-" } NR > 1 && NR <= 51 { printf "\t%s[%d]", $1, NR <= 21 ? -2 : 1 }' ranks.tsv >signed.gmt
+    for options in "--test quasi" --quadratic; do
+        # shellcheck disable=SC2086
+        fit_signs() { logit-gsa --transform none --covariates c $options --sets "$@" | cut -f 1-13,16-18; }
+        assert_close <(fit_signs signed.gmt ranks.tsv) <(fit_signs <(sed 's/-2]/1]/g' signed.gmt) negated.tsv) 1e-5
+    done
+}
+
+@test "p_alone is the fit of one column, and the leading genes contribute most" {
+    awk -v OFS='\t' '{ print $0, NR == 1 ? "c" : $2 + NR % 13 }' "$EXAMPLE/ranks.tsv" >ranks.tsv
+    gzip -dc "$EXAMPLE/go-process.gmt.gz" | grep GO:0002181 >set.gmt
+    logit-gsa --sets set.gmt --covariates c --genes genes.tsv ranks.tsv >both.tsv
+    assert_equal "$(column_of p_alone_T72 both.tsv)" \
+        "$(logit-gsa --sets set.gmt --covariates c --columns T72 ranks.tsv | column_of p_T72)"
+    assert_equal "$(head -1 genes.tsv)" "$(tsv "set gene sign T24 T72 contribution")"
+    assert_equal "$(column_of leading both.tsv)" "$(sed 1d genes.tsv | sort -k6,6gr | sed -n 1,10p | cut -f2 | paste -sd,)"
+    assert_equal "$(logit-gsa --sets set.gmt --columns T72 ranks.tsv | column_of leading)" \
+        "$(sed 1d genes.tsv | sort -k5,5g | sed -n 1,10p | cut -f2 | paste -sd,)"
 }

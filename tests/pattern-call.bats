@@ -45,17 +45,37 @@ lower a and higher b than other genes, each in its own right
 two groups: higher a with lower b, and lower a with higher b"
 }
 
+@test "without a significant coefficient the single fits decide, and words say where the genes lie" {
+    tsv "set lor_a lor_b lor_a:b q_a q_b q_a:b mean_a mean_b p_alone_a p_alone_b q_alone_a q_alone_b q_joint noise" \
+        "both 1 -1 1 1 1 1 1 1 0 0 0.01 0.01 1 se" \
+        "one 1 1 1 1 1 1 1 -1 1 0 1 0.01 0.01 none" \
+        "weak 1 1 1 1 1 1 1 -1 1 0 1 0.04 0.5 none" \
+        "contrary 1 -1 1 0 0 1 -0.2 -0.4 0 0 0 0 0 samples" \
+        "hidden 1 -1 1 0 0 1 0.1 -0.1 0.5 0.5 1 1 0 samples" >fits.tsv
+    assert_equal "$(pattern-call --new fits.tsv | cut -f 16- | tr '\t' '|')" "pattern|meaning|new
+q1f|higher a and higher b than other genes|no
+yl|lower b than other genes (in this ranking)|no
+NS|no clear difference from other genes|NA
+q4f|lower a and lower b than other genes; a is high for its b|no
+q4f|a is high for its b; b is low for its a|yes"
+}
+
 @test "one measurement gives xh, xl or NS, and a missing input NA" {
     try pattern-call <(tsv "set lor_t q_t" "a 2 0.01" "b -Inf 0.01" "c 2 0.5" "d NA 0.5" "e 1 NA")
     assert_equal "$(column_of pattern <<<"$output" | xargs)" "xh xl NS NA NA"
     assert_has "$stderr" "2 with a pattern at q < 0.05, 1 NS, 2 NA"
 }
 
-@test "three measurements need a pair, whose order is the axes'" {
+@test "of three measurements none vanishes, and --columns picks a pair and its axes" {
     tsv "set lor_a lor_b lor_c lor_a:b lor_a:c lor_b:c q_a q_b q_c q_a:b q_a:c q_b:c" \
-        "s 1 1 -1 1 1 1 0.01 0.01 0.01 0.01 0.9 0.9" >three.tsv
+        "s 1 1 -1 1 1 1 0.01 0.01 0.01 0.01 0.9 0.9" "t 1 1 -1 1 1 1 1 1 0.01 1 1 1" >three.tsv
     try pattern-call three.tsv
-    assert_fails 2 "more than two measurements" "--columns a,b"
+    assert_equal "$(cut -f 14,16- <<<"$output")" \
+        "$(tsv "pattern pattern_a:b pattern_a:c pattern_b:c" "q1i q1i q4f q4f" "other NS yl yl")"
+    assert_equal "$(column_of meaning <<<"$output")" \
+        "higher a, higher b and lower c than other genes; a and b more alike than in other genes
+lower c than other genes"
+    sed -i 3d three.tsv
     assert_equal "$(pattern-call --columns a,c three.tsv | column_of pattern)" q4f
     assert_equal "$(pattern-call --columns c,a three.tsv | column_of pattern)" q2f
 }

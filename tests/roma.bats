@@ -28,7 +28,8 @@ listing() {
     pc1-score --sets sets.gmt --center standard --activity activity.tsv --genes genes.tsv expr.tsv |
         null-grid --matrix expr.tsv --draws 50 --seed 7 | bh-adjust --method by |
         set-collapse --genes genes.tsv | cmp - new/out/scores.tsv
-    mat-compare --samples samples.tsv --by hours --contrast T24,T0 activity.tsv |
+    set-compare --sets sets.gmt --samples samples.tsv --by hours --contrast T24,T0 \
+        --activity activity.tsv expr.tsv |
         bh-adjust --method by | cmp - new/out/groups.tsv
     assert_has "$(cat new/out/run.tsv)" "$(tsv "bh-adjust.method by")" "$(tsv "pc1-score.z-max 3")" \
         "$(tsv "pc1-score.center standard")" "$(tsv "option.contrast T24,T0")"
@@ -68,7 +69,7 @@ listing() {
     quick --out out
     cp -r out before
     try quick --out out --seed 2 --samples samples.tsv --by sex
-    assert_fails 1 "mat-compare: samples.tsv" "no column 'sex'"
+    assert_fails 1 "set-compare: samples.tsv" "no column 'sex'"
     try quick --out out --min-p small
     assert_fails 2 "null-grid: --min-p takes"
     try roma --matrix absent.tsv --sets sets.gmt --out deep/new/out/
@@ -159,7 +160,7 @@ listing() {
     try quick --out out --quiet --samples <(sed 2d samples.tsv) --by hours
     assert_equal "$status" 0
     assert_equal "${#stderr_lines[@]}" 1
-    assert_has "$stderr" "warning: 1 sample of out/activity.tsv is not in /dev/fd/"
+    assert_has "$stderr" "warning: 1 sample of expr.tsv is not in /dev/fd/"
 }
 
 @test "bad usage is refused in one line" {

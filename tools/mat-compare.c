@@ -14,7 +14,7 @@ typedef struct {
     DesignOptions design;
     const char *noise;
     size_t shuffles;
-    bool allow_counts;
+    bool skip_constant, allow_counts;
 } Settings;
 
 static Invocation read_options(Settings *settings, int argc, char **argv)
@@ -26,6 +26,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"test", "moderated|welch|ks|wilcoxon", "the test of the groups", .choice = &design->test},
         {"signed", NULL, "give a stat whose sign is the direction, whatever the test",
          .flag = &design->needs_sign},
+        {"skip-constant", NULL, "give NA to rows that do not vary, and leave them out of the prior",
+         .flag = &settings->skip_constant},
         {"noise", "FILE", "write each sample's share of each row's noise, for logit-gsa",
          .output = &settings->noise},
         {"permute", "N", "write instead a matrix of the stat and N more, under shuffled labels",
@@ -48,6 +50,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     if (settings->shuffles && (design->each || design->contrasts.count > 1))
         fail_usage("--permute takes one contrast at a time; runs with one --seed share their "
                    "shuffles");
+    if (settings->skip_constant && (settings->shuffles || design->test != TEST_MODERATED))
+        fail_usage("--skip-constant is for --test moderated without --permute; drop it");
     design->needs_sign |= settings->noise != NULL;
     design->is_shuffled = settings->shuffles;
     return invocation;
@@ -153,9 +157,9 @@ int main(int argc, char **argv)
     Replicates replicates = replicates_of(&experiment, &matrix);
     Comparison *comparisons = NEW(Comparison, experiment.count);
     for (size_t c = 0; c < experiment.count; c++) {
-        comparisons[c] =
-            replicates_compare(&replicates, &experiment.tests[c].design,
-                               (CompareOptions){.noise_columns = noise ? SIZE_MAX : 0});
+        comparisons[c] = replicates_compare(
+            &replicates, &experiment.tests[c].design,
+            (CompareOptions){settings.skip_constant, .noise_columns = noise ? SIZE_MAX : 0});
         if (c > 0) { /* the groups' means are the same for every contrast */
             free(comparisons[c].means);
             comparisons[c].means = NULL;

@@ -2,27 +2,37 @@
 source tools/pipeline.sh # make puts its text here
 
 name=md-gsa
-usage="Usage: md-gsa [options] --ranks FILE --sets GMT --out DIR
+usage="Usage: md-gsa [options] --matrix FILE --samples FILE --by COLUMN --sets GMT --out DIR
+       md-gsa [options] --ranks FILE --sets GMT --out DIR
 
-Run MD-GSA from gene rankings, or from matrices and sample sheets, to the
+Run MD-GSA from matrices and sample sheets, or from gene rankings, to the
 pattern of each gene set and a report."
-example="  md-gsa --ranks ranks.tsv --sets go.gmt --out results
-  md-gsa --matrix expr.tsv --samples samples.tsv --by hours \\
-      --contrast T24,T0 --contrast T72,T0 --sets go.gmt --out results"
+example="  md-gsa --matrix expr.tsv --samples samples.tsv --by hours \\
+      --contrast T24,T0 --contrast T72,T0 --sets go.gmt --out results
+  md-gsa --ranks ranks.tsv --sets go.gmt --out results"
 
-define ranks FILE 'a table of genes with a column for each measurement'
-define sets GMT 'the gene sets (required)'
+define sets GMT... 'the gene sets; may be repeated (required)'
 define out DIR 'the folder for the results (required)'
-define columns X,Y 'the measurements to use; with --matrix, their names'
-define covariates A,B 'adjust for these columns of the ranks'
-define matrix FILE... 'genes by samples, in place of --ranks; give this and the next four once,' \
-    'or once for each measurement'
+define matrix FILE... 'genes by samples; give this and the next six once, or once for each' \
+    'measurement'
 define samples FILE... 'the sample sheet'
-define by COLUMN... 'its column of groups, or of numbers for a trend'
-define contrast B,A... 'test group B minus group A'
+define by COLUMN... 'its column of groups, or of numbers for a trend; A:B crosses two'
+define contrast B,A... 'test group B minus group A, or arithmetic on groups'
 define adjust A,B... 'allow for these columns: batches, pairs or covariates'
-define permute N 'with --matrix, take p-values from this many shuffles of the labels; 0 for none' \
-    '(default: 1000)'
+define within COLUMN... 'compare only within the batches or donors of this column'
+define unit COLUMN... 'the independent replicate, such as the donor of cells; or none'
+define each '' 'test each group against the rest'
+define factors A,B 'take the numbers in these columns as names of groups'
+define numeric A,B 'take the numbers in these columns as quantities'
+define allow-counts '' 'go on although the values do not look like logs, or a sample broken'
+define permute N 'take p-values from this many shuffles of the labels, not from the noise; 0 takes' \
+    'genes as independent'
+define ranks FILE "a table of genes with a column for each measurement; with --matrix, another" \
+    "program's statistics for its contrasts"
+define columns X,Y 'the measurements to use; without --ranks, their names'
+define covariates A,B 'adjust for these columns of the ranks'
+define correlation R "with se_ columns alone, the correlation of members' noise; 0 takes genes as" \
+    'independent (default: 0.1)'
 define transform 'rank|standard|none' 'turn each column into normal scores or z-scores (default:' \
     'rank)'
 define test 'lr|wald|quasi' 'likelihood ratio, Wald, or Wald with Pearson dispersion (default: lr)'
@@ -32,103 +42,93 @@ define max N 'drop sets with more genes (default: 500)'
 define alpha LEVEL 'a coefficient counts when its q is below this (default: 0.05)'
 read_options "$@"
 
-PER_MEASUREMENT=(matrix samples by contrast adjust)
-names=() permuted=()
+DESIGN=(matrix samples by adjust within unit)
+names=() allowance=()
 
-# Without --columns, each measurement is named after the option that tells it from the others.
-name_measurements() {
-    local count=0 key telling label i
-    for key in adjust samples matrix by contrast; do
-        ((${times[$key]-0} < count)) || count=${times[$key]-0} telling=$key
+# Sets $runs, the number of runs of mat-compare. One serves all the contrasts of one design.
+count_runs() {
+    local key most=0
+    for key in "${DESIGN[@]}" contrast; do
+        ((${times[$key]-0} <= most)) || most=${times[$key]} telling=$key
     done
-    for key in "${PER_MEASUREMENT[@]}"; do
-        ((${times[$key]-0} <= 1 || ${times[$key]-0} == count)) ||
-            fail_usage "--$key is given ${times[$key]} times and --$telling $count; give it once, or as often"
+    runs=1
+    for key in "${DESIGN[@]}" contrast; do
+        ((${times[$key]-0} <= 1 || ${times[$key]-0} == most)) ||
+            fail_usage "--$key is given ${times[$key]} times and --$telling $most; give it once, or as often"
+        [[ $key == contrast ]] || ((${times[$key]-0} <= 1)) || runs=$most
     done
-    for ((i = 0; i < count; i++)); do
-        label=${option[$telling,$i]}
-        case $telling in
-        matrix | samples) label=${label##*/} && label=${label%%.*} ;;
-        contrast) label=${label//,/_vs_} ;;
-        esac
-        label=${label//[,=:]/_}
-        given contrast || { [[ $telling == by ]] && label=% || label+=_%; }
-        given columns || [[ $label != [!-]* || " ${names[*]} " == *" $label "* && $label != % ]] || names+=("$label")
-    done
-    ((${#names[@]} == count)) ||
-        fail_usage "give $count different names with --columns, one for each measurement"
+    ((${times[contrast]-0} < most)) || telling=contrast
+    if ((${#names[@]})) || [[ ${option[permute]-0} != 0 ]]; then
+        ! given each || fail_usage "--each goes with neither --permute nor --columns; name each --contrast"
+        runs=$most
+    fi
+    ((${#names[@]} == 0 || ${#names[@]} == runs)) ||
+        fail_usage "give $runs different names with --columns, one for each measurement"
+}
+
+# Without --columns, a measurement is named after what tells it from the others, and after both
+# sides of its contrast unless the user has stated them. rank-join puts those in place of the %.
+name_run() {
+    label=${names[$1]-%}
+    ((${#names[@]} == 0 && runs > 1)) && [[ $telling != contrast ]] || return 0
+    label=${option[$telling,$1]}
+    [[ $telling != matrix && $telling != samples ]] || { label=${label##*/} && label=${label%%.*}; }
+    label=${label//[,=:]/_}
+    [[ $label == [!-]* && " ${tables[*]}" != *" $label"[=_]* ]] ||
+        fail_usage "give $runs different names with --columns, one for each measurement"
+    if given each || ! given contrast; then label+=_%; fi
 }
 
 rank_genes() {
-    local i passed matrix tables=()
-    for i in "${!names[@]}"; do
-        passed="samples,$i by,$i contrast,$i adjust,$i"
-        matrix=${option[matrix,$i]-${option[matrix]}}
-        stage mat-compare "$passed" --signed "$matrix"
+    local i passed matrix label tables=() noise=()
+    for ((i = 0; i < runs; i++)); do
+        passed="${DESIGN[*]/%/,$i} contrast each factors numeric allow-counts"
+        passed=${passed#* } matrix=${option[matrix,$i]-${option[matrix]}}
+        ((runs == 1)) || passed=${passed/contrast/contrast,$i}
+        given permute || noise=(--skip-constant --noise "$tmp/noise$((i + 1)).tsv")
+        allowance+=("${noise[@]:1}")
+        name_run "$i"
+        tables+=("$label=$tmp/tests$((i + 1)).tsv")
+        stage mat-compare "$passed" --signed "${noise[@]}" "$matrix"
         into "$tmp/tests$((i + 1)).tsv"
-        tables+=("${names[i]}=$tmp/tests$((i + 1)).tsv")
-        [[ ${option[permute]-} != 0 ]] || continue
-        stage mat-compare "$passed seed" --signed --permute "${option[permute]-1000}" "$matrix"
+        [[ ${option[permute]-0} != 0 ]] || continue
+        stage mat-compare "$passed seed" --signed --permute "${option[permute]}" "$matrix"
         into "$tmp/shuffled$((i + 1)).tsv"
-        permuted+=(--permuted "$tmp/shuffled$((i + 1)).tsv")
+        allowance+=(--permuted "$tmp/shuffled$((i + 1)).tsv")
     done
+    [[ ${option[permute]-} != 0 ]] || given correlation || allowance=(--correlation 0)
+    given ranks && return
     stage rank-join ignore-case "${tables[@]}"
     into "$work/ranks.tsv"
     set_option ranks "$work/ranks.tsv"
-    [[ ${names[*]} != *%* ]] || names=()
-}
-
-# logit-gsa has chosen the measurements. k of them give k + k (k - 1) / 2 coefficients, theirs first.
-read_names() {
-    local header cell terms=() k=0
-    IFS=$'\t' read -r -a header <"$1"
-    for cell in "${header[@]}"; do [[ $cell != lor_* ]] || terms+=("${cell#lor_}"); done
-    while ((k * (k + 1) / 2 < ${#terms[@]})); do k=$((k + 1)); done
-    names=("${terms[@]:0:k}")
-    for cell in "${names[@]}"; do
-        [[ $cell != *,* ]] || fail "the measurement '$cell' has a comma in its name; rename its column"
-    done
 }
 
 require sets out
-only_with matrix samples by contrast adjust permute
+only_with matrix "${DESIGN[@]:1}" contrast each factors numeric allow-counts permute
 only_with ranks covariates
-given columns && IFS=, read -r -a names <<<"${option[columns]}"
 tools=(logit-gsa bh-adjust pattern-call set-collapse)
 if given matrix; then
-    given ranks && fail_usage "give --ranks or --matrix, not both"
     require samples by
-    name_measurements
+    if given ranks; then
+        ! given permute || fail_usage "--permute cannot shuffle --ranks; leave one of them out"
+    elif given columns; then
+        IFS=, read -r -a names <<<"${option[columns]}"
+    fi
+    count_runs
     tools+=(mat-compare rank-join)
 else
-    require ranks
+    given ranks || fail_usage "--matrix or --ranks is required; see '$name --help'"
 fi
 given no-report || tools+=(gsa-report)
 start "${tools[@]}"
-
-# Even a dry run needs the measurements' names, which only the first fit can tell.
-[[ ${names[*]-%} != *%* ]] || option[must-run]=yes
 spool ranks sets matrix samples
 record_file ranks sets
 given matrix && rank_genes
 
-fitting='sets covariates transform test quadratic min max ignore-case'
-stage logit-gsa "$fitting columns" "${permuted[@]}" --dropped "$work/dropped.tsv" "${option[ranks]}"
+stage logit-gsa 'sets columns covariates correlation transform test quadratic min max ignore-case' \
+    "${allowance[@]}" --dropped "$work/dropped.tsv" "${option[ranks]}"
 stage bh-adjust ''
-into "$tmp/joint.tsv"
-((${#names[@]})) || read_names "$tmp/joint.tsv"
-option[must-run]=
-
-singles=()
-for i in "${!names[@]}"; do
-    stage logit-gsa "$fitting" --columns "${names[i]}" "${permuted[@]:2*i:2}" "${option[ranks]}"
-    stage bh-adjust ''
-    into "$tmp/single$((i + 1)).tsv"
-    singles+=(--single "$tmp/single$((i + 1)).tsv")
-done
-
-set_option columns "${names[0]}${names[1]:+,${names[1]}}"
-stage pattern-call 'columns alpha' "${singles[@]}" "$tmp/joint.tsv"
+stage pattern-call alpha --new
 stage set-collapse 'sets ignore-case' --universe "${option[ranks]}"
 into "$work/patterns.tsv"
 

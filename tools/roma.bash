@@ -13,10 +13,14 @@ define matrix FILE 'genes by samples, dense or sparse (required)'
 define sets GMT 'the gene sets (required)'
 define out DIR 'the folder for the results (required)'
 define samples FILE 'a sample sheet, for --by and --within'
-define by COLUMN 'test the activities against its column of groups, or of numbers for a trend'
-define contrast B,A... 'test group B minus group A; may be repeated'
+define by COLUMN 'compare the sets between its groups, or along its numbers; A:B crosses two'
+define contrast B,A... 'test group B minus group A, or arithmetic on groups; may be repeated'
+define each '' 'test each group against the rest'
 define adjust A,B 'allow for these columns: batches, pairs or covariates'
-define test 'moderated|welch|ks|wilcoxon' 'the test of the groups (default: moderated)'
+define unit COLUMN 'the independent replicate, such as the donor of cells; or none'
+define factors A,B 'take the numbers in these columns as names of groups'
+define numeric A,B 'take the numbers in these columns as quantities'
+define test 'moderated|welch|ks|wilcoxon' 'the test behind p_activity (default: moderated)'
 define impute '' 'fill missing cells first, with mat-impute'
 define center-by 'rows|columns|both' 'centre the matrix first, with mat-center'
 define within COLUMN 'centre each gene within each batch or donor first'
@@ -35,13 +39,14 @@ define allow-counts '' 'go on although the values look like raw counts'
 read_options "$@"
 
 require matrix sets out
-only_with samples by within contrast adjust test
-only_with by contrast adjust test
+design=(contrast each adjust unit factors numeric test)
+only_with samples by within "${design[@]}"
+only_with by "${design[@]}"
 given within || only_with by samples
 centring=${option[center-by]-}${option[within]-}
 
 tools=(${option[impute]:+mat-impute} ${centring:+mat-center} pc1-score null-grid bh-adjust
-    set-collapse ${option[by]:+mat-compare})
+    set-collapse ${option[by]:+set-compare mat-compare})
 given no-report || tools+=(gsa-report)
 start "${tools[@]}"
 spool matrix sets samples
@@ -69,7 +74,9 @@ stage set-collapse '' --genes "$work/genes.tsv"
 into "$work/scores.tsv"
 
 if given by; then
-    stage mat-compare 'samples by contrast adjust test' "$work/activity.tsv"
+    extra[set-compare]+=${extra[mat-compare]-} # it takes mat-compare's options
+    stage set-compare "sets samples by within ${design[*]} min max ignore-case allow-counts" \
+        --activity "$work/activity.tsv" "$matrix"
     stage bh-adjust ''
     into "$work/groups.tsv"
 fi

@@ -13,7 +13,8 @@ enum { MOST_NOISE_COLUMNS = 4096 };
 
 typedef struct {
     DesignOptions design;
-    const char *sets, *activity, *dropped;
+    StringList sets;
+    const char *activity, *dropped;
     size_t min, max;
     bool ignore_case, allow_counts;
 } Settings;
@@ -22,7 +23,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 {
     *settings = (Settings){.min = 8, .max = 1000};
     const Option options[] = {
-        COLLECTION_SETS_OPTION(&settings->sets),
+        COLLECTION_ALL_SETS_OPTION(&settings->sets),
         DESIGN_OPTIONS(&settings->design),
         {"activity", "FILE", "test these scores from pc1-score too, and add p_activity",
          .input = &settings->activity},
@@ -237,7 +238,7 @@ int main(int argc, char **argv)
     SetRun run = {&settings,
                   &matrix,
                   &experiment,
-                  gmt_read(settings.sets, &universe),
+                  gmt_read_all(settings.sets, &universe, REPEATS_REFUSE),
                   .results = NEW(ContrastResults, experiment.count),
                   .digits = invocation.digits};
     test_sets(&run);
@@ -262,6 +263,7 @@ int main(int argc, char **argv)
     }
     free(run.results);
     free(run.kept.sets);
+    free((void *)settings.sets.items);
     free((void *)settings.design.contrasts.items);
     buffer_free(&sets);
     arena_free(&run.arena);

@@ -10,6 +10,7 @@ complete -c mat-compare -l factors -x -d 'take the numbers in these columns as n
 complete -c mat-compare -l numeric -x -d 'take the numbers in these columns as quantities'
 complete -c mat-compare -l test -x -a 'moderated welch ks wilcoxon' -d 'the test of the groups'
 complete -c mat-compare -l signed -d 'give a stat whose sign is the direction, whatever the test'
+complete -c mat-compare -l skip-constant -d 'give NA to rows that do not vary, and leave them out of the prior'
 complete -c mat-compare -l noise -r -d 'write each sample\'s share of each row\'s noise, for logit-gsa'
 complete -c mat-compare -l permute -x -d 'write instead a matrix of the stat and N more, under shuffled labels'
 complete -c mat-compare -l allow-counts -d 'go on although the values do not look like logs, or a sample broken'

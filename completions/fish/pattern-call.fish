@@ -1,8 +1,9 @@
 # `make manual` writes this file from --help.
 complete -c pattern-call -l alpha -x -d 'a coefficient counts when its q is below this'
 complete -c pattern-call -l use -x -a 'q p' -d 'judge by adjusted or by raw p-values'
-complete -c pattern-call -l columns -x -d 'the pair of measurements, needed when there are more than two'
-complete -c pattern-call -l single -r -d 'the results of one measurement alone; give it for each, to add the column new'
+complete -c pattern-call -l columns -x -d 'call only this pair of measurements'
+complete -c pattern-call -l new -d 'add the column new: whether no measurement finds the set alone'
+complete -c pattern-call -l single -r -d 'take new from these results of one measurement; give it for each'
 complete -c pattern-call -l replace -d 'drop input columns that have the names of the added ones'
 complete -c pattern-call -s o -l output -r -d 'write the result here, not to standard output'
 complete -c pattern-call -s t -l threads -x -d 'threads to use'

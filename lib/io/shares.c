@@ -54,6 +54,7 @@ void shares_write(const Experiment *experiment, const Comparison *comparisons, c
 typedef struct {
     Matrix matrix;
     MatrixReader *reader;
+    size_t first, end;         /* of its contrasts */
     size_t *contrast, *sample; /* by column, among those of all files */
 } ShareFile;
 
@@ -86,6 +87,8 @@ static void read_header(ShareFile *file, Names *samples, double *dfs, double *sd
         dfs[size_min(*found, NOISE_MOST_SOURCES)] = take_setting(&rest, "df=", matrix->file);
         sds[size_min(*found, NOISE_MOST_SOURCES)] = take_setting(&rest, "sd=", matrix->file);
     }
+    file->first = first;
+    file->end = *found;
     file->contrast = NEW(size_t, matrix->columns);
     file->sample = NEW(size_t, matrix->columns);
     for (size_t j = 0, number = 1; j < matrix->columns; j++) {
@@ -119,6 +122,8 @@ static void read_rows(ShareFile *file, const Universe *universe, const double *s
         fail("%s has the noise of only %zu of %zu genes: %s", matrix->file, matched, genes,
              buffer_string(&why));
     }
+    for (size_t c = file->first; c < file->end; c++)
+        noises[c].part = noise_mean_square(&noises[c], matched);
     if (matched < genes)
         message_note("%zu genes are not in %s, and count as independent", genes - matched,
                      matrix->file);

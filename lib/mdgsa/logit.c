@@ -1,7 +1,8 @@
 #include "mdgsa/logit.h"
 
-#include <gsl/gsl_cdf.h>
-#include <gsl/gsl_errno.h>
+#include "base/memory.h"
+#include "stats/tails.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -24,6 +25,7 @@ static const double LEAST_PIVOT = 1e-14, LIKELIHOOD_ROUNDING = 1e-13, LARGEST_SU
 typedef struct {
     const LogitModel *model;
     Precision precision;
+    Rule correction;                  /* for the members that are negated */
     double totals[MOST_TERMS];        /* the members' rows summed; the first is their number */
     double log_odds, null_likelihood; /* of the intercept alone */
 } SetStatistics;
@@ -77,10 +79,9 @@ static double variance_of(const Estimate *estimate, size_t size, const double *c
     return variance;
 }
 
-static void sum_members(SetStatistics *set, const LogitModel *model, const uint32_t *members,
-                        size_t count)
+static void sum_members(SetStatistics *set, const LogitModel *model, const SignedSet *members)
 {
-    size_t size = model->size;
+    size_t size = model->size, count = members->size;
     double inside = (double)count, share = inside / (double)model->genes;
     set->model = model;
     set->null_likelihood = inside * log(share) + (double)(model->genes - count) * log1p(-share);
@@ -88,7 +89,12 @@ static void sum_members(SetStatistics *set, const LogitModel *model, const uint3
     memset(set->totals, 0, size * sizeof(double));
     for (size_t i = 0; i < count; i++)
         for (size_t t = 0; t < size; t++)
-            set->totals[t] += model->rows[members[i] * size + t];
+            set->totals[t] += model->rows[members->genes[i] * size + t];
+    Rule *correction = &set->correction;
+    *correction = model_negate(model, members);
+    for (size_t t = 1; correction->count && t < size; t++)
+        set->totals[t] += dot(correction->columns + t * correction->count, correction->weights,
+                              correction->count);
 }
 
 /* The fit of the intercept alone, on the coarsest rule. */
@@ -112,7 +118,8 @@ typedef struct {
 static double evaluate(Newton *newton, const double *coefficients)
 {
     const Rule *rule = &newton->set->model->rules[newton->estimate->rule];
-    model_log_partition(rule, newton->size, coefficients, &newton->partition);
+    model_log_partition(rule, &newton->set->correction, newton->size, coefficients,
+                        &newton->partition);
     return dot(coefficients, newton->set->totals, newton->size) - newton->partition.value;
 }
 
@@ -264,14 +271,11 @@ static FitStatus maximise(const SetStatistics *set, const double *constraint, Es
     return iterate_exact(&newton);
 }
 
-enum { SETS_PER_TASK = 8 };
+enum { SETS_PER_TASK = 8, SETS_WORTH_THREADS = 500 };
 
-SetResult *logit_results_new(const LogitModel *model, size_t count)
+static double root_of_loss(double full, double reduced)
 {
-    SetResult *results = memory_new(count, sizeof(SetResult) + model->tested * sizeof(TermResult));
-    for (size_t s = 0; s < count; s++)
-        results[s].terms = (TermResult *)(results + count) + s * model->tested;
-    return results;
+    return full < reduced ? 0 : sqrt(2 * (full - reduced));
 }
 
 /* The root of twice the loss in log-likelihood without a term. That model starts where the full
@@ -291,15 +295,16 @@ static double likelihood_ratio(const SetStatistics *set, const Estimate *full, F
     }
     if (maximise(set, term, &reduced) == FIT_NOT_CONVERGED)
         return NAN;
-    return sqrt(2 * fmax(full->log_likelihood - reduced.log_likelihood, 0));
+    return root_of_loss(full->log_likelihood, reduced.log_likelihood);
 }
 
-static void fit_set(const LogitModel *model, LogitTest test, Precision precision,
-                    const GeneSet *members, SetResult *result)
+/* Fills in the tested terms, and returns the gain in log-likelihood over the intercept alone. */
+static double fit_model(const LogitModel *model, LogitTest test, Precision precision,
+                        const SignedSet *members, SetResult *result)
 {
     size_t size = model->size;
     SetStatistics set;
-    sum_members(&set, model, members->genes, members->size);
+    sum_members(&set, model, members);
     set.precision = precision;
     Estimate full;
     start_estimate(&set, &full);
@@ -307,38 +312,104 @@ static void fit_set(const LogitModel *model, LogitTest test, Precision precision
     result->intercept = dot(model->to_terms, full.coefficients, size);
 
     double dispersion = 1, unused[MOST_TERMS];
-    if (test == TEST_QUASI && status == FIT_OK)
-        dispersion = model_pearson(model, full.coefficients, members->genes, members->size) /
+    if (test == TEST_QUASI && status == FIT_OK && model->tested)
+        dispersion = model_pearson(model, &set.correction, full.coefficients, members) /
                      (double)(model->genes - size);
     for (size_t t = 1; t <= model->tested; t++) {
         const double *term = model->to_terms + t * size;
-        double coefficient = dot(term, full.coefficients, size);
+        double coefficient = dot(term, full.coefficients, size), unit = model->units[t], z = NAN;
         double error =
             status == FIT_OK ? sqrt(dispersion * variance_of(&full, size, term, unused)) : NAN;
-        double z = test == TEST_LR && status != FIT_NOT_CONVERGED
-                       ? likelihood_ratio(&set, &full, status, term)
-                       : fabs(coefficient) / error;
+        if (test != TEST_LR)
+            z = fabs(coefficient) / error;
+        else if (status != FIT_NOT_CONVERGED)
+            z = size == 2 ? root_of_loss(full.log_likelihood, set.null_likelihood)
+                          : likelihood_ratio(&set, &full, status, term);
+        double mean = dot(term, set.totals, size) / (set.totals[0] * dot(term, term, size));
         result->terms[t - 1] =
-            (TermResult){coefficient / model->units[t], error / model->units[t], NAN, z};
+            (TermResult){coefficient / unit, error / unit, NAN, z, mean * unit, {1, INFINITY}};
     }
+    model_free_rule(&set.correction);
+    return status == FIT_NOT_CONVERGED ? NAN : full.log_likelihood - set.null_likelihood;
 }
 
-void logit_fit_sets(const LogitModel *model, LogitTest test, Precision precision, KeptSets kept,
-                    SetResult *results)
+static void fit_set(const LogitModels *models, LogitTest test, Precision precision,
+                    const SignedSet *set, SetResult *result)
 {
-#pragma omp parallel for schedule(dynamic, SETS_PER_TASK) if (kept.count > SETS_PER_TASK)
-    for (size_t s = 0; s < kept.count; s++)
-        fit_set(model, test, precision, kept.sets[s], &results[s]);
+    double gain = fit_model(&models->full, test, precision, set, result), untested = 0;
+    size_t measurements = models->full.measurements;
+    for (size_t v = 0; measurements > 1 && v < measurements; v++)
+        fit_model(&models->singles[v], test, precision, set,
+                  &(SetResult){.terms = result->terms + models->alone + v});
+    if (models->null.size)
+        untested = fit_model(&models->null, test, precision, set, &(SetResult){0});
+    result->terms[models->joint] =
+        (TermResult){NAN, NAN, NAN, root_of_loss(gain, untested), NAN, {1, INFINITY}};
+    if (measurements == 1)
+        result->terms[models->alone] = result->terms[models->joint] = result->terms[0];
 }
 
-void logit_p_values(const LogitModel *model, LogitTest test, SetResult *results, size_t count)
+SetResult *logit_fit_sets(const LogitModels *models, LogitTest test, Precision precision,
+                          const SignedSet *sets, size_t count)
 {
-    gsl_set_error_handler_off();
-    double freedom = (double)(model->genes - model->size);
+    size_t tests = models->joint + 1;
+    SetResult *results = memory_new(count, sizeof(SetResult) + tests * sizeof(TermResult));
+#pragma omp parallel for schedule(dynamic, SETS_PER_TASK) if (count > SETS_PER_TASK)
+    for (size_t s = 0; s < count; s++) {
+        results[s].terms = (TermResult *)(results + count) + s * tests;
+        fit_set(models, test, precision, &sets[s], &results[s]);
+    }
+    return results;
+}
+
+void logit_p_values(const LogitModels *models, LogitTest test, SetResult *results, size_t count)
+{
+    tails_prepare();
+    double tested = (double)models->full.tested;
+#pragma omp parallel for if (count > SETS_WORTH_THREADS)
     for (size_t s = 0; s < count; s++)
-        for (TermResult *term = results[s].terms; term < results[s].terms + model->tested; term++)
-            term->p = test == TEST_QUASI && !isnan(term->z) ? 2 * gsl_cdf_tdist_Q(term->z, freedom)
-                                                            : erfc(term->z * M_SQRT1_2);
+        for (size_t t = 0; t <= models->joint; t++) {
+            TermResult *term = &results[s].terms[t];
+            bool is_single = t >= models->alone && t < models->joint && tested > 1;
+            const LogitModel *model = is_single ? models->singles : &models->full;
+            double z = term->z / sqrt(term->inflation.factor), df = term->inflation.df;
+            if (t == models->joint && tested > 1)
+                term->p = tails_f(z * z / tested, tested, df);
+            else if (test == TEST_QUASI)
+                term->p = 2 * tails_t(z, fmin(df, (double)(model->genes - model->size)));
+            else
+                term->p = 2 * tails_t(z, df);
+        }
+}
+
+LogitModels logit_models_new(Formula formula, const double *variables, size_t genes)
+{
+    size_t all = formula.measurements, covariates = formula.covariates * genes;
+    LogitModels models = {model_new(formula, variables, genes)};
+    models.alone = models.full.tested;
+    models.joint = models.alone + all;
+    if (models.full.collinear || all == 1)
+        return models;
+    double *own = NEW(double, genes + covariates);
+    memcpy(own + genes, variables + all * genes, covariates * sizeof *own);
+    for (size_t v = 0; v < all; v++)
+        models.singles[v] =
+            model_new((Formula){1, formula.covariates, formula.quadratic},
+                      memcpy(own, variables + v * genes, genes * sizeof *own), genes);
+    if (formula.quadratic)
+        models.null = model_new((Formula){all, formula.covariates, true, true}, variables, genes);
+    else if (formula.covariates)
+        models.null = model_new((Formula){0, formula.covariates}, own + genes, genes);
+    free(own);
+    return models;
+}
+
+void logit_models_free(LogitModels *models)
+{
+    model_free(&models->full);
+    model_free(&models->null);
+    for (size_t v = 0; v < MOST_MEASUREMENTS; v++)
+        model_free(&models->singles[v]);
 }
 
 const char *logit_status_name(FitStatus status)

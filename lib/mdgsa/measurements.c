@@ -3,22 +3,16 @@
 #include "base/memory.h"
 #include "stats/blas.h"
 #include "stats/center.h"
-#include "stats/order.h"
+#include "stats/competitive.h"
 
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 void transform_values(double *values, size_t count, Transform transform)
 {
     if (transform == TRANSFORM_STANDARD)
         center_matrix(values, 1, count, (Centering){.center_rows = true, .scale_rows = true});
-    if (transform != TRANSFORM_RANK)
-        return;
-    Ranked *scratch = NEW(Ranked, 2 * count);
-    order_rank(values, count, scratch);
-    for (size_t i = 0; i < count; i++)
-        values[i] = gsl_cdf_ugaussian_Pinv((values[i] - 0.5) / (double)count);
-    free(scratch);
+    else if (transform == TRANSFORM_RANK)
+        competitive_normal_scores(values, count);
 }
 
 static bool lists(Columns list, size_t column)
@@ -84,10 +78,15 @@ static void choose_columns(Measurements *measurements, MeasurementChoice choice)
     if (own.count > MOST_MEASUREMENTS || covariates.count > MOST_COVARIATES)
         fail_usage("a model takes at most %d measurements and %d covariates", MOST_MEASUREMENTS,
                    MOST_COVARIATES);
-    for (size_t i = 0; i < own.count; i++)
+    for (size_t i = 0; i < own.count; i++) {
+        const char *name = table->layout.names[own.columns[i]];
         if (lists(covariates, own.columns[i]))
-            fail_usage("'%s' is in both --columns and --covariates; choose one",
-                       table->layout.names[own.columns[i]]);
+            fail_usage("'%s' is in both --columns and --covariates; choose one", name);
+        if (!choice.fitted[0] && strcmp(name, "joint") == 0)
+            fail_at(layout_place(&table->layout, 0, own.columns[i]),
+                    "p_joint is the test of all terms, so no measurement can have this name; "
+                    "rename it");
+    }
     measurements->formula = (Formula){own.count, covariates.count, choice.quadratic};
     memcpy(measurements->columns, own.columns, own.count * sizeof(size_t));
     memcpy(measurements->columns + own.count, covariates.columns,
@@ -138,6 +137,29 @@ static void take_variable(Measurements *measurements, size_t variable, const dou
                 "this column is constant, so it cannot tell genes apart; leave it out");
 }
 
+/* The mean squared error over the variance of the values as they were read, at most 1. */
+static double find_noise_share(const Measurements *measurements, size_t variable)
+{
+    const Table *table = &measurements->table;
+    size_t column = errors_of(&table->layout, measurements->columns[variable]);
+    if (column == NOT_FOUND)
+        return 0;
+    const double *values = measurements_values(measurements, variable);
+    double *errors = table_numbers(table, column);
+    double count = 0, mean = 0, squares = 0, known = 0, noise = 0;
+    for (size_t gene = 0; gene < measurements->genes.count; gene++) {
+        double error = errors[measurements->rows[gene]], distance = values[gene] - mean;
+        if (!isfinite(distance))
+            continue;
+        mean += distance / ++count;
+        squares += distance * (values[gene] - mean);
+        known += isfinite(error) != 0;
+        noise += isfinite(error) ? error * error : 0;
+    }
+    free(errors);
+    return known > 0 ? fmin(1, noise / known / (squares / (count - 1))) : 0;
+}
+
 Measurements measurements_read(const char *path, MeasurementChoice choice)
 {
     Measurements measurements = {table_read(path), .transform = choice.transform};
@@ -156,6 +178,8 @@ Measurements measurements_read(const char *path, MeasurementChoice choice)
     measurements.values = NEW(double, (variables * genes));
     for (size_t v = 0; v < variables; v++) {
         take_variable(&measurements, v, columns[v]);
+        if (v < measurements.formula.measurements)
+            measurements.noise_shares[v] = find_noise_share(&measurements, v);
         free(columns[v]);
     }
 #pragma omp parallel for if (genes > 1000)
@@ -179,23 +203,24 @@ void measurements_add_term(Buffer *out, const Measurements *measurements, ModelT
                       measurements_name(measurements, term.variables[k]));
 }
 
-LogitModel measurements_model(const Measurements *measurements)
+LogitModels measurements_models(const Measurements *measurements)
 {
     blas_prepare();
     const char *file = measurements->table.layout.file;
-    LogitModel model =
-        model_new(measurements->formula, measurements->values, measurements->genes.count);
-    if (model.genes <= model.size)
+    LogitModels models =
+        logit_models_new(measurements->formula, measurements->values, measurements->genes.count);
+    const LogitModel *model = &models.full;
+    if (model->genes <= model->size)
         fail("%s: %zu genes are too few for a model of %zu terms; give a table of all measured "
              "genes",
-             file, model.genes, model.size);
-    if (model.collinear) {
+             file, model->genes, model->size);
+    if (model->collinear) {
         Buffer term = {0};
-        measurements_add_term(&term, measurements, model.terms[model.collinear]);
+        measurements_add_term(&term, measurements, model->terms[model->collinear]);
         fail("%s: '%s' is collinear with the model's other terms%s, so its effect cannot be told "
              "apart; leave a column out",
              file, buffer_string(&term),
              measurements->transform == TRANSFORM_RANK ? " once ranked" : "");
     }
-    return model;
+    return models;
 }

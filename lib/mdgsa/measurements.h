@@ -3,7 +3,7 @@
 #define MDGSA_MEASUREMENTS_H
 
 #include "io/table.h"
-#include "mdgsa/model.h"
+#include "mdgsa/logit.h"
 
 #include <stddef.h>
 
@@ -27,6 +27,8 @@ typedef struct {
     Names genes;
     size_t *rows;   /* in the table, by gene */
     double *values; /* a row for each variable */
+    /* The share of each measurement's variance that its column se_NAME calls noise, or 0. */
+    double noise_shares[MOST_MEASUREMENTS];
 } Measurements;
 
 Measurements measurements_read(const char *path, MeasurementChoice choice);
@@ -43,7 +45,7 @@ static inline double *measurements_values(const Measurements *measurements, size
 }
 
 /* Fails if a term is constant or collinear with others. */
-LogitModel measurements_model(const Measurements *measurements);
+LogitModels measurements_models(const Measurements *measurements);
 
 /* Adds "X" or "X:Y", by the columns' own names. */
 void measurements_add_term(Buffer *out, const Measurements *measurements, ModelTerm term);

@@ -19,10 +19,11 @@ static const struct {
 
 static void list_terms(LogitModel *model, Formula formula)
 {
+    size_t tested = formula.is_null ? 0 : formula.measurements;
     model->size = 1;
-    for (size_t a = 0; a < formula.measurements; a++)
+    for (size_t a = 0; a < tested; a++)
         model->terms[model->size++] = (ModelTerm){{a}, 1};
-    for (size_t a = 0; a < formula.measurements; a++)
+    for (size_t a = 0; a < tested; a++)
         for (size_t b = a + 1; b < formula.measurements; b++)
             model->terms[model->size++] = (ModelTerm){{a, b}, 2};
     model->tested = model->size - 1;
@@ -97,6 +98,13 @@ static void orthonormalise(LogitModel *model, Rule *genes)
     }
 }
 
+static void to_basis(const LogitModel *model, Rule *rule)
+{
+    int size = (int)model->size, count = (int)rule->count;
+    cblas_dtrmm(CblasRowMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, size, count, 1,
+                model->to_terms, size, rule->columns, count);
+}
+
 static double grid_size(Points points, size_t which)
 {
     return pow((double)RULES[which].degree, (double)points.dimensions);
@@ -111,8 +119,7 @@ static Rule compress(const LogitModel *model, Points points, const size_t *order
     for (size_t row = 0; row <= CUBATURE_CHECKS; row++)
         memcpy(rule.weights + row * rule.count, cubature.weights + row * cubature.count,
                cubature.count * sizeof(double));
-    cblas_dtrmm(CblasRowMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, (int)size,
-                (int)rule.count, 1, model->to_terms, (int)size, rule.columns, (int)rule.count);
+    to_basis(model, &rule);
     /* The Hessian is the hardest sum, so the checks are made to look at its trace. */
     for (size_t i = 0; i < rule.count; i++) {
         double squares = 0;
@@ -141,12 +148,11 @@ static void add_rules(LogitModel *model, Points points)
 
 LogitModel model_new(Formula formula, const double *variables, size_t genes)
 {
-    LogitModel model = {genes};
+    LogitModel model = {genes, formula.measurements, formula.measurements + formula.covariates};
     list_terms(&model, formula);
     size_t size = model.size;
-    Points points = {variables, genes, formula.measurements + formula.covariates};
-    double *scaled = rescale(&model, points);
-    points.values = scaled;
+    Points points = {variables, genes, model.dimensions};
+    points.values = model.variables = rescale(&model, points);
 
     Rule exact = rule_of_terms(&model, points);
     model.to_terms = NEW(double, (size * size));
@@ -160,16 +166,42 @@ LogitModel model_new(Formula formula, const double *variables, size_t genes)
     if (!model.collinear)
         add_rules(&model, points);
     model.rules[model.rule_count++] = exact;
-    free(scaled);
     return model;
+}
+
+Rule model_negate(const LogitModel *model, const SignedSet *set)
+{
+    size_t count = 0, dimensions = model->dimensions;
+    for (size_t i = 0; set->signs && i < set->size; i++)
+        count += set->signs[i] < 0 ? 2 : 0;
+    if (count == 0)
+        return (Rule){0};
+    double *nodes = NEW(double, (dimensions * count));
+    for (size_t i = 0, at = 0; i < set->size; at += set->signs[i++] < 0 ? 2 : 0)
+        for (size_t v = 0; set->signs[i] < 0 && v < dimensions; v++) {
+            double value = nodes[v * count + at] =
+                model->variables[v * model->genes + set->genes[i]];
+            nodes[v * count + at + 1] = v < model->measurements ? -value : value;
+        }
+    Rule rule = rule_of_terms(model, (Points){nodes, count, dimensions});
+    to_basis(model, &rule);
+    for (size_t at = 0; at < count; at++)
+        rule.weights[at] = at % 2 ? 1 : -1;
+    free(nodes);
+    return rule;
+}
+
+void model_free_rule(Rule *rule)
+{
+    free(rule->columns);
+    free(rule->weights);
 }
 
 void model_free(LogitModel *model)
 {
-    for (size_t i = 0; i < model->rule_count; i++) {
-        free(model->rules[i].columns);
-        free(model->rules[i].weights);
-    }
+    for (size_t i = 0; i < model->rule_count; i++)
+        model_free_rule(&model->rules[i]);
+    free(model->variables);
     free(model->to_terms);
     free(model->rows);
 }
@@ -292,17 +324,20 @@ VECTORISED static void evaluate(const Rule *rule, size_t size, const double *coe
             add_moments(columns, hessian_row(columns, slopes.at, rows - 1, partition),
                         hessian_row(columns, slopes.at, rows - 2, partition));
     }
-    partition->value = kernel_total(&value);
-    partition->hessian[0] = kernel_total(&curvature); /* the first column is all ones */
-    partition->error = fabs(kernel_total(&checks[0])) + fabs(kernel_total(&checks[1]));
+    partition->value += kernel_total(&value);
+    partition->hessian[0] += kernel_total(&curvature); /* the first column is all ones */
+    partition->error += fabs(kernel_total(&checks[0])) + fabs(kernel_total(&checks[1]));
 }
 
-void model_log_partition(const Rule *rule, size_t size, const double *coefficients,
-                         LogPartition *partition)
+void model_log_partition(const Rule *rule, const Rule *correction, size_t size,
+                         const double *coefficients, LogPartition *partition)
 {
+    partition->value = partition->error = 0;
     memset(partition->gradient, 0, size * sizeof(double));
     memset(partition->hessian, 0, size * size * sizeof(double));
     evaluate(rule, size, coefficients, partition);
+    if (correction->count)
+        evaluate(correction, size, coefficients, partition);
 }
 
 /* A gene adds its odds of membership, or a member their inverse. */
@@ -324,9 +359,13 @@ VECTORISED static double sum_odds(const Rule *genes, size_t size, const double *
     return sum;
 }
 
-double model_pearson(const LogitModel *model, const double *coefficients, const uint32_t *members,
-                     size_t count)
+double model_pearson(const LogitModel *model, const Rule *correction, const double *coefficients,
+                     const SignedSet *set)
 {
-    return sum_odds(&model->rules[model->rule_count - 1], model->size, coefficients, members,
-                    count);
+    double opposite[MOST_TERMS];
+    for (size_t t = 0; t < model->size; t++)
+        opposite[t] = -coefficients[t];
+    return sum_odds(&model->rules[model->rule_count - 1], model->size, coefficients, set->genes,
+                    set->size) +
+           sum_odds(correction, model->size, opposite, NULL, 0);
 }

@@ -6,15 +6,14 @@
 #ifndef MDGSA_MODEL_H
 #define MDGSA_MODEL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "stats/noise.h"
 
 enum { MOST_MEASUREMENTS = 8, MOST_COVARIATES = 16, MOST_TERMS = 64, MOST_RULES = 6 };
 
 typedef struct {
     size_t measurements, covariates;
     bool quadratic;
+    bool is_null; /* without the terms that are tested */
 } Formula;
 
 /* The product of up to two variables. */
@@ -31,7 +30,7 @@ typedef struct {
 } Rule;
 
 typedef struct {
-    size_t genes;
+    size_t genes, measurements, dimensions; /* the last with the covariates */
     ModelTerm terms[MOST_TERMS];
     size_t size;   /* of `terms` */
     size_t tested; /* the terms after the intercept that are reported */
@@ -40,6 +39,7 @@ typedef struct {
     double *to_terms;
     double units[MOST_TERMS];
 
+    double *variables;      /* a row for each, divided by its unit */
     double *rows;           /* each gene in the basis, whose vectors have a mean square of 1 */
     Rule rules[MOST_RULES]; /* ever finer; the last is the genes themselves */
     size_t rule_count;
@@ -62,11 +62,17 @@ typedef struct {
     double hessian[MOST_TERMS * MOST_TERMS]; /* the lower triangle of size x size */
 } LogPartition;
 
-void model_log_partition(const Rule *rule, size_t size, const double *coefficients,
-                         LogPartition *partition);
+/* `correction` is from model_negate(). */
+void model_log_partition(const Rule *rule, const Rule *correction, size_t size,
+                         const double *coefficients, LogPartition *partition);
+
+/* Members of negative weight count with their measurements negated. This rule takes them out of any
+ * sum over genes, and puts them back so. It has no nodes if there are none. */
+Rule model_negate(const LogitModel *model, const SignedSet *set);
+void model_free_rule(Rule *rule);
 
 /* Pearson's sum of (y - p)^2 / (p (1 - p)) over all genes. */
-double model_pearson(const LogitModel *model, const double *coefficients, const uint32_t *members,
-                     size_t count);
+double model_pearson(const LogitModel *model, const Rule *correction, const double *coefficients,
+                     const SignedSet *set);
 
 #endif

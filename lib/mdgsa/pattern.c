@@ -55,50 +55,49 @@ static bool is_interaction(const Layout *layout, const char *term)
     return false;
 }
 
-static Terms every_measurement(const Layout *layout)
+/* Returns the number of the table's measurements, or of those in `list`. */
+static size_t find_measurements(const Layout *layout, const char *list, const char **names)
 {
-    Terms terms = {0};
-    for (size_t i = 0; i < layout->width; i++) {
-        const char *term = term_at(layout, i);
-        if (term && !is_interaction(layout, term)) {
-            if (terms.count == 2)
-                fail_usage(
-                    "%s has more than two measurements; choose a pair, as in --columns %s,%s",
-                    layout->file, terms.names[TERM_X], terms.names[TERM_Y]);
-            terms.names[terms.count++] = term;
-        }
+    size_t count = 0;
+    for (Text rest = list ? text_of(list) : (Text){0}, name; text_split(&rest, ',', &name);) {
+        const char *term = term_named(layout, text_trim(name));
+        if (count == 2 || (count && term == *names))
+            fail_usage("--columns takes one measurement or two different ones, not '%s'", list);
+        names[count++] = term;
     }
-    if (terms.count == 0)
+    for (size_t i = 0; !list && i < layout->width; i++) {
+        const char *term = term_at(layout, i);
+        if (!term || is_interaction(layout, term))
+            continue;
+        if (count == MOST_MEASUREMENTS)
+            fail_usage("%s has more than %d measurements; choose a pair, as in --columns %s,%s",
+                       layout->file, MOST_MEASUREMENTS, names[0], names[1]);
+        names[count++] = term;
+    }
+    if (count == 0)
         terms_column(layout, EFFECT_PREFIX, "*", ADVICE); /* fails, and lists the columns */
-    return terms;
+    return count;
 }
 
-static Terms listed_measurements(const Layout *layout, const char *list)
+static const char *find_interaction(const Layout *layout, const char *x, const char *y)
 {
-    Terms terms = {0};
-    for (Text rest = text_of(list), name; text_split(&rest, ',', &name);) {
-        const char *term = term_named(layout, text_trim(name));
-        if (terms.count == 2 || term == terms.names[TERM_X])
-            fail_usage("--columns takes one measurement or two different ones, not '%s'", list);
-        terms.names[terms.count++] = term;
+    Buffer name = {0};
+    buffer_printf(&name, "%s:%s", y, x);
+    if (!has_term(layout, buffer_text(&name))) {
+        name.length = 0;
+        buffer_printf(&name, "%s:%s", x, y);
     }
-    return terms;
+    const char *term = term_named(layout, buffer_text(&name));
+    buffer_free(&name);
+    return term;
 }
 
 Terms terms_find(const Layout *layout, const char *list)
 {
-    Terms terms = list ? listed_measurements(layout, list) : every_measurement(layout);
-    if (terms.count == 2) {
-        Buffer name = {0};
-        buffer_printf(&name, "%s:%s", terms.names[TERM_Y], terms.names[TERM_X]);
-        if (!has_term(layout, buffer_text(&name))) {
-            name.length = 0;
-            buffer_printf(&name, "%s:%s", terms.names[TERM_X], terms.names[TERM_Y]);
-        }
-        terms.names[terms.count++] = term_named(layout, buffer_text(&name));
-        buffer_free(&name);
-    }
-    return terms;
+    const char *names[MOST_MEASUREMENTS] = {0};
+    if (find_measurements(layout, list, names) == 1)
+        return (Terms){{names[0]}, 1};
+    return (Terms){{names[0], names[1], find_interaction(layout, names[0], names[1])}, PLANE_TERMS};
 }
 
 double pattern_sign(double coefficient, double chance, double alpha)
@@ -122,7 +121,7 @@ const char *pattern_name(const double signs[PLANE_TERMS])
 
 bool pattern_is_found(const char *pattern)
 {
-    return strlen(pattern) > 1 && strchr("qbxy", *pattern);
+    return (strlen(pattern) > 1 && strchr("qbxy", *pattern)) || strcmp(pattern, "other") == 0;
 }
 
 static const char *side(bool high)
@@ -146,4 +145,155 @@ void pattern_add_meaning(Buffer *out, const char *pattern, const char *x_name, c
     else
         buffer_printf(out, "%s %s than other genes", side(detail == 'h'),
                       pattern[0] == 'x' ? x_name : y_name);
+}
+
+/* By row: the sign of the column `effect` + `term`, where `chance` + `term` is below alpha. */
+static double *read_signs(const Table *table, const char *effect, const char *chance,
+                          const char *term, double alpha)
+{
+    const Layout *layout = &table->layout;
+    const char *advice = *chance == 'q' ? "run bh-adjust first, or give --use p" : ADVICE;
+    double *signs = table_probabilities(table, terms_column(layout, chance, term, advice));
+    double *effects =
+        effect ? table_numbers(table, terms_column(layout, effect, term, ADVICE)) : NULL;
+    for (size_t row = 0; row < table->count; row++)
+        signs[row] = pattern_sign(effects ? effects[row] : 1, signs[row], alpha);
+    free(effects);
+    return signs;
+}
+
+Patterns patterns_read(const Table *table, PatternRules rules)
+{
+    const Layout *layout = &table->layout;
+    Patterns patterns = {table, .noise_column = layout_find(layout, text_of("noise"))};
+    const char **names = patterns.names, *chance = rules.use_p ? "p_" : "q_";
+    size_t count = patterns.count = find_measurements(layout, rules.columns, names), terms = 0;
+    for (size_t i = 0; i < layout->width; i++)
+        terms += term_at(layout, i) != NULL;
+    patterns.has_others = terms > count * (count + 1) / 2;
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = a; b < count; b++)
+            patterns.terms[a][b] = read_signs(
+                table, EFFECT_PREFIX, chance,
+                a == b ? names[a] : find_interaction(layout, names[a], names[b]), rules.alpha);
+    if (layout_find(layout, text_of(rules.use_p ? "p_joint" : "q_joint")) == NOT_FOUND ||
+        has_term(layout, text_of("joint")))
+        return patterns;
+    patterns.joint = read_signs(table, NULL, chance, "joint", rules.alpha);
+    for (size_t a = 0; a < count; a++) {
+        patterns.alone[a] = read_signs(table, "mean_", rules.use_p ? "p_alone_" : "q_alone_",
+                                       names[a], rules.alpha);
+        patterns.leans[a] = read_signs(table, "mean_", "p_alone_", names[a], rules.alpha);
+    }
+    return patterns;
+}
+
+void patterns_free(Patterns *patterns)
+{
+    for (size_t a = 0; a < patterns->count; a++) {
+        for (size_t b = a; b < patterns->count; b++)
+            free(patterns->terms[a][b]);
+        free(patterns->alone[a]);
+        free(patterns->leans[a]);
+    }
+    free(patterns->joint);
+}
+
+static double known(double sign)
+{
+    return isnan(sign) ? 0 : sign;
+}
+
+/* Of two correlated measurements neither may add to the other, however high a set is in both. The
+ * fits of each alone then decide, if they agree that there is something or the joint test does. */
+const char *patterns_of_pair(const Patterns *patterns, size_t row, size_t a, size_t b)
+{
+    bool is_plane = b < patterns->count;
+    const char *pattern = pattern_name((double[]){patterns->terms[a][a][row],
+                                                  is_plane ? patterns->terms[b][b][row] : 0,
+                                                  is_plane ? patterns->terms[a][b][row] : 0});
+    if (!patterns->joint || strcmp(pattern, "NS") != 0)
+        return pattern;
+    double x = known(patterns->alone[a][row]), y = is_plane ? known(patterns->alone[b][row]) : 0;
+    return patterns->joint[row] > 0 || x * y != 0 ? pattern_name((double[]){x, y, 0}) : pattern;
+}
+
+const char *patterns_call(const Patterns *patterns, size_t row)
+{
+    const char *pattern = patterns_of_pair(patterns, row, 0, 1);
+    for (size_t b = 2; b < patterns->count && strcmp(pattern, "NS") == 0; b++)
+        for (size_t a = 0; a < b; a++)
+            if (pattern_is_found(patterns_of_pair(patterns, row, a, b)))
+                return "other";
+    return pattern;
+}
+
+/* Fills in on which side of the other genes the set lies in each measurement, or 0, and says so. */
+static void add_position(Buffer *out, const Patterns *patterns, size_t row, double *sides)
+{
+    size_t placed = 0;
+    for (size_t a = 0; a < patterns->count; a++) {
+        double own = known(patterns->terms[a][a][row]);
+        bool agrees = !patterns->joint || (own != 0 && patterns->leans[a][row] == own);
+        sides[a] = agrees ? own : known(patterns->alone[a][row]);
+        placed += sides[a] != 0;
+    }
+    for (size_t a = 0, left = placed; a < patterns->count; a++)
+        if (sides[a] != 0 && left--)
+            buffer_printf(out, "%s %s%s", side(sides[a] > 0), patterns->names[a],
+                          left > 1 ? ", "
+                          : left   ? " and "
+                                   : " than other genes");
+}
+
+static void add_interaction(Buffer *out, const Patterns *patterns, size_t row, size_t a, size_t b,
+                            const double *sides, size_t start)
+{
+    double sign = known(patterns->terms[a][b][row]);
+    const char *x = patterns->names[a], *y = patterns->names[b];
+    bool in_quadrant = patterns->count == 2 && sides[a] * sides[b] != 0;
+    if (in_quadrant && sign != 0)
+        buffer_add(out, sign == sides[a] * sides[b] ? ", above all in the same genes"
+                                                    : ", partly in different genes");
+    else if (in_quadrant && patterns->terms[a][a][row] == sides[a] &&
+             patterns->terms[b][b][row] == sides[b])
+        buffer_add(out, ", each in its own right");
+    else if (sign != 0 && out->length == start)
+        pattern_add_meaning(out, sign > 0 ? "b13" : "b24", x, y);
+    else if (sign != 0)
+        buffer_printf(out, "; %s and %s more %s than in other genes", x, y,
+                      sign > 0 ? "alike" : "opposed");
+}
+
+static void add_findings(Buffer *out, const Patterns *patterns, size_t row)
+{
+    size_t start = out->length, count = patterns->count;
+    double sides[MOST_MEASUREMENTS] = {0};
+    add_position(out, patterns, row, sides);
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = a + 1; b < count; b++)
+            add_interaction(out, patterns, row, a, b, sides, start);
+    /* A coefficient compares a set with genes that are like it in the other measurements. */
+    bool is_pair = count == 2 && !patterns->has_others;
+    for (size_t a = 0; a < count; a++) {
+        double own = known(patterns->terms[a][a][row]);
+        if (own != 0 && own != sides[a])
+            buffer_printf(out, "%s%s is %s for its %s", out->length > start ? "; " : "",
+                          patterns->names[a], own > 0 ? "high" : "low",
+                          is_pair ? patterns->names[1 - a] : "other measurements");
+    }
+}
+
+void patterns_add_meaning(Buffer *out, const Patterns *patterns, size_t row)
+{
+    const char *pattern = patterns_call(patterns, row);
+    if (strcmp(pattern, "NA") == 0)
+        buffer_add(out, pattern);
+    else if (!pattern_is_found(pattern) || (!patterns->joint && patterns->count <= 2))
+        pattern_add_meaning(out, pattern, patterns->names[0], patterns->names[1]);
+    else
+        add_findings(out, patterns, row);
+    if (pattern_is_found(pattern) && patterns->noise_column != NOT_FOUND &&
+        text_is(table_cell(patterns->table, row, patterns->noise_column), "none"))
+        buffer_add(out, " (in this ranking)");
 }

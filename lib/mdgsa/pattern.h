@@ -4,6 +4,7 @@
 #define MDGSA_PATTERN_H
 
 #include "io/table.h"
+#include "mdgsa/model.h"
 
 enum { TERM_X, TERM_Y, TERM_INTERACTION, PLANE_TERMS };
 
@@ -15,7 +16,7 @@ typedef struct {
 
 bool terms_exist(const Layout *layout);
 
-/* `list` is "X,Y" as given to --columns, or NULL when the table leaves no choice. */
+/* `list` is "X,Y" as given to --columns, or NULL for the first two. */
 Terms terms_find(const Layout *layout, const char *list);
 
 /* The column that is named `prefix` and then the term. Fails with `advice` if there is none. */
@@ -30,7 +31,39 @@ const char *pattern_name(const double signs[PLANE_TERMS]);
 /* False for NS, NA and any text that names no pattern. */
 bool pattern_is_found(const char *pattern);
 
-/* Adds what the pattern says of a set, in words. `y_name` is NULL with one measurement. */
+/* Adds what the pattern says by its code alone, for a table without the members' means. `y_name` is
+ * NULL with one measurement. */
 void pattern_add_meaning(Buffer *out, const char *pattern, const char *x_name, const char *y_name);
+
+typedef struct {
+    const char *columns; /* "X,Y", or NULL for all the measurements */
+    double alpha;
+    bool use_p;
+} PatternRules;
+
+/* The signs of all that is significant in a table, as arrays by row; 0 where it is not. */
+typedef struct {
+    const Table *table;
+    const char *names[MOST_MEASUREMENTS];
+    size_t count;
+    bool has_others; /* the model had more measurements than these */
+    /* Measurement a's coefficient is at [a][a], and its interaction with a later b at [a][b]. */
+    double *terms[MOST_MEASUREMENTS][MOST_MEASUREMENTS];
+    /* NULL in a table of 0.1.1. `leans` goes by the raw p-value of the measurement alone. */
+    double *alone[MOST_MEASUREMENTS], *leans[MOST_MEASUREMENTS], *joint;
+    size_t noise_column;
+} Patterns;
+
+Patterns patterns_read(const Table *table, PatternRules rules);
+void patterns_free(Patterns *patterns);
+
+/* The pattern of measurements a and b > a. */
+const char *patterns_of_pair(const Patterns *patterns, size_t row, size_t a, size_t b);
+
+/* That of the first two, or "other" if they have none and another pair has. */
+const char *patterns_call(const Patterns *patterns, size_t row);
+
+/* Adds where the set's genes lie, in all the measurements; or NA. */
+void patterns_add_meaning(Buffer *out, const Patterns *patterns, size_t row);
 
 #endif

@@ -101,21 +101,8 @@ static double p_of_tally(const Tally *tally, size_t length, size_t shuffles, dou
     return tally->as_extreme ? fmax(fitted, counted) : fmin(fitted, counted);
 }
 
-static void tally_shuffle(const LogitModel *model, LogitTest test, KeptSets kept,
-                          const SetResult *observed, Tally *tallies, size_t length)
-{
-    SetResult *results = logit_results_new(model, kept.count);
-    if (!model->collinear)
-        logit_fit_sets(model, test, FIT_ROUGHLY, kept, results);
-    for (size_t s = 0; s < kept.count; s++)
-        for (size_t t = 0; t < model->tested; t++)
-            add_to_tally(&tallies[s * model->tested + t], length,
-                         model->collinear ? NAN : results[s].terms[t].z, observed[s].terms[t].z);
-    free(results);
-}
-
 size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, LogitTest test,
-                         KeptSets kept, SetResult *results)
+                         const SignedSet *sets, size_t count, SetResult *results)
 {
     Formula formula = measurements->formula;
     Shuffled shuffled[MOST_MEASUREMENTS] = {0};
@@ -126,13 +113,13 @@ size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, L
                  shuffled[0].matrix.file, shuffled[v].matrix.file);
     }
     size_t shuffles = shuffled[0].matrix.columns - 1, genes = measurements->genes.count;
-    size_t tested = formula.measurements * (formula.measurements + 1) / 2;
+    size_t tests = formula.measurements * (formula.measurements + 3) / 2 + 1;
     size_t length = 1 + size_min(shuffles / TAIL_SHARE, LONGEST_TAIL);
     size_t cells = (formula.measurements + formula.covariates) * genes;
     double *values = memcpy(NEW(double, cells), measurements->values, cells * sizeof(double));
-    Tally *tallies = NEW(Tally, kept.count * tested);
-    float *tops = NEW(float, (kept.count * tested * length));
-    for (size_t i = 0; i < kept.count * tested; i++)
+    Tally *tallies = NEW(Tally, count * tests);
+    float *tops = NEW(float, (count * tests * length));
+    for (size_t i = 0; i < count * tests; i++)
         tallies[i].top = tops + i * length;
 
     for (size_t shuffle = 0; shuffle < shuffles; shuffle++) {
@@ -140,12 +127,18 @@ size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, L
 #pragma omp parallel for
         for (size_t v = 0; v < formula.measurements; v++)
             take_shuffle(&shuffled[v], shuffle, measurements, values + v * genes);
-        LogitModel model = model_new(formula, values, genes);
-        tally_shuffle(&model, test, kept, results, tallies, length);
-        model_free(&model);
+        LogitModels models = logit_models_new(formula, values, genes);
+        SetResult *refitted =
+            models.full.collinear ? NULL : logit_fit_sets(&models, test, FIT_ROUGHLY, sets, count);
+        for (size_t i = 0; i < count * tests; i++)
+            add_to_tally(&tallies[i], length,
+                         refitted ? refitted[i / tests].terms[i % tests].z : NAN,
+                         results[i / tests].terms[i % tests].z);
+        free(refitted);
+        logit_models_free(&models);
     }
-    for (size_t i = 0; i < kept.count * tested; i++) {
-        TermResult *term = &results[i / tested].terms[i % tested];
+    for (size_t i = 0; i < count * tests; i++) {
+        TermResult *term = &results[i / tests].terms[i % tests];
         term->p = isnan(term->z) ? NAN : p_of_tally(&tallies[i], length, shuffles, term->z);
     }
     for (size_t v = 0; v < formula.measurements; v++) {

@@ -2,7 +2,6 @@
 #ifndef MDGSA_PERMUTED_H
 #define MDGSA_PERMUTED_H
 
-#include "mdgsa/logit.h"
 #include "mdgsa/measurements.h"
 
 typedef struct {
@@ -13,6 +12,6 @@ typedef struct {
 /* Refits every set under every shuffle, fills in the results' p-values, and returns the number of
  * shuffles. */
 size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, LogitTest test,
-                         KeptSets kept, SetResult *results);
+                         const SignedSet *sets, size_t count, SetResult *results);
 
 #endif

@@ -31,6 +31,7 @@ typedef struct {
     const Comparison *comparison;
     bool directed;
     size_t *genes, count;
+    Noise noise;
 } TestedGenes;
 
 static GeneScores new_scores(const TestedGenes *tested)
@@ -149,7 +150,7 @@ static double z_of_sum(const GeneScores *scores, const SignedSet *set, bool with
 static Inflation *inflate(const TestedGenes *tested, const GeneScores *scores,
                           const SignedSet *sets, size_t count, bool with_signs)
 {
-    ScoreNoise noise = {{&tested->comparison->noise}, {scores->slopes}, 1, scores->bins};
+    ScoreNoise noise = {{&tested->noise}, {scores->slopes}, 1, scores->bins};
     return noise_inflations(&noise, sets, count, with_signs);
 }
 
@@ -170,6 +171,14 @@ SetTest *competitive_tests(const Comparison *comparison, bool directed, bool row
     for (size_t gene = 0; gene < comparison->noise.genes; gene++)
         if (!isnan(comparison->outcomes[gene].stat))
             tested.genes[tested.count++] = gene;
+    double variance = pow(compare_spread(comparison->outcomes, comparison->noise.genes), 2);
+    if (!directed) { /* the mean of F is that of the squares of its t's */
+        variance = 0;
+        for (size_t i = 0; i < tested.count; i++)
+            variance += comparison->outcomes[tested.genes[i]].stat / (double)tested.count;
+    }
+    tested.noise = comparison->noise;
+    tested.noise.part = noise_mean_square(&tested.noise, tested.count) / variance;
     GeneScores direction = {0}, change = {0}, plain = {0};
 #pragma omp parallel sections
     {

@@ -3,12 +3,16 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "stats/simd.h"
+#include "stats/tails.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 /* Samples are taken a tile at a time. A gene's part of it is one cache line, so that the tile stays
  * in the second cache while all the sets are summed. */
 enum { TILE = 16, HALF = TILE / 2 };
+
+static const double CONFIDENCE = 0.95, TYPICAL_INFLATION = 2, MANY_DF = 1000;
 
 typedef float Floats __attribute__((vector_size(HALF * sizeof(float)), may_alias));
 typedef struct __attribute__((may_alias)) {
@@ -35,6 +39,14 @@ double noise_length(const Noise *noise, size_t gene)
     for (size_t t = 0; t < noise->stride / TILE; t++)
         squares += sum_of_squares(&row[t]);
     return sqrt(squares);
+}
+
+double noise_mean_square(const Noise *noise, size_t genes)
+{
+    double sum = 0;
+    for (size_t g = 0; g < noise->genes; g++)
+        sum += pow(noise_length(noise, g), 2);
+    return sum / (double)genes;
 }
 
 /* Fills the tile, centres it within the bins, and writes each gene's sum of squares. */
@@ -101,9 +113,24 @@ static double pooled_df(const ScoreNoise *score)
     return total > 0 ? total / inverse : score->sources[0]->df;
 }
 
+/* With few samples a set's noise can come out near 0 by chance, and Satterthwaite's degrees of
+ * freedom are then far too many. That does harm where the statistics may be nothing but noise, so
+ * there the noise is taken to be at least this many times that of independent genes. It rises from
+ * 0 as the upper confidence limit of the noise's part goes from a half to the whole. */
+static double least_inflation(const ScoreNoise *score)
+{
+    double limit = 0;
+    for (size_t s = 0; s < score->count; s++) {
+        double df = fmin(score->sources[s]->df, MANY_DF);
+        limit = fmax(limit, score->sources[s]->part * df / gsl_cdf_chisq_Qinv(CONFIDENCE, df));
+    }
+    return TYPICAL_INFLATION * fmin(fmax(2 * limit - 1, 0), 1);
+}
+
 Inflation *noise_inflations(const ScoreNoise *score, const SignedSet *sets, size_t count,
                             bool with_signs)
 {
+    tails_prepare();
     size_t genes = score->sources[0]->genes, tiles = score->sources[0]->stride / TILE;
     size_t bin_sizes[NOISE_MOST_BINS + 1] = {0}, length = genes + count;
     for (size_t g = 0; g < genes; g++)
@@ -124,14 +151,16 @@ Inflation *noise_inflations(const ScoreNoise *score, const SignedSet *sets, size
             squares[i] += squares[t * length + i];
 
     Inflation *inflations = NEW(Inflation, count);
-    double df = pooled_df(score), universe = (double)(genes - bin_sizes[NOISE_LEFT_OUT]);
+    double least = least_inflation(score), df = pooled_df(score),
+           universe = (double)(genes - bin_sizes[NOISE_LEFT_OUT]);
     for (size_t s = 0; s < count; s++) {
         double n = (double)sets[s].size, finite = 1 - n / universe, own = 0;
         for (size_t i = 0; i < sets[s].size; i++)
             own += squares[sets[s].genes[i]];
         double shared = squares[genes + s], independent = n * finite;
         double variance = fmax(fmax(independent - own * finite, 0) + shared, independent);
-        inflations[s] = (Inflation){variance / independent, df * pow(variance / shared, 2)};
+        double estimated = fmax(shared, fmin(least * own * finite, variance));
+        inflations[s] = (Inflation){variance / independent, df * pow(variance / estimated, 2)};
     }
     free(squares);
     return inflations;

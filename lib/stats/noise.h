@@ -16,6 +16,7 @@ typedef struct {
     float *shares; /* for the caller to free */
     size_t genes, stride;
     double df;
+    double part; /* of the statistics' variance over the genes, that is noise */
 } Noise;
 
 /* All zeros. */
@@ -28,6 +29,9 @@ static inline float *noise_row(const Noise *noise, size_t gene)
 
 /* The root of the sum of a gene's squared shares: its statistic's standard error. */
 double noise_length(const Noise *noise, size_t gene);
+
+/* The mean over `genes` of their squared standard errors, the others having none. */
+double noise_mean_square(const Noise *noise, size_t genes);
 
 enum { NOISE_MOST_SOURCES = 8, NOISE_MOST_BINS = 20, NOISE_LEFT_OUT = NOISE_MOST_BINS };
 

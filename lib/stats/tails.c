@@ -27,5 +27,5 @@ double tails_f(double f, double df1, double df2)
 {
     if (!isfinite(f))
         return isnan(f) ? NAN : 0;
-    return isinf(df2) ? tails_chi_squared(f * df1, df1) : gsl_cdf_fdist_Q(f, df1, df2);
+    return df2 > NEARLY_NORMAL_DF ? tails_chi_squared(f * df1, df1) : gsl_cdf_fdist_Q(f, df1, df2);
 }

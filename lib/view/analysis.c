@@ -184,7 +184,8 @@ static void settle_patterns(Analysis *analysis, Results *results)
 {
     const Terms *pair = &analysis->pair;
     bool is_written = results->patterns && analysis->sources.alpha == 0;
-    for (size_t row = 0; is_written && row < results->count; row++) {
+    for (size_t row = 0; is_written && !results_have(results, "q_joint") && row < results->count;
+         row++) {
         const char *pattern = results->patterns[row], *meaning = results->meanings[row];
         analysis->has_other_rule |= strcmp(pattern, call_pattern(results, pair, row)) != 0;
         if (results->significant[row] && *meaning)

@@ -1,5 +1,6 @@
 #include "mdgsa/logit.h"
 
+#include "base/memory.h"
 #include "check.h"
 #include "stats/blas.h"
 
@@ -23,17 +24,16 @@ TEST(a_yes_or_no_column_gives_the_odds_ratio)
         g += 2 * cells[i] * log(cells[i] / expected);
         variance += 1 / cells[i];
     }
-    LogitModel model = model_new((Formula){1}, x, GENES);
-    SetResult *result = logit_results_new(&model, 1);
-    GeneSet *set = &(GeneSet){.size = COUNT_OF(genes), genes};
-    logit_fit_sets(&model, TEST_LR, FIT_PRECISELY, (KeptSets){&set, 1}, result);
+    LogitModels model = logit_models_new((Formula){1}, x, GENES);
+    SetResult *result = logit_fit_sets(&model, TEST_LR, FIT_PRECISELY,
+                                       &(SignedSet){genes, NULL, COUNT_OF(genes)}, 1);
     assert_near(result->intercept, log(cells[1] / cells[3]), COEFFICIENT_TOLERANCE);
     assert_near(result->terms->coefficient, log(cells[0] * cells[3] / cells[1] / cells[2]),
                 COEFFICIENT_TOLERANCE);
     assert_near(result->terms->error, sqrt(variance), COEFFICIENT_TOLERANCE);
     assert_near(result->terms->z, sqrt(g), STATISTIC_TOLERANCE);
     free(result);
-    model_free(&model);
+    logit_models_free(&model);
     free(x);
 }
 
@@ -48,34 +48,35 @@ static double distort(double z, Kind kind)
 }
 
 /* Members are drawn from a logistic model with effects from none to very strong. */
-static GeneSet *plant_set(const double *x, const double *y, Random *random, Arena *arena)
+static SignedSet plant_set(const double *x, const double *y, Random *random, Arena *arena)
 {
-    GeneSet *set = arena_new(arena, sizeof *set);
-    *set = (GeneSet){.genes = arena_new(arena, GENES * sizeof(uint32_t))};
+    uint32_t *genes = arena_new(arena, GENES * sizeof *genes);
+    SignedSet set = {genes};
     double strength = pow(random_uniform(random), 2), base = -6 + 3 * random_uniform(random);
     double a = strength * random_normal(random), b = strength * random_normal(random);
     double g = strength * random_normal(random) / 2;
     for (uint32_t i = 0; i < GENES; i++)
         if (i < 3 ||
             random_uniform(random) < 1 / (1 + exp(-base - a * x[i] - (b + g * x[i]) * y[i])))
-            set->genes[set->size++] = i;
+            genes[set.size++] = i;
     return set;
 }
 
-static void compare_with_every_gene(const LogitModel *model, KeptSets kept)
+static void compare_with_every_gene(const LogitModels *models, const SignedSet *sets)
 {
-    LogitModel exact = *model;
-    exact.rules[0] = model->rules[model->rule_count - 1];
-    exact.rule_count = 1;
-    SetResult *got = logit_results_new(model, SETS), *wanted = logit_results_new(model, SETS);
-    logit_fit_sets(model, TEST_LR, FIT_PRECISELY, kept, got);
-    logit_fit_sets(&exact, TEST_LR, FIT_PRECISELY, kept, wanted);
-    SetResult *rough = logit_results_new(model, SETS);
-    logit_fit_sets(model, TEST_LR, FIT_ROUGHLY, kept, rough);
-    assert_true(model->rule_count > 2);
+    LogitModels exact = *models;
+    for (size_t i = 0; i < 3; i++) {
+        LogitModel *model = i ? &exact.singles[i - 1] : &exact.full;
+        assert_true(model->rule_count > 2);
+        model->rules[0] = model->rules[model->rule_count - 1];
+        model->rule_count = 1;
+    }
+    SetResult *got = logit_fit_sets(models, TEST_LR, FIT_PRECISELY, sets, SETS);
+    SetResult *wanted = logit_fit_sets(&exact, TEST_LR, FIT_PRECISELY, sets, SETS);
+    SetResult *rough = logit_fit_sets(models, TEST_LR, FIT_ROUGHLY, sets, SETS);
     for (size_t s = 0; s < SETS; s++) {
         assert_int_equal(got[s].status, FIT_OK);
-        for (size_t t = 0; t < model->tested; t++) {
+        for (size_t t = 0; t < models->joint; t++) {
             const TermResult *a = &got[s].terms[t], *b = &wanted[s].terms[t];
             assert_near(a->coefficient, b->coefficient, COEFFICIENT_TOLERANCE);
             assert_near(a->error, b->error, COEFFICIENT_TOLERANCE);
@@ -99,12 +100,12 @@ TEST(compressed_sums_give_the_fits_of_the_whole_sums)
             values[GENES + i] = distort(normal[GENES + i], kind);
         }
         Arena arena = {0};
-        GeneSet *sets[SETS];
+        SignedSet sets[SETS];
         for (size_t s = 0; s < SETS; s++)
             sets[s] = plant_set(normal, normal + GENES, &random, &arena);
-        LogitModel model = model_new((Formula){2}, values, GENES);
-        compare_with_every_gene(&model, (KeptSets){sets, SETS});
-        model_free(&model);
+        LogitModels model = logit_models_new((Formula){2}, values, GENES);
+        compare_with_every_gene(&model, sets);
+        logit_models_free(&model);
         arena_free(&arena);
     }
     free(normal);
