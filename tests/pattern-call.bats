@@ -47,13 +47,15 @@ two groups: higher a with lower b, and lower a with higher b"
 
 @test "without a significant coefficient the single fits decide, and words say where the genes lie" {
     tsv "set lor_a lor_b lor_a:b q_a q_b q_a:b mean_a mean_b p_alone_a p_alone_b q_alone_a q_alone_b q_joint noise" \
-        "both 1 -1 1 1 1 1 1 1 0 0 0.01 0.01 1 se" \
+        "both 1 -1 1 1 1 1 1 1 0 0 0.01 0.01 1 samples" \
+        "tables 1 -1 1 1 1 1 1 1 0 0 0.01 0.01 1 se" \
         "one 1 1 1 1 1 1 1 -1 1 0 1 0.01 0.01 none" \
         "weak 1 1 1 1 1 1 1 -1 1 0 1 0.04 0.5 none" \
         "contrary 1 -1 1 0 0 1 -0.2 -0.4 0 0 0 0 0 samples" \
         "hidden 1 -1 1 0 0 1 0.1 -0.1 0.5 0.5 1 1 0 samples" >fits.tsv
     assert_equal "$(pattern-call --new fits.tsv | cut -f 16- | tr '\t' '|')" "pattern|meaning|new
 q1f|higher a and higher b than other genes|no
+NS|no clear difference from other genes|NA
 yl|lower b than other genes (in this ranking)|no
 NS|no clear difference from other genes|NA
 q4f|lower a and lower b than other genes; a is high for its b|no

@@ -204,8 +204,16 @@ static double known(double sign)
     return isnan(sign) ? 0 : sign;
 }
 
+static bool noise_is(const Patterns *patterns, size_t row, const char *source)
+{
+    return patterns->noise_column != NOT_FOUND &&
+           text_is(table_cell(patterns->table, row, patterns->noise_column), source);
+}
+
 /* Of two correlated measurements neither may add to the other, however high a set is in both. The
- * fits of each alone then decide, if they agree that there is something or the joint test does. */
+ * fits of each alone then decide, if the joint test finds something or both of them do. Standard
+ * errors cannot show that two contrasts share a control, so with those alone both are not enough.
+ */
 const char *patterns_of_pair(const Patterns *patterns, size_t row, size_t a, size_t b)
 {
     bool is_plane = b < patterns->count;
@@ -215,7 +223,8 @@ const char *patterns_of_pair(const Patterns *patterns, size_t row, size_t a, siz
     if (!patterns->joint || strcmp(pattern, "NS") != 0)
         return pattern;
     double x = known(patterns->alone[a][row]), y = is_plane ? known(patterns->alone[b][row]) : 0;
-    return patterns->joint[row] > 0 || x * y != 0 ? pattern_name((double[]){x, y, 0}) : pattern;
+    bool stands_out = patterns->joint[row] > 0 || (x * y != 0 && !noise_is(patterns, row, "se"));
+    return stands_out ? pattern_name((double[]){x, y, 0}) : pattern;
 }
 
 const char *patterns_call(const Patterns *patterns, size_t row)
@@ -293,7 +302,6 @@ void patterns_add_meaning(Buffer *out, const Patterns *patterns, size_t row)
         pattern_add_meaning(out, pattern, patterns->names[0], patterns->names[1]);
     else
         add_findings(out, patterns, row);
-    if (pattern_is_found(pattern) && patterns->noise_column != NOT_FOUND &&
-        text_is(table_cell(patterns->table, row, patterns->noise_column), "none"))
+    if (pattern_is_found(pattern) && noise_is(patterns, row, "none"))
         buffer_add(out, " (in this ranking)");
 }
