@@ -205,10 +205,11 @@ Assay join_assays(char *const *paths, size_t count, AssayReader *read, void *con
     names_free(&samples);
 
     joined.corner = text_copy(text_of("gene"));
-    joined.ids = first.matrix.ids;
-    joined.row_ids = first.matrix.row_ids;
-    first.matrix.ids = (Names){0};
-    first.matrix.row_ids = NULL;
+    joined.row_ids = NEW(Text, joined.rows);
+    for (size_t row = 0; row < joined.rows && !first.features; row++) {
+        size_t id = names_add(&joined.ids, first.matrix.row_ids[row]);
+        joined.row_ids[row] = joined.ids.texts[id];
+    }
     matrix_free(&first.matrix);
     labels_free(&first.labels);
     first.matrix = joined;

@@ -228,10 +228,12 @@ Assay proteins_read(Input *input, const AssayRequest *request, const char *drop)
         if (samples[i].length && names_add(&matrix->samples, samples[i]) != matrix->columns++)
             fail_at(layout_place(&layout, layout.header_line, i),
                     "sample '%.*s' is repeated; give each its own name", TEXT_SHOWN(samples[i]));
+    if (matrix->columns == 0)
+        fail("%s: no sample is left; check the file and --drop", matrix->file);
 
     size_t artefacts = read_groups(&assay, input, &layout, samples, find_columns(&layout, request));
-    if (matrix->rows == 0 || matrix->columns == 0)
-        fail("%s: no protein or no sample is left; check the file", matrix->file);
+    if (matrix->rows == 0)
+        fail("%s: no protein is left; check the file", matrix->file);
     buffer_printf(&assay.notes,
                   "; %zu contaminants, decoys or groups identified only by site left out",
                   artefacts);

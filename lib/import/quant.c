@@ -85,7 +85,7 @@ Assay quant_read(Input *input, Dialect dialect, const AssayRequest *request)
     bool has_header = dialect != DIALECT_STAR && dialect != DIALECT_PLAIN;
     Layout layout = has_header ? guess_layout_of_any(input) : guess_layout_without_header(input);
     MatrixReader *reader = matrix_open_table(input, layout, assign_roles(&layout, dialect, request),
-                                             MATRIX_MAY_REPEAT, matrix);
+                                             MATRIX_UNINDEXED, matrix);
     while (matrix_append_block(reader, SIZE_MAX).count)
         continue;
     matrix_close(reader);

@@ -112,6 +112,7 @@ enum {
     MATRIX_MAY_BE_SPARSE = 4,
     MATRIX_AS_SPARSE = 8, /* even if it is a table */
     MATRIX_AS_TEXT = 16,
+    MATRIX_UNINDEXED = 32, /* leaves `ids` empty, which halves the time for one column */
 };
 
 /* The second reads an input from its start, and closes it. Annotation columns are left out. */

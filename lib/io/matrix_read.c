@@ -211,8 +211,10 @@ static _Noreturn void fail_value(const MatrixReader *reader, const ParsedRow *pa
 static void add_id(MatrixReader *reader, Text id, Place place)
 {
     Matrix *matrix = reader->matrix;
-    size_t known = names_find(&matrix->ids, id);
-    bool is_remembered = !reader->is_streaming || matrix->ids.count < STREAMED_IDS_CHECKED;
+    table_limit_rows(matrix->rows, place);
+    size_t known = matrix->ids.count ? names_find(&matrix->ids, id) : NOT_FOUND;
+    bool is_remembered = !has_flag(reader, MATRIX_UNINDEXED) &&
+                         (!reader->is_streaming || matrix->ids.count < STREAMED_IDS_CHECKED);
     if (known != NOT_FOUND ? !has_flag(reader, MATRIX_MAY_REPEAT) : is_remembered || !id.length)
         table_add_id(&matrix->ids, id, place);
     matrix->row_ids[matrix->rows++] = known != NOT_FOUND ? matrix->ids.texts[known]

@@ -27,7 +27,7 @@ static RowSummary summarise_row(const Matrix *matrix, size_t row, const bool *le
 {
     size_t start = matrix_start(matrix, row), end = matrix_start(matrix, row + 1);
     double count = (double)(matrix->columns - (end - start)), sum = 0, squares = 0;
-    double low = count ? 0 : INFINITY, high = -low;
+    double low = count > 0 ? 0 : INFINITY, high = -low;
     for (size_t at = start; at < end; at++) {
         double value = matrix->values[at];
         if (isnan(value) || (left_out && left_out[matrix_column_at(matrix, row, at)]))
@@ -217,7 +217,7 @@ static void describe_broken_sample(const Matrix *matrix, bool linear, Buffer *fa
          !linear && !fault->length && usual > 0 && furthest - suspect < MOST_SUSPECTS &&
          suspect->value > FAR_FROM_CENTER * usual;
          suspect--) {
-        usual_nearest = usual_nearest ? usual_nearest : usual_nearest_distance(&profiles);
+        usual_nearest = usual_nearest > 0 ? usual_nearest : usual_nearest_distance(&profiles);
         double ratio = nearest_distance(&profiles, suspect->index) / usual_nearest;
         if (ratio > FAR_FROM_NEIGHBOUR && isfinite(ratio))
             buffer_printf(fault,
@@ -240,7 +240,7 @@ static bool has_sentinel(const Matrix *matrix, const RowSummary *rows)
             continue;
         for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++) {
             double value = matrix->values[at];
-            if (fabs(value) >= BEYOND_LOGS && sentinel && value != sentinel)
+            if (fabs(value) >= BEYOND_LOGS && sentinel != 0 && value != sentinel)
                 return false;
             sentinel = fabs(value) >= BEYOND_LOGS ? value : sentinel;
         }

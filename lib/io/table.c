@@ -25,7 +25,7 @@ bool table_next_row(Input *input, const Layout *layout, Buffer *scratch, Line *r
     return false;
 }
 
-static void check_row_limit(size_t count, Place place)
+void table_limit_rows(size_t count, Place place)
 {
     if (count >= LIMIT_ROWS)
         fail_at(place, "more rows than the limit of %d; split the table", LIMIT_ROWS);
@@ -42,7 +42,7 @@ Table table_read_from(Input *input)
     Buffer scratch = {0};
     size_t capacity = 0;
     for (Line row; table_next_row(input, &table.layout, &scratch, &row);) {
-        check_row_limit(table.count, layout_place(&table.layout, row.number, NOT_FOUND));
+        table_limit_rows(table.count, layout_place(&table.layout, row.number, NOT_FOUND));
         RESERVE(table.rows, capacity, table.count + 1);
         row.text.start = text_keep(row.text, &table.arena);
         table.rows[table.count++] = row;
@@ -152,7 +152,7 @@ static const char *advice_on_repeat(Text id)
 void table_add_id(Names *ids, Text id, Place place)
 {
     size_t next = ids->count;
-    check_row_limit(next, place);
+    table_limit_rows(next, place);
     if (id.length == 0)
         fail_at(place, "the id is empty; name the row or remove it");
     if (names_add(ids, id) != next)

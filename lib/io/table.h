@@ -47,6 +47,9 @@ Names table_ids(const Table *table, size_t column);
 /* Adds the next id of a column to `ids`, and fails as table_ids() does. */
 void table_add_id(Names *ids, Text id, Place place);
 
+/* Fails if `count` rows leave no room for another. */
+void table_limit_rows(size_t count, Place place);
+
 typedef struct {
     size_t *columns; /* for the caller to free */
     size_t count;

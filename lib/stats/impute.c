@@ -235,7 +235,7 @@ static double evidence_of_signal(const LowRank *model, const Gaps *gaps, size_t 
 static void shrink_noise_rows(const LowRank *model, Gaps *gaps, size_t rank)
 {
     double *ratios = NEW(double, gaps->count);
-#pragma omp parallel if (gaps->count * gaps->columns > SMALL_CELLS)
+#pragma omp parallel if ((double)(gaps->count * gaps->columns) > SMALL_CELLS)
     {
         double *row = NEW(double, gaps->columns);
 #pragma omp for
@@ -247,7 +247,7 @@ static void shrink_noise_rows(const LowRank *model, Gaps *gaps, size_t rank)
     for (size_t i = 0; i < gaps->count; i++) {
         double noise = (1 - prior) / (prior * ratios[i] + 1 - prior);
         /* The posterior mean is too bold for a test, the more so the more of the row is filled and
-         * the more of the rows are noise. The constants keep the error within 2% of its. */
+         * the more of the rows are noise. The constants give up at most 2% of its accuracy. */
         double filled = (double)(gaps->starts[i + 1] - gaps->starts[i]) / (double)gaps->columns;
         for (size_t gap = gaps->starts[i]; gap < gaps->starts[i + 1]; gap++)
             gaps->fills[gap] *= fmax(0, 1 - noise * (0.5 + 2 * filled + 2 * pow(1 - prior, 8)));

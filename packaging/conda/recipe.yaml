@@ -22,6 +22,7 @@ requirements:
     - gsl
     - hdf5
     - libgomp
+    - liblzf
     - openblas
     - zlib
   run:

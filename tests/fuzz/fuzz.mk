@@ -3,7 +3,7 @@ FUZZ_SECONDS ?= 300
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
     -fsanitize=float-cast-overflow -Wno-pass-failed -DNO_VECTOR_CLONES \
     -DREAD_BYTES=1024 -DARENA_CHUNK_BYTES=1
-FUZZ_WRAPPED = _exit malloc calloc realloc aligned_alloc free fopen fmemopen fclose rename
+FUZZ_WRAPPED = _exit malloc calloc realloc aligned_alloc free fopen fmemopen fclose rename inflateInit2_
 FUZZ_TOOLS = $(patsubst tools/%.c,$(BUILD)/obj/tools/%.callable.o,$(wildcard tools/*.c))
 
 .PHONY: fuzz fuzz-build

@@ -12,6 +12,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { MOST_WORDS = 32, MOST_HELD = 1 << 16 };
 
@@ -85,6 +86,26 @@ WRAP(FILE *, fmemopen, (void *bytes, size_t count, const char *mode))
 WRAP(int, fclose, (FILE * file))
 {
     return __real_fclose(let_go(&files, file));
+}
+
+static void *new_for_zlib(void *unused, uInt count, uInt size)
+{
+    (void)unused;
+    return calloc(count, size);
+}
+
+static void free_for_zlib(void *unused, void *block)
+{
+    (void)unused;
+    free(block);
+}
+
+/* The shared zlib's own calls of malloc() are not wrapped. */
+WRAP(int, inflateInit2_, (z_stream * stream, int bits, const char *version, int size))
+{
+    stream->zalloc = new_for_zlib;
+    stream->zfree = free_for_zlib;
+    return __real_inflateInit2_(stream, bits, version, size);
 }
 
 /* A refusal has removed the temporary files that run() then finishes. */
