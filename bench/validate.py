@@ -6,10 +6,11 @@ import tempfile
 from pathlib import Path
 
 from inputs import ROOT, Inputs
-from validation import mdgsa, plots, roma
+from validation import groups, mdgsa, plots, roma
 from validation.lab import Lab
 
 STUDIES = {
+    "groups-false": groups.false_calls, "groups-real": groups.real_calls,
     "roma-level": roma.level, "roma-far": roma.far_level, "roma-tails": roma.tails,
     "roma-power": roma.power, "roma-matched": roma.matched,
     "mdgsa-level": mdgsa.level, "mdgsa-power": mdgsa.power, "mdgsa-labels": mdgsa.labels,

@@ -10,13 +10,14 @@ TERMS = {"x": "T24", "y": "T72", "interaction": "T24:T72"}
 
 
 def fit(lab: Lab, options: str, sets: str) -> Table:
-    return lab.run(f"logit-gsa --sets {sets} {options} ranks.tsv | bh-adjust")
+    return lab.run(f"logit-gsa --sets {sets} {options} ranks.tsv | bh-adjust | pattern-call")
 
 
 def summarise(runs: list[Table]) -> Row:
     p = np.array([[run[f"p_{term}"] for term in TERMS.values()] for run in runs])
-    q = np.array([[run[f"q_{term}"] for term in TERMS.values()] for run in runs])
-    return {"runs": len(runs), "runs_with_a_call": int((q < 0.05).any(axis=(1, 2)).sum()),
+    calls = np.array([np.sum(~np.isin(run["pattern"], ["NS", "NA"])) for run in runs])
+    return {"runs": len(runs), "runs_with_a_call": int(np.sum(calls > 0)),
+            "mean_calls": float(calls.mean()),
             "main_p05": float(np.mean(p[:, :2] < 0.05)),
             "interaction_p05": float(np.mean(p[:, 2] < 0.05)),
             "main_p0001": float(np.mean(p[:, :2] < 1e-4)),
@@ -56,21 +57,19 @@ def power(lab: Lab) -> Iterator[Row]:
 
 
 def labels(lab: Lab) -> Iterator[Row]:
-    """The GO sets against comparisons of hsmm's cells under meaningless labels."""
-    matrix, runs = f"'{lab.inputs.path('hsmm.tsv')}'", 20
+    """The GO sets against two contrasts of hsmm's cells under meaningless labels."""
+    matrix = f"'{lab.inputs.path('hsmm.tsv')}'"
     lab.shell(f"gmt-filter --universe {matrix} --min 10 --max 500 '{lab.inputs.path('go.gmt')}' "
               "> sets.gmt")
     sheet = lab.run(f"cat '{lab.inputs.path('samples.tsv')}'")
-    plain, permuted = [], []
-    for seed in range(runs):
+    sources = {"samples": "--noise noise.tsv", "se": "", "none": "--correlation 0"}
+    runs: dict[str, list[Table]] = {name: [] for name in sources}
+    for _ in range(40):
         lab.write("sheet.tsv", [("sample", "hours"),
                                 *zip(sheet["sample"], lab.random.permutation(sheet["hours"]))])
-        for time in "T24", "T72":
-            lab.shell(f"mat-compare --samples sheet.tsv --by hours --contrast {time},T0 "
-                      f"--permute 1000 --seed {seed} {matrix} > {time}.tsv")
-        lab.shell("paste <(cut -f 1,2 T24.tsv) <(cut -f 2 T72.tsv) | "
-                  "sed '1s/.*/gene\\tT24\\tT72/' > ranks.tsv")
-        plain.append(fit(lab, "", "sets.gmt"))
-        permuted.append(fit(lab, "--permuted T24.tsv --permuted T72.tsv", "sets.gmt"))
-    yield {"p_from": "likelihood ratio", **summarise(plain)}
-    yield {"p_from": "1000 shuffles", **summarise(permuted)}
+        lab.shell("mat-compare --samples sheet.tsv --by hours --contrast T24,T0 --contrast T72,T0 "
+                  f"--noise noise.tsv {matrix} | rank-join %=- | sed 1s/_vs_T0//g > ranks.tsv")
+        for name, options in sources.items():
+            runs[name].append(fit(lab, options, "sets.gmt"))
+    for name in sources:
+        yield {"noise": name, **summarise(runs[name])}
