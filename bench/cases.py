@@ -179,6 +179,7 @@ DATA_IN = [
 ]
 
 ANSWERS_OUT = [
+    Case("set-compare", f"set-compare --sets in/go.gmt {GROUPS} --contrast T72,T0 in/hsmm.tsv"),
     Case("mat-compare", f"mat-compare {GROUPS} --contrast T72,T0 in/hsmm.tsv",
          in_r("limma", "compare", "in/hsmm.tsv in/samples.tsv", same_numbers(1e-6)), 5),
     Case("report-roma", f"gsa-report --matrix in/hsmm.tsv --sets in/reactome.gmt {GROUPS} results",
@@ -194,8 +195,8 @@ SMALL_P = [
     tails_case("reactome", roma(sets="reactome.gmt")),
     tails_case("hallmark", roma()),
     tails_case("12-samples", roma("12-samples.tsv", "reactome.gmt")),
-    Case("shuffles", f"md-gsa --matrix in/hsmm.tsv {GROUPS} --contrast T24,T0 --contrast T72,T0 "
-         "--sets in/go.gmt --out results", most_seconds=60),
+    Case("md-gsa-matrix", f"md-gsa --matrix in/hsmm.tsv {GROUPS} --contrast T24,T0 "
+         "--contrast T72,T0 --sets in/go.gmt --no-report --out results", most_seconds=1),
 ]
 
 CELLS = [cells_case(10000, 30, 3), cells_case(30000), cells_case(100000, 180, 6)]
