@@ -1,12 +1,8 @@
 #include "base/options.h"
 #include "import/h5.h"
-#include "import/import.h"
-#include "import/join.h"
 #include "import/labels.h"
-#include "import/proteins.h"
 #include "import/pseudobulk.h"
-#include "import/quant.h"
-#include "import/tenx.h"
+#include "import/readers.h"
 #include "io/match.h"
 
 enum { MOST_FILES = 10000 };

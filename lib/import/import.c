@@ -1,4 +1,4 @@
-#include "import/import.h"
+#include "import/readers.h"
 
 #include "base/limits.h"
 #include "import/entries.h"

@@ -1,4 +1,4 @@
-#include "import/join.h"
+#include "import/readers.h"
 
 #include "base/limits.h"
 #include "import/entries.h"

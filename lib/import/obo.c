@@ -1,4 +1,4 @@
-#include "import/obo.h"
+#include "import/go.h"
 
 #include "base/limits.h"
 #include "io/input.h"

@@ -1,4 +1,4 @@
-#include "import/proteins.h"
+#include "import/readers.h"
 
 #include "base/number.h"
 #include "io/table.h"

@@ -1,4 +1,4 @@
-#include "import/quant.h"
+#include "import/readers.h"
 
 #include "import/counts.h"
 #include "io/table.h"

@@ -1,4 +1,4 @@
-#include "import/tenx.h"
+#include "import/readers.h"
 
 #include "base/number.h"
 #include "import/entries.h"

@@ -1,4 +1,4 @@
-#include "stats/axes.h"
+#include "stats/gaps.h"
 
 #include "base/memory.h"
 

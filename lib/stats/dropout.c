@@ -1,4 +1,4 @@
-#include "stats/dropout.h"
+#include "stats/gaps.h"
 
 #include "base/memory.h"
 #include "stats/blas.h"

@@ -1,11 +1,9 @@
 #include "stats/impute.h"
 
-#include "stats/axes.h"
 #include "stats/blas.h"
-#include "stats/dropout.h"
+#include "stats/gaps.h"
 #include "stats/random.h"
 #include "stats/simd.h"
-#include "stats/sweep.h"
 
 #include <math.h>
 

@@ -1,7 +1,8 @@
-/* One pass over the rows: each is refitted to the present directions, and its gaps refilled. */
-#ifndef STATS_SWEEP_H
-#define STATS_SWEEP_H
+/* The parts of impute.c: the gaps and their refilling (sweep.c), and dropout (dropout.c). */
+#ifndef STATS_GAPS_H
+#define STATS_GAPS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -55,7 +56,30 @@ typedef struct {
     double most_in_row, most_in_column; /* the largest parts of that sum */
 } SweepSums;
 
-/* Also writes basis Z'Z, width x columns, to `product`. The same bits for any number of threads. */
+/* One pass over the rows: each is refitted to the present directions, and its gaps refilled. Also
+ * writes basis Z'Z, width x columns, to `product`. The same bits for any number of threads. */
 SweepSums sweep_rows(Gaps *gaps, Directions directions, double *product);
+
+/* The eigenvectors of a small symmetric matrix, which is destroyed, as columns by falling
+ * eigenvalue. In axes.c, as GSL's headers clash with CBLAS's. */
+void axes_find(double *matrix, size_t size, double *vectors);
+
+/* Gaps that go with low values, as below the detection limit of a mass spectrometer. */
+
+/* `values` is stored row by row, with NaN where missing; no row is all NaN. */
+typedef struct {
+    const double *values;
+    size_t rows, columns;
+} GappyMatrix;
+
+/* Whether the rows with low means have far more gaps than those with high ones. */
+bool dropout_is_evident(GappyMatrix matrix);
+
+/* Lowers the fills, one per gap in the matrix's order, that were made as if the gaps were random
+ * and have an error of `sd`. Returns the number of gaps in which the row is probably absent. */
+size_t dropout_lower_fills(GappyMatrix matrix, double sd, double *fills);
+
+/* The maximum-likelihood share of the first of two classes, from each item's likelihood ratio. */
+double dropout_mixing_weight(const double *ratios, size_t count);
 
 #endif

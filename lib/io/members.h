@@ -1,0 +1,37 @@
+/* The members of one set, as a GMT file writes them. */
+#ifndef IO_MEMBERS_H
+#define IO_MEMBERS_H
+
+#include "io/collection.h"
+
+/* One per thread. Start from zeroes and either a universe or names to add to. */
+typedef struct {
+    _Alignas(64) const Universe *universe;
+    Names *own_genes;
+    Arena arena; /* holds what the sets point to */
+    uint32_t *genes, *position_of;
+    Weight *weights;
+    size_t capacity, gene_capacity;
+} MemberParser;
+
+typedef struct {
+    size_t listed, found;
+    const char *missed; /* one of the members that were not found, or NULL */
+    const char *date;   /* one of those that is written like a date, or NULL */
+    const char *fault;  /* what is wrong with `cell`, the member at `index` from 0; or NULL */
+    const char *cell;
+    size_t index;
+} MemberReport;
+
+/* Fills in the set's size, genes and weights from tab-separated cells. */
+MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set);
+
+/* The same in steps. members_add() is false if the gene is there with another written weight. */
+void members_reserve(MemberParser *parser, size_t count);
+bool members_add(MemberParser *parser, size_t gene, Weight weight, size_t *size);
+void members_keep(MemberParser *parser, size_t size, bool weighted, GeneSet *set);
+
+/* Frees all but the arena. */
+void members_free(MemberParser *parser);
+
+#endif
