@@ -136,7 +136,7 @@ distinct_columns() {
 
 @test "labels that differ only in case or spacing are refused, and NULL among numbers is missing" {
     small
-    for twin in "2s/ctl/Ctl/" "2s/ctl/wild type/; s/ctl/wild_type/"; do
+    for twin in "2s/ctl/Ctl/" "2s/ctl/ctl./" "2s/ctl/wild type/; s/ctl/wild_type/"; do
         try mat-compare --samples <(sed "$twin" sheet.tsv) --by arm small.tsv
         assert_fails 1 "column 2 (arm)" "may be one group or two"
     done

@@ -25,9 +25,16 @@ accepted() {
 }
 
 @test "values that are not logs are refused in any unit, with a cure that works" {
-    for value in '2 ^ x - 1' '(2 ^ x - 1) / 1e6' 'int(2 ^ x) * 1.37' '2 ^ x * 20 - 25'; do
-        changed "$value" | refused "not logs" "mat-norm --method log"
-        mat-norm --method log in.tsv | accepted
+    for value in '2 ^ x - 1' '(2 ^ x - 1) / 1e6' 'int(2 ^ x) * 1.37'; do
+        changed "$value" | refused "not logs" "with mat-norm,"
+        mat-norm in.tsv | accepted
+    done
+    changed '2 ^ x * 20 - 25' | refused "not logs" "mat-norm --method log"
+    mat-norm --method log in.tsv | accepted
+    for last in 5 6 7 8; do
+        gzip -dc "$EXAMPLE/counts.tsv.gz" | cut -f "1-$last" >counts.tsv
+        try pc1-score --sets "$EXAMPLE/go-process.gmt.gz" counts.tsv
+        assert_fails 1 "raw counts"
     done
     changed 'int(2 ^ x - 1)' | refused "raw counts" "with mat-norm,"
     mat-norm in.tsv | accepted

@@ -141,12 +141,13 @@ void samples_refuse_near_twins(Place place, const Names *labels)
         char *label = text_copy(labels->texts[i]);
         for (char *c = label; *c; c++)
             *c = (char)(*c == ' ' ? '_' : tolower((unsigned char)*c));
-        size_t twin = names_add(&folded, text_of(label));
+        size_t twin =
+            names_add(&folded, (Text){label, strlen(label) - text_ends_with(text_of(label), ".")});
         free(label);
         if (twin != i)
             fail_at(place,
                     "'%.*s' and '%.*s' may be one group or two; spell them alike, or give them "
-                    "names that differ in more than case or spacing",
+                    "names that differ in more than case, spacing or a last point",
                     TEXT_SHOWN(labels->texts[twin]), TEXT_SHOWN(labels->texts[i]));
     }
     names_free(&folded);

@@ -61,8 +61,9 @@ static bool has_whole_steps(const Matrix *matrix)
     size_t steps = 0, fractions = 0;
     double largest = 0;
     for (size_t at = 0; at < count; at += 1 + 10 * count / JUDGED_CELLS) {
-        const double *value = matrix->values + at;
-        if (!matrix->starts && (at < columns || at % columns == 0))
+        /* The stride may be a multiple of the width, and meet only the first column. */
+        const double *value = matrix->values + at + (!matrix->starts && at % columns == 0);
+        if (!matrix->starts && (at < columns || columns < 2))
             continue;
         double step = matrix->starts
                           ? *value
@@ -277,7 +278,8 @@ static void describe_linear(const Matrix *matrix, const RowSummary *rows, Buffer
     bool is_counts = (is_centred || !negative) && has_whole_steps(matrix);
     buffer_printf(fault, "the values look like %s, not logs; take logs with mat-norm%s%s",
                   is_counts ? "raw counts or intensities" : "TPM, intensities or scaled counts",
-                  is_counts ? "" : " --method log", is_centred ? " before any centring" : "");
+                  negative && !is_centred ? " --method log" : "",
+                  is_centred ? " before any centring" : "");
 }
 
 char *scale_find_fault(const Matrix *matrix)
