@@ -100,7 +100,7 @@ make_cells() {
     try compare --by genotype
     assert_fails 1 "nested in column 'tag'" "--unit tag" "--unit none"
     awk -v OFS='\t' '{ $4 = NR == 1 ? "orig.ident" : $2 } 1' sheet.tsv >one.tsv
-    SHEET=(--samples one.tsv)
+    mv one.tsv sheet.tsv
     try compare --by genotype
     assert_fails 1 "with 'orig.ident' as the replicate" "--unit none"
 }
@@ -115,6 +115,12 @@ make_cells() {
     assert_fails 1 "would erase ko-wt"
     try compare --by genotype --within genotype
     assert_fails 1 "would erase ko-wt"
+    make_cells
+    awk -v OFS='\t' '{ print $0, NR == 1 ? "well" : $4 NR % 2 }' sheet.tsv >wells.tsv && mv wells.tsv sheet.tsv
+    for column in donor_id well; do
+        try compare --by genotype --within $column
+        assert_fails 1 "that of '$column', which would erase"
+    done
 }
 
 @test "arithmetic that is no contrast is refused" {

@@ -56,8 +56,9 @@ def false_calls(lab: Lab) -> Iterator[Row]:
         return {"cohort": name, "design": design, "runs": len(sheets),
                 **{method: int(np.sum(count > 0)) for method, count in calls.items()}}
 
-    for name, a, b, paired in [("blood", 3, 3, False), ("blood", 3, 3, True), ("blood", 8, 8, False),
-                               ("myoblasts", 3, 25, False), ("myoblasts", 25, 25, False)]:
+    designs = [("blood", 3, 3, False), ("blood", 3, 3, True), ("blood", 8, 8, False),
+               ("myoblasts", 3, 25, False), ("myoblasts", 25, 25, False)]
+    for name, a, b, paired in designs:
         orders = [list(lab.random.permutation(cohorts[name])) for _ in range(RUNS)]
         yield summarise(name, f"{a} pairs" if paired else f"{a} against {b}", f"{name}.tsv",
                         [two_groups(order[:a], order[a:a + b], paired) for order in orders])
@@ -77,14 +78,13 @@ def real_calls(lab: Lab) -> Iterator[Row]:
     lanes = lab.run(f"cat '{EXAMPLE}/counts-samples.tsv'")
     before, ill, well = (list(flu["sample"][(flu["outcome"] == outcome) & (flu["hours"] == hours)])
                          for outcome, hours in [("sx", 0), ("sx", 69), ("asx", 69)])
-    studies = {
-        "influenza, 9 people before and after": ("flu.tsv", two_groups(before, ill, True)),
-        "influenza, 9 ill against 8 well": ("flu.tsv", two_groups(well, ill)),
-        "androgen, 3 against 4": ("androgen.tsv", two_groups(
-            *(list(lanes["sample"][lanes["treatment"] == arm]) for arm in ["control", "androgen"]))),
-        "myoblasts, 49 against 69": ("hsmm.tsv", two_groups(
-            *(list(cells["sample"][cells["hours"] == hours]) for hours in ["T0", "T72"]))),
-    }
+    control, androgen = (list(lanes["sample"][lanes["treatment"] == arm])
+                         for arm in ["control", "androgen"])
+    early, late = (list(cells["sample"][cells["hours"] == hours]) for hours in ["T0", "T72"])
+    studies = {"influenza, 9 people before and after": ("flu.tsv", two_groups(before, ill, True)),
+               "influenza, 9 ill against 8 well": ("flu.tsv", two_groups(well, ill)),
+               "androgen, 3 against 4": ("androgen.tsv", two_groups(control, androgen)),
+               "myoblasts, 49 against 69": ("hsmm.tsv", two_groups(early, late))}
     for name, (matrix, sheet) in studies.items():
         genes = np.array(lab.shell(f"cut -f 1 {matrix}").split()[1:])
         lab.write_sets(each for n in (15, 30, 60, 120) for each in lab.random_sets(genes, n, 50))

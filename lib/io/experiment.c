@@ -29,6 +29,7 @@ typedef struct {
     Variables variables;
     Frame replicates;
     size_t *group; /* by replicate */
+    bool is_within_units;
     Arena *arena;
 } Planner;
 
@@ -130,6 +131,21 @@ static Predictor predictor_of(const Planner *planner, const Variable *variable)
     return predictor;
 }
 
+/* Adds the predictor to the model of the samples, if all of its effect shows within replicates. */
+static bool adjust_within_replicates(const Planner *planner, LinearModel *pooling,
+                                     const Predictor *predictor)
+{
+    if (pooling->count < ENOUGH_WITHIN * pooling->levels)
+        return false;
+    LinearModel wider = *pooling;
+    add_columns(planner, &wider, predictor);
+    Basis basis = linear_new_basis(&wider);
+    bool estimable = basis.residual_df == wider.count - wider.levels - wider.width;
+    linear_free_basis(&basis);
+    *pooling = estimable ? wider : *pooling;
+    return estimable;
+}
+
 /* So that the replicates' adjusted means are those of a typical sample. */
 static void center_columns(LinearModel *model)
 {
@@ -142,7 +158,7 @@ static void center_columns(LinearModel *model)
 }
 
 /* A replicate is a unit's samples in one group. What varies within replicates, such as the cells'
- * type, is adjusted for there if they are large enough to show its effect. */
+ * type, is adjusted for there. */
 static void pool_samples(Planner *planner, Experiment *experiment)
 {
     const Variables *all = &planner->variables;
@@ -162,9 +178,9 @@ static void pool_samples(Planner *planner, Experiment *experiment)
         bool varies = false;
         if (v->name && how.count < count)
             pooled = average_predictor(planner, &whole, how, &varies);
-        if (varies && count >= ENOUGH_WITHIN * how.count)
-            add_columns(planner, &experiment->pooling, &whole);
-        else if (v < all->items + VARIABLE_ADJUSTED || v->column != unit->column || !unit->name)
+        if (v > unit && unit->name && v->column == unit->column)
+            planner->is_within_units |= v->is_within;
+        else if (!varies || !adjust_within_replicates(planner, &experiment->pooling, &whole))
             frame->items[frame->predictors++] = pooled;
     }
     center_columns(&experiment->pooling);
@@ -323,6 +339,8 @@ static PlannedTest plan_test(const Planner *planner, Contrast contrast)
     const Frame *frame = &planner->replicates;
     const Predictor *unit = &frame->items[VARIABLE_UNIT];
     Averaging none = {frame->count, frame->count};
+    if (planner->is_within_units)
+        return plan_on(planner, frame, VARIABLE_UNIT, none, contrast);
     if (!unit->name || unit->levels == frame->count)
         return plan_on(planner, frame, VARIABLE_ADJUSTED, none, contrast);
     if (planner->options->test != TEST_MODERATED)
@@ -376,7 +394,8 @@ static void check_estimable(const Planner *planner, const PlannedTest *test)
     Soundness soundness = judge(&test->design);
     if (soundness == DESIGN_CONFOUNDED) {
         Buffer others = {0};
-        for (size_t v = VARIABLE_UNIT + !unit; v < all->count; v++)
+        bool adjusts_for_unit = unit && all->count == VARIABLE_ADJUSTED;
+        for (size_t v = VARIABLE_UNIT + !adjusts_for_unit; v < all->count; v++)
             buffer_printf(&others, "%s%s", others.length ? "," : "", all->items[v].name);
         fail(
             "%s: the effect of '%s' cannot be told from that of '%s', which would erase %s; adjust "

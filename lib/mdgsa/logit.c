@@ -342,7 +342,8 @@ static void fit_set(const LogitModels *models, LogitTest test, Precision precisi
         fit_model(&models->singles[v], test, precision, set,
                   &(SetResult){.terms = result->terms + models->alone + v});
     if (models->null.size)
-        untested = fit_model(&models->null, test, precision, set, &(SetResult){0});
+        untested =
+            fit_model(&models->null, test, precision, set, &(SetResult){.terms = result->terms});
     result->terms[models->joint] =
         (TermResult){NAN, NAN, NAN, root_of_loss(gain, untested), NAN, {1, INFINITY}};
     if (measurements == 1)

@@ -116,7 +116,7 @@ static void prepare_noise(RowTests *tests, LinearTest *complete)
     for (size_t i = 0; i < design->count; i++)
         column[i] = fabs(tests->factors[i]) > NEGLIGIBLE_FACTOR ? used++ : NOT_FOUND;
     double df = linear_robust_df(&complete->full, tests->factors);
-    for (size_t i = 0; used > most && i < design->count; i++)
+    for (size_t i = 0; most && used > most && i < design->count; i++)
         column[i] = design->identity[i] % most;
     tests->comparison->noise = noise_new(tests->rows->count, size_min(used, most),
                                          used > most ? 1 / (1 / df + 1 / (double)most) : df);
