@@ -48,15 +48,24 @@ texts_of() {
     xmllint --xpath '//*[local-name()="text"]/text()' "$1"
 }
 
-# in_browser PAGE SCRIPT runs tests/browser/SCRIPT.js at the page's end, and prints all that the
-# console gets: the script's answers, and any error or blocked request.
+# in_browser PAGE SCRIPT [STEP...] runs tests/browser/SCRIPT.js at the page's end, and prints all that
+# the console gets until "done": the script's answers, and any error or blocked request.
 in_browser() {
-    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update --enable-logging=stderr)
+    local line log flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+        --disable-background-networking --disable-component-update --enable-logging=stderr
+        --window-size="${WINDOW-1200},900" --user-data-dir="$(mktemp -d -p "$BATS_TEST_TMPDIR")")
     ((EUID != 0)) || flags+=(--no-sandbox)
-    { cat "$1" && echo '<script>' && cat "$ROOT/tests/browser/$2.js" && echo '</script>'; } >visit.html
-    timeout 100 chromium "${flags[@]}" --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/visit.html" \
-        2>&1 >/dev/null | sed -n 's/^.*:CONSOLE[^ ]* "\(.*\)", source: .*/\1/p'
+    {
+        cat "$1" && echo '<script>const STEPS = [' && printf '"%s",' "${@:3}" && echo '];'
+        cat "$ROOT/tests/browser/$2.js" && echo '</script>'
+    } >"$BATS_TEST_TMPDIR/visit.html"
+    exec {log}< <(exec timeout 60 chromium "${flags[@]}" "file://$BATS_TEST_TMPDIR/visit.html" 2>&1 3>&-)
+    while IFS= read -r line <&"$log"; do
+        [[ $line =~ :CONSOLE[^\ ]*\ \"(.*)\",\ source: ]] || continue
+        [[ ${BASH_REMATCH[1]} != "done" ]] || break
+        printf '%s\n' "${BASH_REMATCH[1]}"
+    done
+    kill $! && cat <&"$log" >/dev/null
 }
 
 needs_browser() {

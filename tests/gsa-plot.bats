@@ -5,10 +5,10 @@ load figures
 # all_figures NAME ROMA_DIR MD_DIR MATRIX SETS SAMPLES RANKS draws NAME-KIND.svg.
 all_figures() {
     local kind
-    for kind in top heatmap groups genes null; do
+    for kind in top heatmap groups genes null map samples; do
         gsa-plot -q "$kind" "$2" --matrix "$4" --sets "$5" --samples "$6" --by hours >"$1-$kind.svg"
     done
-    for kind in top ellipse patterns; do
+    for kind in top ellipse patterns map; do
         gsa-plot -q "$kind" "$3" --ranks "$7" --sets "$5" >"$1-md-$kind.svg"
     done
 }
@@ -47,7 +47,7 @@ five_scores() {
     assert_has "$(gsa-plot top --alpha 1e-9 scores.tsv)" "None is significant"
     assert_has "$(cut -f 1-3 scores.tsv | gsa-plot top)" "L1: share of variance"
     head -n 1 scores.tsv | gsa-plot top | xmllint --noout -
-    assert_has "$(gsa-plot top roma/groups.tsv)" "Test statistic"
+    assert_has "$(gsa-plot top roma/groups.tsv)" "Change either way" "any(hours)"
 }
 
 @test "heatmap puts like rows and like samples side by side" {
@@ -58,23 +58,26 @@ five_scores() {
     tsv "sample kind" "s4 x" "s3 x" "s2 y" "s1 y" >sheet.tsv
     gsa-plot heatmap activity.tsv --samples sheet.tsv --by kind --order by >map.svg
     assert_equal "$(texts_of map.svg | grep -x 's[1-4]' | xargs)" "s3 s4 s1 s2"
+    tsv "sample kind" "s4 x" "s3 x" "s2 x" "s1 x" >sheet.tsv
+    gsa-plot heatmap activity.tsv --samples sheet.tsv --by kind --order by >map.svg
+    assert_equal "$(texts_of map.svg | grep -x 's[1-4]' | xargs)" "s1 s2 s3 s4"
     try gsa-plot -q heatmap --top 2 activity.tsv
     assert_has "$stderr" "first 2 of 4" "--scores"
 }
 
-# Of 0, 1, 2, 4, 6, 10, 100 the quartiles are 1.5 and 8, as R's quantile() gives them.
-@test "groups draws the quartiles and median of the samples, joined by name" {
+# Of 0, 1, 2, 4, 6, 10, 100 the quartiles are 1.5 and 8, as R's quantile() gives them,
+# and the mean is 17.57.
+@test "groups draws the quartiles, median and mean of the samples, joined by name" {
     tsv "set a b c d e f g" "one 0 100 1 2 4 6 10" >activity.tsv
     tsv "sample kind" {g,f,e,d,c,b,a}" x" >sheet.tsv
     gsa-plot groups --samples sheet.tsv --by kind <activity.tsv >groups.svg
-    top=$(attribute groups.svg rect '@fill="none"' y)
     assert_equal "$({
         attribute groups.svg circle '*="a"' cy
         attribute groups.svg circle '*="g"' cy
-        echo "$top"
-        attribute groups.svg rect '@fill="none"' height | awk -v top="$top" '{ print top + $1 }'
-        attribute groups.svg path '@stroke-width=1.6' d | awk '{ print $NF }'
-    } | relative)" "0.80 0.15 0.40"
+        attribute groups.svg path '@stroke="#595959"' d | tr -d ML | awk 'NR < 3 { print $NF }'
+        attribute groups.svg path '@stroke="#595959"' d | awk -F '[ L]' 'NR == 1 { print $4 }'
+        attribute groups.svg path '@stroke-width=2.4' d | awk '{ print $NF }'
+    } | relative)" "0.15 0.40 0.80 1.76"
 }
 
 @test "groups takes numbers as a trend, and shows only a test of the same column" {
@@ -82,7 +85,7 @@ five_scores() {
     assert_has "$(gsa-plot groups roma --set 'Muscle contraction' --samples samples.tsv --by hours)" \
         "(GO:0006936)" "p = $(printf %.2g "$p")" "n = 8"
     try gsa-plot groups roma --samples samples.tsv --by pseudotime
-    assert_has "$output" "running median" ">pseudotime<"
+    assert_has "$output" "running mean" ">pseudotime<"
     [[ $output != *"Test of"* ]]
 }
 
@@ -113,11 +116,12 @@ five_scores() {
 @test "the ellipse has the axes of the set's covariance" {
     tsv "gene x y" "a 2 0" "b -2 0" "c 0 1" "d 0 -1" "e 9 9" "f -9 -8" "g NA 1" >ranks.tsv
     gsa-plot ellipse --sets <(tsv "s - a b c d g") --transform none ranks.tsv >ellipse.svg
-    outline=$(attribute ellipse.svg path '@stroke="#d55e00" and @stroke-width=1.8' d | tr ML '\n' | sed 1d)
-    assert_equal "$( (attribute ellipse.svg circle '*="c"' cx && attribute ellipse.svg circle '*="a"' cx &&
-        cut -d ' ' -f 1 <<<"$outline" | sort -g | sed -n '1p;$p') | relative)" "-2.00 2.00"
-    assert_equal "$( (attribute ellipse.svg circle '*="a"' cy && attribute ellipse.svg circle '*="c"' cy &&
-        cut -d ' ' -f 2 <<<"$outline" | sort -g | sed -n '1p;$p') | relative)" "2.00 -2.00"
+    radius() { attribute ellipse.svg ellipse '@stroke="#d55e00"' "$1"; }
+    span() { echo "$(attribute ellipse.svg circle "*='$2'" "$1") $(attribute ellipse.svg circle "*='$3'" "$1")" | awk '{ print $1 - $2 }'; }
+    assert_equal "$(echo 0 "$(span cx a c)" "$(radius rx)" | xargs -n 1 | relative)" 2.00
+    assert_equal "$(echo 0 "$(span cy a c)" "$(radius ry)" | xargs -n 1 | relative)" 2.00
+    gsa-plot ellipse --sets <(tsv "s - a[-1] b c") --transform none ranks.tsv >signed.svg
+    assert_equal "$(attribute signed.svg circle '*="a"' cx)" "$(attribute signed.svg circle '*="b"' cx)"
     assert_has "$(texts_of ellipse.svg)" "Genes of the set (4)" "All genes (6)"
 }
 
@@ -142,11 +146,70 @@ five_scores() {
     assert_has "$(gsa-plot patterns --alpha 0.005 patterns.tsv)" "xh (1)" "no pattern (2)"
 }
 
+@test "patterns draws the rarest last, and each pair of three measurements" {
+    tsv "set lor_a q_a lor_b q_b lor_a:b q_a:b" "rare 0 1 0 1 -1 1e-9" {x,y,z}" 0 1 0 1 1 0.01" |
+        pattern-call | gsa-plot patterns >patterns.svg
+    assert_equal "$(xmllint --xpath '//*[local-name()="path"]/*/text()' patterns.svg | xargs)" "z y x rare"
+    tsv "set $(echo {lor,q}_{a,b,c} {lor,q}_{a:b,a:c,b:c})" "s 0 0 1 1 1 0.01 0 0 0 1 1 1" | pattern-call >three.tsv
+    assert_has "$(gsa-plot patterns three.tsv)" "no pattern (1)"
+    assert_has "$(gsa-plot patterns --columns c,a three.tsv)" "xh (1)"
+}
+
+# a and b share 3 of 4 genes; a and c have none in common, but the same levels.
+@test "map joins significant sets by genes or by scores, and colours them by direction" {
+    tsv "a - g1 g2 g3 g4" "b - g1 g2 g3 g5" "c - h1 h2" "quiet - g1 g2 g3 g4" >few.gmt
+    tsv "set contrast direction stat z_change q" "a B-A up 5 3 0.01" "b B-A up 4 2 0.01" \
+        "c B-A down -4 1 0.01" "quiet B-A none 0 0 0.9" >groups.tsv
+    tsv "set s t u v" "a 1 2 3 4" "b 1 4 4 1" "c 2 4 6 8" >level.tsv
+    joined() {
+        gsa-plot map groups.tsv "$@" >map.svg
+        for set in a b c; do
+            at="$(attribute map.svg circle "*='$set'" cx) $(attribute map.svg circle "*='$set'" cy)"
+            ! attribute map.svg path '@stroke="#c4c4c4"' d | grep -qF "$at" || echo "$set"
+        done | xargs
+    }
+    assert_equal "$(joined --sets few.gmt)" "a b"
+    assert_equal "$(joined --sets few.gmt --level level.tsv --join activity)" "a c"
+    assert_equal "$(attribute map.svg circle '*' fill | xargs)" "#0072b2 #d55e00 #d55e00"
+    assert_has "$(gsa-plot map groups.tsv --sets few.gmt --alpha 1e-9)" "No set is significant"
+    try gsa-plot map groups.tsv --sets few.gmt --contrast C-A
+    assert_fails 1 "no contrast 'C-A'" "'B-A'"
+}
+
+# The two rows are orthogonal, with sums of squares 36 and 4.
+@test "samples has the components' shares, and names an outlier or a swapped label but no other" {
+    tsv "gene a b c d" "g 3 3 -3 -3" "h 11 9 11 9" >two.tsv
+    assert_has "$(gsa-plot samples two.tsv)" "PC1 (90% of" "PC2 (10% of"
+    planted() {
+        awk -v OFS='\t' -v noisy="$1" 'BEGIN { print "gene", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8"
+            for (i = 1; i <= 200; i++) { row = "g" i
+                for (j = 1; j <= 8; j++) row = row OFS (j > 4) * (i % 5) + (j == noisy ? 4 : 1) * sin(i * i * j + j)
+                print row } }' | gsa-plot samples --samples sheet.tsv "${@:2}" >samples.svg
+        texts_of samples.svg | xargs
+    }
+    tsv "sample kind" s{1..4}" x" s{5..8}" y" >sheet.tsv
+    assert_has "$(planted 0 --by kind)" "coloured by kind. x y"
+    assert_has "$(planted 3)" "kind. s3 is " "times as far"
+    sed -i '/s2/s/x/y/' sheet.tsv
+    assert_has "$(planted 0 --by kind)" "s2 is more like x than like its own group"
+}
+
+@test "cells puts each sample at its coordinates, coloured by its level" {
+    tsv "set a b c d" "one 0 1 2 9" >level.tsv
+    tsv "cell UMAP_1 UMAP_2 east" "d NA 1 1" "c 10 0 1" "b 4 1 2" "a 0 0 3" >sheet.tsv
+    gsa-plot cells level.tsv --samples sheet.tsv >cells.svg
+    assert_equal "$(attribute cells.svg circle @cx cx | relative)" 2.50
+    assert_equal "$(attribute cells.svg circle @cx fill | sed 2d | xargs)" "#440154 #fde725"
+    assert_has "$(gsa-plot cells level.tsv --samples sheet.tsv --coordinates east,UMAP_2)" ">east<" ">Level<"
+    try gsa-plot cells level.tsv --samples <(cut -f 1,4 sheet.tsv)
+    assert_fails 2 "--coordinates"
+}
+
 @test "one measurement gives a volcano plot and histograms" {
     md-gsa -q --ranks "$EXAMPLE/ranks.tsv" --sets sets.gmt --columns T72 --out one
     assert_has "$(gsa-plot patterns one)" "log10 p"
     assert_has "$(gsa-plot ellipse one --ranks "$EXAMPLE/ranks.tsv" --sets sets.gmt)" \
-        "Share of genes" "T72 (normal score)"
+        "highest bar" "T72 (normal score)"
 }
 
 @test "null counts the significant sets, and refuses another run's draws" {
@@ -190,15 +253,15 @@ five_scores() {
 
 # Five rows of 20,000 samples, 0 in the first half and 1 in the second.
 many_samples() {
-    awk -v OFS='\t' 'BEGIN { print "sample", "half"; for (i = 0; i < 20000; i++) print "c" i, (i < 10000 ? "a" : "b") }' >many-samples.tsv
+    awk -v OFS='\t' 'BEGIN { print "sample", "half", "x", "y"; for (i = 0; i < 20000; i++) print "c" i, (i < 10000 ? "a" : "b"), i % 141, i }' >many-samples.tsv
     awk 'BEGIN { for (r = 0; r < 6; r++) { printf r ? "s" r : "set"
         for (i = 0; i < 20000; i++) printf "\t%s", r ? (i >= 10000) : "c" i; print "" } }' >many.tsv
 }
 
 @test "figures of many samples stay small" {
     many_samples
-    for kind in heatmap groups; do
-        (($(gsa-plot "$kind" many.tsv --set s1 --samples many-samples.tsv --by half | wc -c) < 200000))
+    for kind in heatmap groups cells; do
+        (($(gsa-plot "$kind" many.tsv --set s1 --samples many-samples.tsv --by half | wc -c) < 400000))
     done
 }
 
@@ -212,6 +275,6 @@ many_samples() {
     gsa-plot heatmap many.tsv >image.svg
     (echo '<!DOCTYPE html><meta charset="utf-8">' && cat ./*.svg) >page.html
     # z is about -1 and 1, which is 0.8 of the way from white to the first blue and red.
-    assert_equal "$(in_browser page.html figures)" "19 figures
+    assert_equal "$(in_browser page.html figures)" "25 figures
 image from 132,185,215,255 to 241,160,128,255"
 }

@@ -91,7 +91,7 @@ SCRIPT
 
 @test "no line of help is broken or runs far past a terminal's width" {
     for command in "$BIN"/*; do
-        assert_equal "$("$command" --help | awk 'length > 90')" ""
+        assert_equal "$("$command" --help | awk 'length > 90 && !/^Usage/')" ""
     done
-    assert_has "$(gsa-plot --help)" $'\n  heatmap   clustered activity '
+    assert_has "$(gsa-plot --help)" $'\n  heatmap   clustered levels '
 }

@@ -42,6 +42,15 @@ representatives() {
     assert_equal "$(representatives --sets sets.gmt --alpha 0.01 scores.tsv)" "NA NA NA"
 }
 
+@test "z ranks concordance and set-compare's calls, whose clusters keep to a contrast and direction" {
+    five_sets
+    tsv "set L1 z_concordance p_concordance q_concordance" "a 1 5 1e-9 0.01" "b 1 9 1e-6 0.01" >scores.tsv
+    assert_equal "$(representatives --sets sets.gmt scores.tsv)" "b b"
+    tsv "set contrast direction z_change q q_activity" "a B-A up 1 0.001 1" "b B-A up 2 0.01 1" \
+        "quiet B-A none 9 0.5 0" "a C-A up 1 0.01 1" "b C-A down 2 0.01 1" >groups.tsv
+    assert_equal "$(representatives --sets <(head -n 1 sets.gmt) --sets <(sed 1d sets.gmt) groups.tsv)" "b b NA a b"
+}
+
 @test "--universe and --genes count only measured genes, and --ignore-case joins spellings" {
     five_sets
     assert_equal "$(representatives --sets sets.gmt --universe <(tsv G4 H1) --ignore-case in.tsv)" \

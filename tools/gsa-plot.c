@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define KINDS "top|heatmap|groups|genes|null|ellipse|patterns"
+#define KINDS "top|heatmap|groups|genes|null|ellipse|patterns|map|samples|cells"
 
 enum { ORDER_CLUSTER, ORDER_SHEET };
 
@@ -15,18 +15,25 @@ static Invocation read_options(Sources *sources, FigureOptions *request, int arg
     const Option options[] = {
         {"set", "NAME", "the set to draw, by name or description (default: the leading one)",
          .text = &request->set},
-        {"top", "N", "sets to show, or points to label (default: 20, 30 in a heatmap, 8 labels)",
+        {"top", "N",
+         "sets to show, or points to label (default: 20, 30 in a heatmap, 60 in a map, 8 labels)",
          .count = &request->top, .max = FIGURE_MOST_ROWS},
         {"representatives", NULL, "show or label one set from each of set-collapse's clusters",
          .flag = &request->one_per_cluster},
         {"order", "cluster|by", "cluster a heatmap's samples, or sort them by --by",
          .choice = &order},
+        {"contrast", "NAME", "the contrast to draw from set-compare's table, such as B-A",
+         .text = &request->contrast},
+        {"join", "auto|genes|activity",
+         "join a map's sets by shared genes, or by correlated scores", .choice = &request->join},
         {"title", "TEXT", "a title in place of the figure's own", .text = &request->title},
         {"scores", "FILE", "the table of results, from either method", .input = &sources->scores},
+        {"level", "FILE", "from pc1-score --level", .input = &sources->level},
         {"activity", "FILE", "from pc1-score --activity", .input = &sources->activity},
         {"genes", "FILE", "from pc1-score --genes", .input = &sources->genes},
         {"null", "FILE", "from null-grid --save", .input = &sources->null},
-        {"groups", "FILE", "mat-compare's test of the activity", .input = &sources->groups},
+        {"groups", "FILE", "the test of the groups, from set-compare or mat-compare",
+         .input = &sources->groups},
         SOURCES_OPTIONS(sources),
         {0},
     };
@@ -34,15 +41,18 @@ static Invocation read_options(Sources *sources, FigureOptions *request, int arg
         .name = "gsa-plot",
         .operands = KINDS " [FILE|DIR]",
         .purpose = "Draw one figure as SVG. DIR is the --out of roma or md-gsa. FILE is what is "
-                   "marked *.\n"
+                   "marked *. An activity can stand for a level.\n"
                    "\n"
                    "  top       the leading sets, ranked        scores*\n"
-                   "  heatmap   clustered activity              activity* [scores] [samples, by]\n"
-                   "  groups    a set's activity by group       activity*, samples, by, set\n"
+                   "  heatmap   clustered levels                level* [scores] [samples, by]\n"
+                   "  groups    a set's level by group          level*, samples, by, set\n"
                    "  genes     a set's genes on PC1 and PC2    genes*, set [matrix, sets]\n"
                    "  null      L1 against size and the null    scores*, null\n"
                    "  ellipse   a set's genes over all genes    ranks*, sets, set [scores]\n"
-                   "  patterns  sets by coefficient and pattern scores*",
+                   "  patterns  sets by coefficient and pattern scores*\n"
+                   "  map       significant sets, joined        scores*, sets or genes or level\n"
+                   "  samples   the samples on PC1 and PC2      matrix* [samples, by]\n"
+                   "  cells     a set's level on the cells      level*, samples, set",
         .example = "gsa-plot top scores.tsv > top.svg\n"
                    "gsa-plot groups results --samples samples.tsv --by hours > groups.svg",
         .options = options,
@@ -74,6 +84,9 @@ static FigureKind find_kind(const Invocation *invocation, Sources *sources)
         {"null", figure_null, &sources->scores, "--scores", 8, RUN_ROMA},
         {"ellipse", figure_ellipse, &sources->ranks, "--ranks", 8, RUN_MDGSA},
         {"patterns", figure_patterns, &sources->scores, "--scores", 8, RUN_MDGSA},
+        {"map", figure_map, &sources->scores, "--scores", 60},
+        {"samples", figure_samples, &sources->matrix, "--matrix"},
+        {"cells", figure_cells, &sources->activity, "--level", 0, RUN_ROMA},
     };
     if (invocation->operand_count == 0)
         fail_usage("name a kind of figure: " KINDS "; see 'gsa-plot --help'");
@@ -84,12 +97,17 @@ static FigureKind find_kind(const Invocation *invocation, Sources *sources)
 }
 
 /* Gives the operand its place among the sources, or returns it if it is a folder. Where an option
- * has already named the kind's own table, the operand is the table of results. */
-static const char *place_operand(const FigureKind *kind, Sources *sources, const char *operand)
+ * has already named the kind's own table, the operand is the table of results. A file of
+ * levels is told from one of activities by its name. */
+static const char *place_operand(FigureKind *kind, Sources *sources, const char *operand)
 {
     struct stat status;
     if (operand && stat(operand, &status) == 0 && S_ISDIR(status.st_mode))
         return operand;
+    bool takes_scores = kind->table == &sources->activity;
+    if (takes_scores && (sources->level || (operand && !sources->activity &&
+                                            text_starts_with(text_of(basename(operand)), "level"))))
+        kind->table = &sources->level;
     if (!operand && (*kind->table || (kind->draw == figure_genes && sources->matrix)))
         return NULL;
     if (!operand && isatty(STDIN_FILENO))
@@ -105,13 +123,14 @@ static const char *place_operand(const FigureKind *kind, Sources *sources, const
 static void score_genes(Analysis *analysis, const char *wanted)
 {
     const Sources *sources = &analysis->sources;
-    const char *gmt = analysis_require(sources->sets, "--sets GMT beside --matrix");
     const Pool *pool = analysis_pool(analysis);
     Model model;
     analysis_model(analysis, &model);
-    Universe universe;
-    Collection sets =
-        pool_read_sets(pool, gmt, model.ignore_case || sources->ignore_case, &universe);
+    Universe universe = {pool->file, &pool->ids};
+    if (model.ignore_case || sources->ignore_case)
+        match_ignore_case(&universe);
+    Collection sets = analysis_read_sets(analysis, &universe);
+    collection_keep_genes(&sets, pool->varies);
     GeneSet *set = &sets.sets[analysis_choose_set(analysis, wanted, &sets.names, sets.file)];
     ScoreDetails details = {NEW(MemberScore, set->size)};
     Score score = {0};
@@ -129,13 +148,15 @@ static void score_genes(Analysis *analysis, const char *wanted)
     GeneTable genes = {sets.file, .rows = NEW(GeneRow, set->size), .count = set->size};
     names_add(&genes.sets, text_of(set->name));
     for (size_t i = 0; i < set->size; i++)
-        genes.rows[i] = (GeneRow){0,
-                                  names_add(&genes.genes, sets.genes->texts[set->genes[i]]),
-                                  set->weights ? set->weights[i].value : 1,
-                                  details.members[i].pc1,
-                                  details.members[i].pc2,
-                                  details.members[i].outlier && !details.members[i].returned};
-    analysis_keep_genes(analysis, genes);
+        genes.rows[i] =
+            (GeneRow){0,
+                      (uint32_t)names_add(&genes.genes, sets.genes->texts[set->genes[i]]),
+                      set->weights ? (float)set->weights[i].value : 1,
+                      (float)fabs(details.members[i].pc1),
+                      (float)details.members[i].pc1,
+                      (float)details.members[i].pc2,
+                      details.members[i].outlier && !details.members[i].returned};
+    analysis_keep_members(analysis, genes);
     free(details.members);
     collection_free(&sets);
     match_free(&universe);
@@ -149,7 +170,8 @@ int main(int argc, char **argv)
     FigureKind kind = find_kind(&invocation, &analysis.sources);
     if (request.top == SIZE_MAX)
         request.top = kind.top;
-    if (request.top == 0 && (kind.draw == figure_top || kind.draw == figure_heatmap))
+    if (request.top == 0 &&
+        (kind.draw == figure_top || kind.draw == figure_heatmap || kind.draw == figure_map))
         fail_usage("--top 0 leaves nothing to draw; ask for at least 1");
     if (analysis.sources.run == RUN_LAST)
         analysis.sources.run = kind.run;
@@ -159,6 +181,10 @@ int main(int argc, char **argv)
 
     if (kind.draw == figure_genes && analysis.sources.matrix && !analysis.sources.genes)
         score_genes(&analysis, request.set);
+    if (kind.draw == figure_map || request.contrast) {
+        analysis_cluster(&analysis);
+        request.results = analysis_main_results(&analysis);
+    }
     Buffer svg = {0};
     buffer_add(&svg, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     kind.draw(&svg, &analysis, request);

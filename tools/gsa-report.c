@@ -5,8 +5,8 @@ static Invocation read_options(Sources *sources, FigureOptions *request, int arg
 {
     const Option options[] = {
         SOURCES_OPTIONS(sources),
-        {"top", "N", "sets to show one by one, with figures", .count = &request->top,
-         .max = REPORT_MOST_CARDS},
+        {"top", "N", "sets to show on the page itself; the others open from the table",
+         .count = &request->top, .max = REPORT_MOST_CARDS},
         {"title", "TEXT", "the page's heading", .text = &request->title},
         {0},
     };
@@ -33,7 +33,7 @@ int main(int argc, char **argv)
     Invocation invocation = read_options(&analysis.sources, &request, argc, argv);
     analysis_open(&analysis, invocation.input, invocation.output);
     const Results *results = analysis_results(&analysis);
-    if (results->kind > RESULTS_MDGSA)
+    if (results->kind == RESULTS_ROWS)
         fail("%s has neither L1 nor lor_* columns; give the --out folder of roma or md-gsa",
              analysis.sources.scores);
     Output *output = output_open(invocation.output);
@@ -43,10 +43,9 @@ int main(int argc, char **argv)
     size_t bytes = page.length;
     output_write(output, &page);
     output_finish(output);
-    message_summary("%zu set%s in, %zu %s; %zu kB of HTML out", results->count,
-                    plural(results->count), results->significant_count,
-                    results->kind == RESULTS_ROMA ? "significant" : "with a pattern",
-                    (bytes + 999) / 1000);
+    results = analysis_main_results(&analysis);
+    message_summary("%zu row%s in, %zu significant; %zu kB of HTML out", results->count,
+                    plural(results->count), results->significant_count, (bytes + 999) / 1000);
 
     buffer_free(&page);
     analysis_free(&analysis);

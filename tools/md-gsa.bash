@@ -123,6 +123,11 @@ given no-report || tools+=(gsa-report)
 start "${tools[@]}"
 spool ranks sets matrix samples
 record_file ranks sets
+one_design= # whose samples the report can draw
+if ((${times[matrix]-0} * ${times[samples]-0} * ${times[by]-0} == 1)); then
+    one_design='matrix samples by'
+    record_file matrix samples
+fi
 given matrix && rank_genes
 
 stage logit-gsa 'sets columns covariates correlation transform test quadratic min max ignore-case' \
@@ -133,7 +138,7 @@ stage set-collapse 'sets ignore-case' --universe "${option[ranks]}"
 into "$work/patterns.tsv"
 
 if ! given no-report; then
-    stage gsa-report 'sets ranks transform ignore-case' "$work"
+    stage gsa-report "sets ranks transform ignore-case $one_design" "$work"
     into "$work/report.html"
 fi
 finish

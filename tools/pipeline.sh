@@ -100,12 +100,14 @@ record() {
 
 # record_file OPTION... lets gsa-report and gsa-plot find those inputs from the folder alone.
 record_file() {
-    local key path
+    local key i path
     for key; do
-        path=${option[$key]-}
-        [[ -f $path && $path != "$tmp"/* ]] || continue
-        [[ $path == /* ]] || path=$PWD/$path
-        record "file.$key" "$path"
+        for ((i = 0; i < ${times[$key]-0}; i++)); do
+            path=${option[$key,$i]}
+            [[ -f $path && $path != "$tmp"/* ]] || continue
+            [[ $path == /* ]] || path=$PWD/$path
+            record "file.$key" "$path"
+        done
     done
 }
 

@@ -42,7 +42,6 @@ require matrix sets out
 design=(contrast each adjust unit factors numeric test)
 only_with samples by within "${design[@]}"
 only_with by "${design[@]}"
-given within || only_with by samples
 centring=${option[center-by]-}${option[within]-}
 
 tools=(${option[impute]:+mat-impute} ${centring:+mat-center} pc1-score null-grid bh-adjust
@@ -82,7 +81,7 @@ if given by; then
 fi
 
 if ! given no-report; then
-    stage gsa-report "sets ${option[by]:+samples by} ignore-case" --matrix "$matrix" "$work"
+    stage gsa-report 'sets samples by ignore-case' --matrix "$matrix" "$work"
     into "$work/report.html"
 fi
 finish

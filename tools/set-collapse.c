@@ -11,7 +11,8 @@
 static const double MEMBERS_THRESHOLD = 0.5, ACTIVITY_THRESHOLD = 0.8;
 
 typedef struct {
-    const char *sets, *genes, *activity, *universe, *columns;
+    StringList sets;
+    const char *genes, *activity, *universe, *columns;
     double alpha, similarity;
     int measure;
     bool ignore_case, replace;
@@ -21,7 +22,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 {
     *settings = (Settings){.alpha = 0.05, .measure = SHARED_COSINE};
     const Option options[] = {
-        {"sets", "GMT", "group by the members that these sets share", .input = &settings->sets},
+        {"sets", "GMT", "group by the members that these sets share; may be repeated",
+         .inputs = &settings->sets},
         {"genes", "FILE", "group by shared members, as pc1-score --genes lists them",
          .input = &settings->genes},
         {"activity", "FILE", "group by the correlation of this matrix's rows",
@@ -51,9 +53,9 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         .uses = USES_THREADS,
     };
     Invocation invocation = options_parse(&command, argc, argv);
-    if (!!settings->sets + !!settings->genes + !!settings->activity != 1)
+    if (!!settings->sets.count + !!settings->genes + !!settings->activity != 1)
         fail_usage("give one of --sets GMT, --genes FILE and --activity FILE");
-    if (settings->universe && !settings->sets)
+    if (settings->universe && !settings->sets.count)
         fail_usage("--universe restricts the members of --sets; give both, or leave it out");
     if (settings->similarity == 0)
         settings->similarity = settings->activity ? ACTIVITY_THRESHOLD : MEMBERS_THRESHOLD;
@@ -74,18 +76,28 @@ static size_t *find_sets(const Results *results, const Names *names, const char 
     return found;
 }
 
+static size_t *strata_of(const Results *results)
+{
+    size_t *strata = NEW(size_t, results->significant_count);
+    for (size_t i = 0; i < results->significant_count; i++)
+        strata[i] = results->stratum_of[results->order[i]];
+    return strata;
+}
+
 static size_t *collapse_collection(const Results *results, const Collection *collection,
                                    const Settings *settings)
 {
     size_t count = results->significant_count;
     size_t *sets = find_sets(results, &collection->names, collection->file);
+    size_t *strata = strata_of(results);
     Members *members = NEW(Members, count);
     for (size_t i = 0; i < count; i++)
         members[i] = (Members){collection->sets[sets[i]].genes, collection->sets[sets[i]].size};
     size_t *representatives =
-        collapse_by_members(members, count, collection->genes->count,
+        collapse_by_members(members, strata, count, collection->genes->count,
                             (SharedMeasure)settings->measure, settings->similarity);
     free(members);
+    free(strata);
     free(sets);
     return representatives;
 }
@@ -100,7 +112,8 @@ static size_t *collapse_sets(const Results *results, const Settings *settings)
     }
     if (settings->ignore_case)
         match_ignore_case(&universe);
-    Collection collection = gmt_read(settings->sets, settings->universe ? &universe : NULL);
+    Collection collection =
+        gmt_read_all(settings->sets, settings->universe ? &universe : NULL, REPEATS_REFUSE);
     if (settings->universe && collection.found == 0)
         collection_limit_sizes(&collection, 1, SIZE_MAX); /* fails, and explains why */
     if (settings->ignore_case && !settings->universe)
@@ -130,13 +143,15 @@ static size_t *collapse_activity(const Results *results, const Settings *setting
     matrix_require_samples(matrix, 3, "a correlation");
     size_t *sets = find_sets(results, &matrix->ids, matrix->file),
            count = results->significant_count;
+    size_t *strata = strata_of(results);
     double *rows = memory_new_aligned(count * matrix->columns, sizeof *rows);
     for (size_t i = 0; i < count; i++)
         memcpy(rows + i * matrix->columns, matrix_expand(&activity, sets[i]),
                matrix->columns * sizeof *rows);
     size_t *representatives =
-        collapse_by_activity(rows, count, matrix->columns, settings->similarity);
+        collapse_by_activity(rows, strata, count, matrix->columns, settings->similarity);
     free(sets);
+    free(strata);
     free(rows);
     matrix_free(&activity);
     return representatives;
@@ -173,9 +188,9 @@ int main(int argc, char **argv)
     if (!results.patterns && !results.has_q)
         layout_require(&results.table.layout, text_of("q"),
                        "run bh-adjust first, or give --columns");
-    size_t *representatives = settings.sets    ? collapse_sets(&results, &settings)
-                              : settings.genes ? collapse_genes(&results, &settings)
-                                               : collapse_activity(&results, &settings);
+    size_t *representatives = settings.sets.count ? collapse_sets(&results, &settings)
+                              : settings.genes    ? collapse_genes(&results, &settings)
+                                                  : collapse_activity(&results, &settings);
 
     Cluster *clusters = NEW(Cluster, results.count);
     size_t count = 0;
@@ -194,6 +209,7 @@ int main(int argc, char **argv)
                     plural(results.count), results.significant_count, buffer_string(&rule), count,
                     plural(count), settings.activity ? "activity" : "shared members");
 
+    free(settings.sets.items);
     free(clusters);
     free(representatives);
     buffer_free(&rule);

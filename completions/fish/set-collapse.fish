@@ -1,5 +1,5 @@
 # `make manual` writes this file from --help.
-complete -c set-collapse -l sets -r -d 'group by the members that these sets share'
+complete -c set-collapse -l sets -r -d 'group by the members that these sets share; may be repeated'
 complete -c set-collapse -l genes -r -d 'group by shared members, as pc1-score --genes lists them'
 complete -c set-collapse -l activity -r -d 'group by the correlation of this matrix\'s rows'
 complete -c set-collapse -l similarity -x -d 'the least similarity to a representative'

@@ -51,22 +51,27 @@ bool record_has(const Record *record, const char *key, const char *value)
     return false;
 }
 
-const char *record_file(const Record *record, const char *option)
+static bool is_later(struct timespec a, struct timespec b)
 {
-    Buffer key = {0};
-    buffer_printf(&key, "file.%s", option);
-    const char *path = record_value(record, buffer_string(&key));
-    buffer_free(&key);
-    struct stat status;
-    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    struct timespec changed = status.st_mtim, written = record->written;
-    if (changed.tv_sec != written.tv_sec ? changed.tv_sec < written.tv_sec
-                                         : changed.tv_nsec <= written.tv_nsec)
-        return path;
-    message_warning("%s has changed since the run, and is not used; name it with --%s to use it",
-                    path, option);
-    return NULL;
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+StringList record_files(const Record *record, const char *option)
+{
+    StringList files = {NEW(const char *, record->count), 0};
+    for (const RecordRow *row = record->rows; row < record->rows + record->count; row++) {
+        struct stat status;
+        if (strncmp(row->key, "file.", 5) != 0 || strcmp(row->key + 5, option) != 0 ||
+            stat(row->value, &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        if (is_later(status.st_mtim, record->written))
+            message_warning(
+                "%s has changed since the run, and is not used; name it with --%s to use it",
+                row->value, option);
+        else
+            files.items[files.count++] = row->value;
+    }
+    return files;
 }
 
 /* The word at `start` ends at the quote that opened it, or else at a space. A path that the record

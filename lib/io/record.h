@@ -3,6 +3,7 @@
 #define IO_RECORD_H
 
 #include "base/buffer.h"
+#include "base/options.h"
 
 #include <time.h>
 
@@ -26,8 +27,8 @@ void record_free(Record *record);
 const char *record_value(const Record *record, const char *key);
 bool record_has(const Record *record, const char *key, const char *value);
 
-/* The input that the run had as --OPTION, if it is still there and has not changed; else NULL. */
-const char *record_file(const Record *record, const char *option);
+/* The inputs that the run had as --OPTION, and that are still there unchanged. Free the items. */
+StringList record_files(const Record *record, const char *option);
 
 /* Adds text from the record with each path in it cut down to the file's name. */
 void record_add_without_folders(Buffer *out, const Record *record, const char *text);

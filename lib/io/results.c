@@ -1,28 +1,37 @@
 #include "io/results.h"
 
 #include "base/number.h"
+#include "stats/order.h"
 
 #include <ctype.h>
 #include <math.h>
 
+static const char *const DIRECTIONS[] = {"up", "down", "mixed", NULL};
+
 static size_t find_column(const Results *results, const char *prefix, const char *name)
 {
     Buffer whole = {0};
-    buffer_add(&whole, prefix);
-    buffer_add(&whole, name);
-    size_t column = layout_find(&results->table.layout, buffer_text(&whole));
+    if (*prefix) {
+        buffer_add(&whole, prefix);
+        buffer_add(&whole, name);
+    }
+    Text wanted = *prefix ? buffer_text(&whole) : text_of(name);
+    const Layout *layout = &results->table.layout;
+    size_t column =
+        results->columns.count == layout->width ? names_find(&results->columns, wanted) : NOT_FOUND;
+    column = column == NOT_FOUND ? layout_find(layout, wanted) : column;
     buffer_free(&whole);
     return column;
 }
 
 bool results_have(const Results *results, const char *column)
 {
-    return layout_find(&results->table.layout, text_of(column)) != NOT_FOUND;
+    return find_column(results, "", column) != NOT_FOUND;
 }
 
 Text results_cell(const Results *results, size_t row, const char *column)
 {
-    size_t found = layout_find(&results->table.layout, text_of(column));
+    size_t found = find_column(results, "", column);
     return found == NOT_FOUND ? text_of("") : table_cell(&results->table, row, found);
 }
 
@@ -147,6 +156,7 @@ static void read_names(Results *results)
     const Table *table = &results->table;
     results->set_of = NEW(size_t, results->count);
     results->contrast_of = NEW(size_t, results->count);
+    results->stratum_of = NEW(size_t, results->count);
     results->labels = NEW(const char *, results->count);
     Buffer label = {0};
     for (size_t row = 0; row < results->count; row++) {
@@ -155,6 +165,8 @@ static void read_names(Results *results)
         results->contrast_of[row] =
             names_add(&results->contrasts,
                       contrast == NOT_FOUND ? text_of("") : table_cell(table, row, contrast));
+        size_t direction = text_find_word(results_cell(results, row, "direction"), DIRECTIONS);
+        results->stratum_of[row] = 3 * results->contrast_of[row] + size_min(direction, 2);
         const char *name = results->labels[row] = results_name(results, row);
         Text about = is_accession(name) ? useful_description(results, row) : text_of("");
         if (about.length == 0)
@@ -197,8 +209,9 @@ static const char *score_column(const Results *results)
     return NULL;
 }
 
-/* Adjustment makes ties, so a q is ranked by the p that it came from. The p-values of the most
- * concordant sets are mere bounds, so that z alone ranks those tables. */
+/* Adjustment makes ties, so a q is ranked by the p that it came from. Two tables are ranked by z
+ * instead: the most concordant sets' p-values are mere bounds, and set-compare's smallest vary with
+ * each set's degrees of freedom. */
 static RankKey key_of(const Results *results, size_t row, const char *score)
 {
     RankKey key = {row, false, INFINITY, -INFINITY, results_name(results, row)};
@@ -213,7 +226,9 @@ static RankKey key_of(const Results *results, size_t row, const char *score)
     }
     if (score) {
         key.score = fmax(results_number(results, row, "", score), -INFINITY);
-        key.p = strcmp(score, "z_concordance") == 0 ? 0 : key.p;
+        if (strcmp(score, "z_concordance") == 0 ||
+            (key.significant && results->kind == RESULTS_GROUPS))
+            key.p = 0;
     }
     return key;
 }
@@ -248,10 +263,13 @@ void results_rank(Results *results)
         keys[row] = key_of(results, row, score);
     qsort(keys, results->count, sizeof *keys, compare_keys);
     results->significant_count = 0;
+    for (size_t set = 0; set < results->sets.count; set++)
+        results->best_row[set] = NOT_FOUND;
     for (size_t i = results->count; i-- > 0;) {
         size_t row = results->order[i] = keys[i].row;
         results->significant[row] = keys[i].significant;
         results->significant_count += keys[i].significant;
+        results->next_row[row] = results->best_row[results->set_of[row]];
         results->best_row[results->set_of[row]] = row;
     }
     free(keys);
@@ -262,6 +280,8 @@ Results results_read(const char *path, double alpha, const char *columns)
 {
     Results results = {.table = table_read(path), .alpha = alpha};
     results.count = results.table.count;
+    for (size_t i = 0; i < results.table.layout.width; i++)
+        names_add(&results.columns, text_of(results.table.layout.names[i]));
     results.kind = kind_of(&results);
     read_names(&results);
     if (!columns && results_have(&results, "pattern")) {
@@ -276,6 +296,7 @@ Results results_read(const char *path, double alpha, const char *columns)
     results.significant = NEW(bool, results.count);
     results.order = NEW(size_t, results.count);
     results.representatives = NEW(size_t, results.count);
+    results.next_row = NEW(size_t, results.count);
     results.best_row = NEW(size_t, results.sets.count);
     results_rank(&results);
     return results;
@@ -290,9 +311,10 @@ void results_free(Results *results)
     void *arrays[] = {results->tests,    results->set_of,          results->contrast_of,
                       results->best_row, results->significant,     results->order,
                       results->labels,   results->representatives, results->patterns,
-                      results->meanings};
+                      results->meanings, results->stratum_of,      results->next_row};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
+    names_free(&results->columns);
     names_free(&results->sets);
     names_free(&results->contrasts);
     arena_free(&results->arena);
@@ -303,6 +325,15 @@ size_t results_find(const Results *results, const char *set)
 {
     size_t found = results ? names_find(&results->sets, text_of(set)) : NOT_FOUND;
     return found == NOT_FOUND ? NOT_FOUND : results->best_row[found];
+}
+
+const char *results_direction(const Results *results, size_t row)
+{
+    if (results->kind != RESULTS_GROUPS || !results->significant[row])
+        return "";
+    return text_starts_with(results->contrasts.texts[results->contrast_of[row]], "any(")
+               ? "changed"
+               : DIRECTIONS[results->stratum_of[row] % 3];
 }
 
 const ResultsTest *results_test(const Results *results, const char *name)
@@ -343,17 +374,29 @@ void results_add_q(Buffer *out, const Results *results, size_t row, const Result
     buffer_add_number(out, (results->has_q ? test->q : test->p)[row], 2);
 }
 
-RowList results_top(const Results *results, size_t most, bool one_per_cluster)
+RowList results_top(const Results *results, size_t contrast, size_t most, bool one_per_cluster)
 {
-    RowList top = {NEW(size_t, size_min(most, results->count)), 0};
-    bool *is_listed = NEW(bool, results->sets.count);
-    for (size_t i = 0; i < results->count && top.count < most; i++) {
-        size_t row = results->order[i], set = results->set_of[row];
-        if (is_listed[set] || (one_per_cluster && results->representatives[row] != row))
-            continue;
-        is_listed[set] = true;
-        top.rows[top.count++] = row;
+    /* A row's turn is its place among those of its contrast. */
+    Ranked *turns = NEW(Ranked, 2 * results->count);
+    size_t *places = NEW(size_t, results->contrasts.count), count = 0;
+    for (const size_t *row = results->order; row < results->order + results->count; row++) {
+        size_t own = results->contrast_of[*row],
+               delay = results->significant[*row] ? 0 : results->count;
+        if ((contrast == NOT_FOUND || own == contrast) &&
+            (!one_per_cluster || results->representatives[*row] == *row))
+            turns[count++] = (Ranked){(double)(delay + places[own]++), *row};
     }
+    order_sort(turns, turns + count, count);
+    RowList top = {NEW(size_t, size_min(most, count)), 0};
+    bool *is_listed = NEW(bool, results->sets.count);
+    for (size_t i = 0; i < count && top.count < most; i++) {
+        size_t set = results->set_of[turns[i].index];
+        if (!is_listed[set])
+            top.rows[top.count++] = turns[i].index;
+        is_listed[set] = true;
+    }
+    free(turns);
+    free(places);
     free(is_listed);
     return top;
 }

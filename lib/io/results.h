@@ -28,6 +28,8 @@ typedef struct {
     /* A set has a row for each contrast. Without that column there is one contrast, named "". */
     Names sets, contrasts;
     size_t *set_of, *contrast_of; /* by row */
+    size_t *stratum_of;           /* by row: a number for its contrast and direction together */
+    size_t *next_row;             /* by row: the set's next strongest, or NOT_FOUND */
     size_t *best_row;             /* by set */
 
     ResultsTest *tests; /* those that decide; concordance first, if it is among them */
@@ -40,6 +42,7 @@ typedef struct {
     size_t *order;           /* the rows: significant ones first, then the strongest */
     size_t *representatives; /* by row: the first of its cluster in that order, or itself */
     const char **labels;     /* by row: the name, after the description if it is an accession */
+    Names columns;
     Arena arena;
 } Results;
 
@@ -55,6 +58,12 @@ static inline const char *results_name(const Results *results, size_t row)
     return names_at(&results->sets, results->set_of[row]);
 }
 
+/* Whether the table has set-collapse's clusters. */
+static inline bool results_are_clustered(const Results *results)
+{
+    return names_find(&results->columns, text_of("representative")) != NOT_FOUND;
+}
+
 /* The set's strongest row, or NOT_FOUND. `results` may be NULL. */
 size_t results_find(const Results *results, const char *set);
 
@@ -63,6 +72,10 @@ size_t results_find(const Results *results, const char *set);
 bool results_have(const Results *results, const char *column);
 Text results_cell(const Results *results, size_t row, const char *column);
 double results_number(const Results *results, size_t row, const char *prefix, const char *name);
+
+/* "up", "down" or "mixed"; "changed" for an F test, which has no direction; or "" if the row is not
+ * a significant one of set-compare. */
+const char *results_direction(const Results *results, size_t row);
 
 /* The description, if it says something and is not in the label; else empty. */
 Text results_description(const Results *results, size_t row);
@@ -79,7 +92,8 @@ typedef struct {
     size_t *rows, count; /* for the caller to free */
 } RowList;
 
-/* Up to `most` rows in order, with no set twice. */
-RowList results_top(const Results *results, size_t most, bool one_per_cluster);
+/* Up to `most` rows of a contrast, in order. With NOT_FOUND the contrasts take turns, and no set
+ * comes twice. */
+RowList results_top(const Results *results, size_t contrast, size_t most, bool one_per_cluster);
 
 #endif

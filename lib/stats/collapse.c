@@ -13,15 +13,16 @@ static const double ROUNDING = 1e-12;
 
 typedef struct {
     double similarity;
-    size_t set;
+    size_t set, stratum;
 } Closest;
 
 /* Of two that are equally close, the earlier wins. */
-static void consider(Closest *closest, double similarity, size_t set)
+static void consider(Closest *closest, double similarity, size_t set, const size_t *strata)
 {
-    if (similarity > closest->similarity ||
-        (similarity == closest->similarity && set < closest->set))
-        *closest = (Closest){similarity, set};
+    if ((similarity > closest->similarity ||
+         (similarity == closest->similarity && set < closest->set)) &&
+        strata[set] == closest->stratum)
+        *closest = (Closest){similarity, set, closest->stratum};
 }
 
 static double similarity_of(SharedMeasure measure, double shared, double a, double b)
@@ -53,8 +54,8 @@ static InvertedIndex new_index(const Members *sets, size_t count, size_t genes)
     return index;
 }
 
-size_t *collapse_by_members(const Members *sets, size_t count, size_t genes, SharedMeasure measure,
-                            double threshold)
+size_t *collapse_by_members(const Members *sets, const size_t *strata, size_t count, size_t genes,
+                            SharedMeasure measure, double threshold)
 {
     InvertedIndex index = new_index(sets, count, genes);
     size_t *representatives = NEW(size_t, count);
@@ -67,12 +68,12 @@ size_t *collapse_by_members(const Members *sets, size_t count, size_t genes, Sha
                 met[met_count] = index.holders[at];
                 met_count += shared[index.holders[at]]++ == 0;
             }
-        Closest closest = {threshold - ROUNDING, s};
+        Closest closest = {threshold - ROUNDING, s, strata[s]};
         for (const uint32_t *other = met; other < met + met_count; shared[*other++] = 0)
             consider(&closest,
                      similarity_of(measure, shared[*other], (double)sets[s].size,
                                    (double)sets[*other].size),
-                     *other);
+                     *other, strata);
         representatives[s] = closest.set;
         for (const uint32_t *gene = sets[s].genes; closest.set == s && gene < end; gene++)
             index.holders[index.end[*gene]++] = (uint32_t)s;
@@ -90,6 +91,7 @@ typedef struct {
     double *rows;
     size_t samples;
     size_t *sets, count;
+    const size_t *strata;
 } Representatives;
 
 static void compare_with_chosen(const Representatives *chosen, size_t from, const double *rows,
@@ -104,21 +106,23 @@ static void compare_with_chosen(const Representatives *chosen, size_t from, cons
                     samples, 0, products, BLOCK);
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j < width; j++)
-                consider(&closest[i], products[i * BLOCK + j], chosen->sets[from + j]);
+                consider(&closest[i], products[i * BLOCK + j], chosen->sets[from + j],
+                         chosen->strata);
     }
 }
 
-size_t *collapse_by_activity(double *rows, size_t count, size_t samples, double threshold)
+size_t *collapse_by_activity(double *rows, const size_t *strata, size_t count, size_t samples,
+                             double threshold)
 {
     blas_prepare();
     center_matrix(rows, count, samples, (Centering){.center_rows = true, .scale_rows = true});
     size_t *representatives = NEW(size_t, count);
-    Representatives chosen = {rows, samples, NEW(size_t, count), 0};
+    Representatives chosen = {rows, samples, NEW(size_t, count), 0, strata};
     for (size_t first = 0; first < count; first += BLOCK) {
         Closest closest[BLOCK];
         size_t size = size_min(BLOCK, count - first), known = chosen.count;
         for (size_t i = 0; i < size; i++)
-            closest[i] = (Closest){threshold - ROUNDING, first + i};
+            closest[i] = (Closest){threshold - ROUNDING, first + i, strata[first + i]};
 #pragma omp parallel for if (known > BLOCK)
         for (size_t i = 0; i < size; i += TILE)
             compare_with_chosen(&chosen, 0, rows + (first + i) * samples, size_min(TILE, size - i),

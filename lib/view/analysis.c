@@ -1,112 +1,9 @@
 #include "view/analysis.h"
 
-#include "base/number.h"
-#include "base/options.h"
 #include "io/gmt.h"
+#include "stats/center.h"
 
-#include <errno.h>
 #include <math.h>
-#include <sys/stat.h>
-
-/* A place in the analysis for what has been read. */
-#define KEEP(analysis, member)                                                                     \
-    (*((analysis)->member = arena_new(&(analysis)->arena, sizeof *(analysis)->member)))
-
-static void look_for(Analysis *analysis, const char **source, const char *prefix, const char *name)
-{
-    Buffer path = {0};
-    struct stat status;
-    buffer_printf(&path, "%s%s", prefix, name);
-    if (!*source && stat(buffer_string(&path), &status) != 0)
-        buffer_add(&path, ".gz");
-    if (!*source && stat(buffer_string(&path), &status) == 0)
-        *source = text_keep(buffer_text(&path), &analysis->arena);
-    buffer_free(&path);
-}
-
-/* Of the files that both commands write, the earlier one's have its name as a prefix. */
-static const char *open_record(Analysis *analysis, const char *folder)
-{
-    static const char *const PREFIXES[] = {"", "roma-", "md-gsa-"};
-    Buffer prefix = {0};
-    const char *path = NULL;
-    buffer_printf(&prefix, "%s%s", folder, PREFIXES[analysis->sources.run]);
-    look_for(analysis, &path, buffer_string(&prefix), "run.tsv");
-    const char *own = path ? buffer_string(&prefix) : folder;
-    look_for(analysis, &path, folder, "run.tsv");
-    look_for(analysis, &analysis->sources.dropped, own, "dropped.tsv");
-    if (path)
-        analysis->record = record_read(path);
-    buffer_free(&prefix);
-    return path;
-}
-
-static void take_inputs_from_record(Analysis *analysis)
-{
-    Sources *sources = &analysis->sources;
-    const Record *record = &analysis->record;
-    sources->matrix = sources->matrix ? sources->matrix : record_file(record, "matrix");
-    sources->sets = sources->sets ? sources->sets : record_file(record, "sets");
-    sources->ranks = sources->ranks ? sources->ranks : record_file(record, "ranks");
-    sources->samples = sources->samples ? sources->samples : record_file(record, "samples");
-    sources->by =
-        sources->by || !sources->samples ? sources->by : record_value(record, "option.by");
-    sources->ignore_case |= record_value(record, "option.ignore-case") != NULL;
-}
-
-/* Returns the path of the run record, or NULL. */
-static const char *open_folder(Analysis *analysis, const char *name)
-{
-    Sources *sources = &analysis->sources;
-    struct stat status;
-    if (stat(name, &status) != 0)
-        fail("%s: cannot open: %s; check the path", name, strerror(errno));
-    char *folder = arena_new(&analysis->arena, strlen(name) + 2);
-    stpcpy(stpcpy(folder, name), "/");
-    const char *record = open_record(analysis, folder);
-    if (sources->run == RUN_MDGSA || record_has(&analysis->record, "result", "patterns.tsv"))
-        look_for(analysis, &sources->scores, folder, "patterns.tsv");
-    bool is_mdgsa = sources->scores && record_has(&analysis->record, "result", "patterns.tsv");
-    look_for(analysis, &sources->scores, folder, "scores.tsv");
-    look_for(analysis, &sources->scores, folder, "patterns.tsv");
-    if (!sources->scores)
-        fail("%s %s; give the --out folder of roma or md-gsa", name,
-             S_ISDIR(status.st_mode) ? "holds neither scores.tsv nor patterns.tsv"
-                                     : "is not a folder");
-    if (record_has(&analysis->record, "result", "ranks.tsv"))
-        look_for(analysis, &sources->ranks, folder, "ranks.tsv");
-    if (!is_mdgsa) {
-        look_for(analysis, &sources->activity, folder, "activity.tsv");
-        look_for(analysis, &sources->genes, folder, "genes.tsv");
-        look_for(analysis, &sources->null, folder, "null.tsv");
-        look_for(analysis, &sources->groups, folder, "groups.tsv");
-    }
-    take_inputs_from_record(analysis);
-    return record;
-}
-
-void analysis_open(Analysis *analysis, const char *folder, const char *output)
-{
-    const char *record = folder ? open_folder(analysis, folder) : NULL;
-    const Sources *sources = &analysis->sources;
-    if (sources->by && !sources->samples)
-        fail_usage("--by needs --samples FILE; add it, or leave --by out");
-    const char *inputs[] = {sources->scores, sources->activity, sources->genes,  sources->null,
-                            sources->groups, sources->dropped,  sources->matrix, sources->sets,
-                            sources->ranks,  sources->samples,  record};
-    Paths paths = {0};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        if (inputs[i])
-            paths_add_input(&paths, inputs[i]);
-    paths_add_output(&paths, output);
-    paths_free(&paths);
-
-    const char *alpha = record_value(&analysis->record, "pattern-call.alpha");
-    alpha = alpha ? alpha : record_value(&analysis->record, "set-collapse.alpha");
-    analysis->alpha = sources->alpha;
-    if (sources->alpha == 0 && !(alpha && number_parse(text_of(alpha), &analysis->alpha)))
-        analysis->alpha = 0.05;
-}
 
 void analysis_free(Analysis *analysis)
 {
@@ -114,17 +11,19 @@ void analysis_free(Analysis *analysis)
         results_free(analysis->results);
     if (analysis->comparison)
         results_free(analysis->comparison);
-    if (analysis->activity)
-        matrix_free(analysis->activity);
-    if (analysis->by) {
-        samples_free_groups(&analysis->by->groups);
-        free(analysis->by->numbers);
-    }
-    if (analysis->genes) {
-        names_free(&analysis->genes->sets);
-        names_free(&analysis->genes->genes);
-        free(analysis->genes->rows);
-        free(analysis->genes->starts);
+    if (analysis->scores)
+        matrix_free(analysis->scores);
+    if (analysis->matrix)
+        matrix_free(analysis->matrix);
+    if (analysis->sheet)
+        samples_free(analysis->sheet);
+    if (analysis->by)
+        analysis_free_column(analysis->by);
+    if (analysis->members) {
+        names_free(&analysis->members->sets);
+        names_free(&analysis->members->genes);
+        free(analysis->members->rows);
+        free(analysis->members->starts);
     }
     if (analysis->pool)
         pool_free(analysis->pool);
@@ -133,6 +32,9 @@ void analysis_free(Analysis *analysis)
         match_free(&analysis->ranks->universe);
         measurements_free(&analysis->ranks->measurements);
     }
+    names_free(&analysis->samples);
+    names_free(&analysis->measurements);
+    free(analysis->sources.sets.items);
     record_free(&analysis->record);
     arena_free(&analysis->arena);
 }
@@ -144,63 +46,89 @@ const char *analysis_require(const char *path, const char *what)
     return path;
 }
 
-/* Those of --columns, else the run's, else the table's first two. */
-static Terms choose_pair(const Analysis *analysis, const Layout *layout)
+Collection analysis_read_sets(const Analysis *analysis, const Universe *universe)
+{
+    if (analysis->sources.sets.count == 0)
+        analysis_require(NULL, "--sets GMT");
+    return gmt_read_all(analysis->sources.sets, universe, REPEATS_REFUSE);
+}
+
+/* k measurements give k (k + 1) / 2 terms, and their own come first. */
+static void find_measurements(Analysis *analysis, const Layout *layout)
+{
+    size_t terms = 0;
+    for (size_t i = 0; i < layout->width; i++)
+        terms += strncasecmp(layout->names[i], "lor_", 4) == 0;
+    for (size_t i = 0, k = 0; i < layout->width && k * (k + 1) / 2 < terms; i++)
+        if (strncasecmp(layout->names[i], "lor_", 4) == 0)
+            k = names_add(&analysis->measurements, text_of(layout->names[i] + 4)) + 1;
+}
+
+Patterns analysis_call_pair(const Analysis *analysis, const char *x, const char *y)
+{
+    Buffer pair = {0};
+    buffer_printf(&pair, "%s,%s", x, y);
+    Patterns patterns = patterns_read(&analysis->results->table,
+                                      (PatternRules){buffer_string(&pair), analysis->alpha});
+    buffer_free(&pair);
+    return patterns;
+}
+
+/* The rows whose written pattern is not that of the first two of these measurements. */
+static size_t count_disagreements(const Results *results, const Patterns *patterns)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < results->count; row++)
+        count += strcmp(results->patterns[row], patterns_of_pair(patterns, row, 0, 1)) != 0 &&
+                 strcmp(results->patterns[row], "other") != 0;
+    return count;
+}
+
+/* A table does not say which pair pattern-call had, but that pair agrees with it best. */
+static bool is_of_another_pair(const Analysis *analysis, size_t disagreements)
+{
+    const Names *names = &analysis->measurements;
+    bool is_found = false;
+    for (size_t i = 0; disagreements && !is_found && i < names->count * names->count; i++) {
+        Text x = names->texts[i / names->count], y = names->texts[i % names->count];
+        if (x.start == y.start || text_count(x, ',') || text_count(y, ','))
+            continue;
+        Patterns other = analysis_call_pair(analysis, x.start, y.start);
+        is_found = count_disagreements(analysis->results, &other) < disagreements;
+        patterns_free(&other);
+    }
+    return is_found;
+}
+
+/* The patterns are called again for --alpha, or if the table has none for the pair that is shown.
+ */
+static void settle_patterns(Analysis *analysis, Results *results)
 {
     const char *columns = analysis->sources.columns;
     if (!columns || text_count(text_of(columns), ',') > 1)
         columns = record_value(&analysis->record, "pattern-call.columns");
-    Buffer first = {0};
-    size_t terms = 0;
-    for (size_t i = 0; i < layout->width; i++)
-        if (strncasecmp(layout->names[i], "lor_", 4) == 0 && terms++ < 2)
-            buffer_printf(&first, "%s%s", first.length ? "," : "", layout->names[i] + 4);
-    Terms pair =
-        terms_find(layout, columns || terms <= PLANE_TERMS ? columns : buffer_string(&first));
-    buffer_free(&first);
-    return pair;
-}
-
-static const char *call_pattern(const Results *results, const Terms *pair, size_t row)
-{
-    double signs[PLANE_TERMS] = {0};
-    for (size_t i = 0; i < pair->count; i++)
-        signs[i] = pattern_sign(results_number(results, row, "lor_", pair->names[i]),
-                                results_number(results, row, "q_", pair->names[i]), results->alpha);
-    return pattern_name(signs);
-}
-
-static const char *meaning_of(Results *results, const Terms *pair, const char *pattern)
-{
-    Buffer words = {0};
-    pattern_add_meaning(&words, pattern, pair->names[TERM_X], pair->names[pair->count > 1]);
-    const char *meaning = text_keep(buffer_text(&words), &results->arena);
-    buffer_free(&words);
-    return meaning;
-}
-
-/* The patterns are called again for --alpha, or if the table has none for this pair. */
-static void settle_patterns(Analysis *analysis, Results *results)
-{
-    const Terms *pair = &analysis->pair;
-    bool is_written = results->patterns && analysis->sources.alpha == 0;
-    for (size_t row = 0; is_written && !results_have(results, "q_joint") && row < results->count;
-         row++) {
-        const char *pattern = results->patterns[row], *meaning = results->meanings[row];
-        analysis->has_other_rule |= strcmp(pattern, call_pattern(results, pair, row)) != 0;
-        if (results->significant[row] && *meaning)
-            is_written = strcmp(meaning, meaning_of(results, pair, pattern)) == 0;
-    }
-    if (is_written || !results->has_q)
+    analysis->pair = terms_find(&results->table.layout, columns);
+    if (!results->has_q)
         return;
-    analysis->has_other_rule = false;
-    RESIZE(results->patterns, results->count);
-    RESIZE(results->meanings, results->count);
-    for (size_t row = 0; row < results->count; row++) {
-        results->patterns[row] = call_pattern(results, pair, row);
-        results->meanings[row] = meaning_of(results, pair, results->patterns[row]);
+    Patterns called = patterns_read(&results->table, (PatternRules){columns, results->alpha});
+    bool is_written = results->patterns && analysis->sources.alpha == 0;
+    size_t disagreements = is_written ? count_disagreements(results, &called) : 0;
+    is_written &= !is_of_another_pair(analysis, disagreements);
+    analysis->has_other_rule = is_written && disagreements;
+    if (!is_written) {
+        RESIZE(results->patterns, results->count);
+        RESIZE(results->meanings, results->count);
+        Buffer words = {0};
+        for (size_t row = 0; row < results->count; row++) {
+            words.length = 0;
+            patterns_add_meaning(&words, &called, row);
+            results->patterns[row] = patterns_call(&called, row);
+            results->meanings[row] = text_keep(buffer_text(&words), &results->arena);
+        }
+        buffer_free(&words);
+        results_rank(results);
     }
-    results_rank(results);
+    patterns_free(&called);
 }
 
 const Results *analysis_results(Analysis *analysis)
@@ -214,36 +142,88 @@ const Results *analysis_results(Analysis *analysis)
                 "no column is named L1, lor_* or stat; give a table from pc1-score, logit-gsa, "
                 "set-compare or mat-compare");
     if (analysis->results->kind == RESULTS_MDGSA) {
-        analysis->pair = choose_pair(analysis, layout);
+        find_measurements(analysis, layout);
         settle_patterns(analysis, analysis->results);
     }
     return analysis->results;
 }
 
-const Matrix *analysis_activity(Analysis *analysis)
+const Matrix *analysis_scores(Analysis *analysis)
 {
-    if (!analysis->activity)
-        KEEP(analysis, activity) = matrix_read(
-            analysis_require(analysis->sources.activity, "--activity FILE, as pc1-score writes it"),
-            MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
-    return analysis->activity;
+    const Sources *sources = &analysis->sources;
+    if (!analysis->scores)
+        KEEP(analysis, scores) =
+            matrix_read(analysis_require(sources->level ? sources->level : sources->activity,
+                                         "--level FILE or --activity FILE, from pc1-score"),
+                        MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
+    return analysis->scores;
+}
+
+const Matrix *analysis_matrix(Analysis *analysis)
+{
+    if (!analysis->matrix)
+        KEEP(analysis, matrix) =
+            matrix_read(analysis->sources.matrix, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
+    return analysis->matrix;
+}
+
+const SampleSheet *analysis_sheet(Analysis *analysis)
+{
+    if (analysis->sheet || !analysis->sources.samples)
+        return analysis->sheet;
+    const Matrix *matrix = analysis_has_scores(analysis) || !analysis->sources.matrix
+                               ? analysis_scores(analysis)
+                               : analysis_matrix(analysis);
+    for (size_t j = 0; j < matrix->columns; j++)
+        names_add(&analysis->samples, matrix->samples.texts[j]);
+    KEEP(analysis, sheet) =
+        samples_read(analysis->sources.samples, &analysis->samples, matrix->file);
+    return analysis->sheet;
+}
+
+/* Numbers are a trend, unless the run took them for the names of groups. */
+static bool is_trend(const Analysis *analysis, Columns columns, const Groups *groups)
+{
+    const Record *record = &analysis->record;
+    const char *factors = record_value(record, "option.factors"), *by = analysis->sources.by;
+    bool is_factor = record_value(record, "option.contrast") || record_value(record, "option.each");
+    for (Text rest = text_of(factors ? factors : ""), name; text_split(&rest, ',', &name);)
+        is_factor |= text_is_any_case(name, by);
+    return columns.count == 1 && groups->names.count > 2 &&
+           samples_are_numbers(analysis->sheet, columns.columns[0]) &&
+           !(is_factor && record_has(record, "option.by", by));
+}
+
+static SampleColumn read_column(Analysis *analysis)
+{
+    const SampleSheet *sheet = analysis_sheet(analysis);
+    const char *name = analysis->sources.by;
+    Columns columns = samples_by_columns(sheet, name);
+    SampleColumn by = {name, samples_groups_by(sheet, name)};
+    if (by.groups.names.count == 0)
+        fail("%s: no sample has a value in '%s'; choose another column with --by",
+             sheet->table.layout.file, name);
+    if (is_trend(analysis, columns, &by.groups)) {
+        by.numbers = samples_numbers(sheet, columns.columns[0]);
+        Extent range = center_extent(by.numbers, sheet->samples->count);
+        by.low = range.low;
+        by.high = range.high;
+    }
+    free(columns.columns);
+    return by;
+}
+
+void analysis_free_column(SampleColumn *column)
+{
+    samples_free_groups(&column->groups);
+    free(column->numbers);
 }
 
 const SampleColumn *analysis_by(Analysis *analysis)
 {
-    if (analysis->by || !analysis->sources.by)
-        return analysis->by;
-    const Matrix *activity = analysis_activity(analysis);
-    SampleSheet sheet = samples_read(analysis->sources.samples, &activity->samples, activity->file);
-    size_t column = samples_column(&sheet, analysis->sources.by, "--by");
-    SampleColumn by = {analysis->sources.by, samples_groups(&sheet, column)};
-    if (by.groups.names.count == 0)
-        fail("%s: no sample has a value in '%s'; choose another column with --by",
-             sheet.table.layout.file, by.name);
-    if (by.groups.names.count > 2 && samples_are_numbers(&sheet, column))
-        by.numbers = samples_numbers(&sheet, column);
-    samples_free(&sheet);
-    KEEP(analysis, by) = by;
+    const Sources *sources = &analysis->sources;
+    if (!analysis->by && sources->by && (analysis_has_scores(analysis) || sources->matrix))
+        KEEP(analysis, by) = read_column(analysis);
     return analysis->by;
 }
 
@@ -267,70 +247,57 @@ static bool tests_column(Analysis *analysis, const Results *test, const SampleCo
 
 const Results *analysis_comparison(Analysis *analysis)
 {
-    if (!analysis->comparison && analysis->sources.groups)
-        KEEP(analysis, comparison) = results_read(analysis->sources.groups, analysis->alpha, NULL);
-    const SampleColumn *by =
-        analysis->comparison && analysis->sources.activity ? analysis_by(analysis) : NULL;
-    return by && !tests_column(analysis, analysis->comparison, by) ? NULL : analysis->comparison;
-}
-
-static int compare_gene_rows(const void *first, const void *second)
-{
-    const GeneRow *a = first, *b = second;
-    if (a->set != b->set)
-        return a->set < b->set ? -1 : 1;
-    int order = (fabs(a->pc1) < fabs(b->pc1)) - (fabs(a->pc1) > fabs(b->pc1));
-    return order ? order : (a->gene > b->gene) - (a->gene < b->gene);
-}
-
-const GeneTable *analysis_keep_genes(Analysis *analysis, GeneTable genes)
-{
-    qsort(genes.rows, genes.count, sizeof *genes.rows, compare_gene_rows);
-    genes.starts = NEW(size_t, genes.sets.count + 1);
-    for (size_t i = 0; i < genes.count; i++)
-        genes.starts[genes.rows[i].set + 1] = i + 1;
-    KEEP(analysis, genes) = genes;
-    return analysis->genes;
-}
-
-static bool is_true(const Table *table, size_t row, size_t column)
-{
-    Text cell = column == NOT_FOUND ? text_of("") : table_cell(table, row, column);
-    return cell.length && strchr("1yYtT", cell.start[0]);
-}
-
-const GeneTable *analysis_genes(Analysis *analysis)
-{
-    static const char ADVICE[] = "give the file of pc1-score --genes";
-    if (analysis->genes)
-        return analysis->genes;
-    Table table = table_read(analysis_require(
-        analysis->sources.genes, "--genes FILE, as pc1-score writes it, or --matrix and --sets"));
-    const Layout *layout = &table.layout;
-    size_t set = layout_require(layout, text_of("set"), ADVICE);
-    size_t gene = layout_require(layout, text_of("gene"), ADVICE);
-    size_t weight = layout_find(layout, text_of("weight"));
-    size_t outlier = layout_find(layout, text_of("outlier"));
-    size_t returned = layout_find(layout, text_of("returned"));
-    double *pc1 = table_numbers(&table, layout_require(layout, text_of("pc1"), ADVICE));
-    double *pc2 = table_numbers(&table, layout_require(layout, text_of("pc2"), ADVICE));
-    double *weights = weight == NOT_FOUND ? NULL : table_numbers(&table, weight);
-    GeneTable genes = {layout->file, .rows = NEW(GeneRow, table.count)};
-    for (size_t row = 0; row < table.count; row++) {
-        if (!isnan(pc1[row]))
-            genes.rows[genes.count++] =
-                (GeneRow){names_add(&genes.sets, table_cell(&table, row, set)),
-                          names_add(&genes.genes, table_cell(&table, row, gene)),
-                          weights && !isnan(weights[row]) ? weights[row] : 1,
-                          pc1[row],
-                          isnan(pc2[row]) ? 0 : pc2[row],
-                          is_true(&table, row, outlier) && !is_true(&table, row, returned)};
+    if (analysis_results(analysis) && analysis->results->kind == RESULTS_GROUPS)
+        return analysis->results;
+    if (analysis->comparison || !analysis->sources.groups)
+        return analysis->comparison;
+    KEEP(analysis, comparison) = results_read(analysis->sources.groups, analysis->alpha, NULL);
+    const SampleColumn *by = analysis_by(analysis);
+    if (!analysis->comparison->test_count ||
+        (by && !tests_column(analysis, analysis->comparison, by))) {
+        results_free(analysis->comparison);
+        analysis->comparison = NULL;
+        analysis->sources.groups = NULL;
     }
-    free(pc1);
-    free(pc2);
-    free(weights);
-    table_free(&table);
-    return analysis_keep_genes(analysis, genes);
+    return analysis->comparison;
+}
+
+const Results *analysis_main_results(Analysis *analysis)
+{
+    const Results *comparison = analysis_comparison(analysis);
+    return comparison && comparison->kind == RESULTS_GROUPS ? comparison : analysis->results;
+}
+
+/* set-compare tests the level, and mat-compare the activity. */
+static bool has_means_of_scores(const Analysis *analysis, const Results *comparison)
+{
+    return !analysis_has_scores(analysis) ||
+           (comparison->kind == RESULTS_GROUPS) == (analysis->sources.level != NULL);
+}
+
+double analysis_group_mean(Analysis *analysis, const char *set, size_t group)
+{
+    const Results *comparison = analysis_comparison(analysis);
+    size_t row = results_find(comparison, set);
+    return row == NOT_FOUND || !has_means_of_scores(analysis, comparison)
+               ? NAN
+               : results_number(comparison, row, "mean_",
+                                names_at(&analysis->by->groups.names, group));
+}
+
+GroupMean analysis_highest_group(Analysis *analysis, const char *set, double sign)
+{
+    GroupMean best = {NULL, -sign * INFINITY};
+    const Results *comparison = analysis_comparison(analysis);
+    size_t row = results_find(comparison, set);
+    for (size_t i = 0; row != NOT_FOUND && i < comparison->table.layout.width; i++) {
+        const char *name = comparison->table.layout.names[i];
+        double mean =
+            strncmp(name, "mean_", 5) == 0 ? results_number(comparison, row, "", name) : NAN;
+        if (sign * mean > sign * best.mean)
+            best = (GroupMean){name + 5, mean};
+    }
+    return best;
 }
 
 bool analysis_model(Analysis *analysis, Model *model)
@@ -348,7 +315,8 @@ const Pool *analysis_pool(Analysis *analysis)
     if (!analysis->pool) {
         Model model;
         analysis_model(analysis, &model);
-        KEEP(analysis, pool) = pool_read(analysis->sources.matrix, model.as_is);
+        KEEP(analysis, pool) = pool_of(*analysis_matrix(analysis), model.as_is);
+        analysis->matrix = NULL; /* the pool has taken it over and centred it */
     }
     return analysis->pool;
 }
@@ -368,22 +336,27 @@ const RankedGenes *analysis_ranks(Analysis *analysis)
     const Sources *sources = &analysis->sources;
     if (analysis->ranks)
         return analysis->ranks;
-    analysis_require(sources->sets, "--sets GMT");
     analysis_require(sources->ranks, "--ranks FILE, which logit-gsa read");
     analysis_results(analysis);
-    MeasurementChoice choice = {
-        sources->columns, .fitted = {analysis->pair.names[TERM_X], analysis->pair.names[TERM_Y]},
-        .transform = transform_of(analysis)};
+    const Names *fitted = &analysis->measurements;
+    MeasurementChoice choice = {fitted->count ? NULL : sources->columns,
+                                record_value(&analysis->record, "logit-gsa.covariates"),
+                                .transform = transform_of(analysis)};
+    Buffer list = {0};
+    for (size_t i = 0; i < fitted->count; i++)
+        if (fitted->count > 2)
+            buffer_printf(&list, "%s%s", i ? "," : "", names_at(fitted, i));
+        else
+            choice.fitted[i] = names_at(fitted, i);
+    choice.columns = list.length ? buffer_string(&list) : choice.columns;
     KEEP(analysis, ranks) = (RankedGenes){measurements_read(sources->ranks, choice)};
+    buffer_free(&list);
     RankedGenes *ranks = analysis->ranks;
     const char *file = ranks->measurements.table.layout.file;
-    if (ranks->measurements.formula.measurements > 2)
-        fail_usage("%s: a figure shows one or two measurements; name them with --columns X,Y",
-                   file);
     ranks->universe = (Universe){file, &ranks->measurements.genes};
     if (sources->ignore_case)
         match_ignore_case(&ranks->universe);
-    ranks->sets = gmt_read(sources->sets, &ranks->universe);
+    ranks->sets = analysis_read_sets(analysis, &ranks->universe);
     collection_limit_sizes(&ranks->sets, 1, SIZE_MAX);
     return ranks;
 }

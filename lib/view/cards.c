@@ -1,177 +1,266 @@
+/* One set in words: the same text for the leading sets and for any set that is opened. */
 #include "view/sections.h"
 
+#include <ctype.h>
 #include <math.h>
 
-enum { LEADING_GENES = 15, LISTED_SETS = 8, OPEN_CARDS = 3, LONGEST_DESCRIPTION_EMS = 500 };
+enum { MOST_CONTRASTS = 8, MOST_OUTLIERS = 10, LONGEST_DESCRIPTION_EMS = 300 };
 
-bool report_can_group(Analysis *analysis)
+const RomaClaim ROMA_CLAIMS[] = {
+    {"concordance", "concordant", "the genes rise and fall together more than random genes do"},
+    {"L1", "overdispersed", "one pattern explains more of the genes' variance than in random sets"},
+    {"gap", "coordinated", "that pattern stands further above the next than in random sets"},
+    {"shift", "shifted", "the genes move mostly one way along it"},
+    {0},
+};
+
+void card_add_link(Buffer *out, const Results *results, size_t row)
 {
-    return analysis->sources.activity && analysis->sources.by &&
-           figure_can_show(analysis_by(analysis));
+    svg_open_link(out, results_name(results, row));
+    markup_format(out, "%s</a>", results->labels[row]);
 }
 
-void report_add_figure(Buffer *out, Figure *figure, Analysis *analysis, FigureOptions options,
-                       const char *caption)
+static bool is_group(const Results *comparison, Text name)
 {
-    buffer_add(out, "<figure>\n");
-    figure(out, analysis, options);
-    if (caption)
-        markup_element(out, "figcaption", caption);
-    buffer_add(out, "</figure>\n");
+    Buffer column = {0};
+    buffer_add(&column, "mean_");
+    buffer_add_text(&column, name);
+    bool is_found = names_find(&comparison->columns, buffer_text(&column)) != NOT_FOUND;
+    buffer_free(&column);
+    return is_found;
+}
+
+void card_add_direction(Buffer *out, const Results *comparison, size_t contrast,
+                        const char *direction)
+{
+    static const char *const DIRECTIONS[] = {"up", "down", "mixed", "changed", "", NULL};
+    static const char *const BETWEEN[] = {"up in", "down in", "mixed in", "", "no clear change in"};
+    static const char *const ALONG[] = {"rising with", "falling with", "mixed along",
+                                        "changing with", "no clear change with"};
+    size_t way = text_find_word(text_of(direction), DIRECTIONS);
+    Text name = comparison->contrasts.texts[contrast], other = {0};
+    const char *words = BETWEEN[way];
+    if (text_starts_with(name, "trend(") || text_starts_with(name, "any(")) {
+        words = ALONG[way];
+        name = text_between(strchr(name.start, '(') + 1, text_end(name) - 1);
+    }
+    for (const char *dash = name.start;
+         words == BETWEEN[way] && !other.start && (dash = strchr(dash, '-')); dash++)
+        if (is_group(comparison, text_between(name.start, dash)) &&
+            (is_group(comparison, text_of(dash + 1)) || strcmp(dash + 1, "rest") == 0)) {
+            other = text_of(is_group(comparison, text_of(dash + 1)) ? dash + 1 : "the rest");
+            name = text_between(name.start, dash);
+        }
+    buffer_printf(out, "%s <i>", words);
+    markup_add(out, name);
+    if (other.start)
+        markup_format(out, "</i> against <i>%s", other.start);
+    buffer_add(out, "</i>");
 }
 
 static void add_q(Buffer *out, const Results *results, size_t row, const ResultsTest *test)
 {
     Buffer text = {0};
     results_add_q(&text, results, row, test);
-    markup_element(out, test->q[row] < results->alpha ? "b" : "span", buffer_string(&text));
+    markup_add(out, buffer_text(&text));
     buffer_free(&text);
+}
+
+/* Begins the next claim of the verdict, and counts it. */
+static void start_claim(Buffer *out, size_t *claims)
+{
+    buffer_add(out, (*claims)++ ? "; " : "");
+}
+
+static void add_claims(Buffer *out, Analysis *analysis, const char *set, size_t *claims)
+{
+    const Results *groups = analysis_main_results(analysis), *results = analysis->results;
+    for (size_t row = groups->kind == RESULTS_GROUPS ? results_find(groups, set) : NOT_FOUND;
+         row != NOT_FOUND && groups->significant[row] && *claims < MOST_CONTRASTS;
+         row = groups->next_row[row]) {
+        start_claim(out, claims);
+        card_add_direction(out, groups, groups->contrast_of[row], results_direction(groups, row));
+        buffer_add(out, " (");
+        add_q(out, groups, row, groups->tests);
+        buffer_add_char(out, ')');
+    }
+    size_t row = results_find(results, set);
+    if (row == NOT_FOUND || !results->significant[row] || results->kind == RESULTS_GROUPS)
+        return;
+    if (results->patterns) {
+        start_claim(out, claims);
+        markup_format(out, "pattern %s: %s", results->patterns[row], results->meanings[row]);
+    }
+    for (const RomaClaim *claim = ROMA_CLAIMS; !results->patterns && claim->test; claim++) {
+        const ResultsTest *test = results_test(results, claim->test);
+        if (!test || !(test->q[row] < results->alpha))
+            continue;
+        start_claim(out, claims);
+        markup_format(out, "%s (", claim->adjective);
+        add_q(out, results, row, test);
+        buffer_add_char(out, ')');
+    }
+}
+
+static void add_verdict(Buffer *out, Analysis *analysis, const char *set)
+{
+    buffer_add(out, "<p class=\"verdict\">");
+    size_t start = out->length, claims = 0;
+    add_claims(out, analysis, set, &claims);
+    if (claims == 0)
+        buffer_add(out, analysis->results->has_q || analysis->results->patterns ? "not significant"
+                                                                                : "not tested");
+    out->bytes[start] = (char)toupper((unsigned char)out->bytes[start]);
+    buffer_add(out, ".</p>\n");
+}
+
+static void add_groups(Buffer *out, Analysis *analysis, const char *set)
+{
+    const Results *groups = analysis_comparison(analysis);
+    size_t row = results_find(groups, set);
+    if (row == NOT_FOUND)
+        return;
+    GroupMean high = analysis_highest_group(analysis, set, 1),
+              low = analysis_highest_group(analysis, set, -1);
+    buffer_add(out, "<p>");
+    if (high.group)
+        markup_format(out,
+                      "Its mean %s is highest in <i>%s</i> (%g) and lowest in <i>%s</i> (%g). ",
+                      groups->kind == RESULTS_GROUPS ? "level" : "activity", high.group, high.mean,
+                      low.group, low.mean);
+    if (groups->kind != RESULTS_GROUPS || !groups->significant[row]) {
+        buffer_add(out, groups->kind == RESULTS_GROUPS ? "Between the groups, "
+                                                       : "For its activity between the groups, ");
+        add_q(out, groups, row, groups->tests);
+        buffer_add(out, groups->contrasts.count > 1 ? " at best." : ".");
+    } else if (strcmp(results_direction(groups, row), "mixed") == 0) {
+        buffer_add(out,
+                   "Its genes change, but not all one way, so its level shows only part of that.");
+    }
+    buffer_add(out, "</p>\n");
 }
 
 static void add_statistics(Buffer *out, const Results *results, size_t row)
 {
-    Text about = results_description(results, row);
-    buffer_add(out, "<p>");
-    markup_add_within(out, about, LONGEST_DESCRIPTION_EMS);
-    buffer_add(out, about.length ? "<br>" : "");
-    if (results_have(results, "n"))
-        buffer_printf(out, "%.0f genes. ", results_number(results, row, "", "n"));
+    bool is_mdgsa = results->kind == RESULTS_MDGSA;
+    buffer_add(out, "<p class=\"aside\">");
     for (const ResultsTest *test = results->tests; test < results->tests + results->test_count;
          test++) {
-        double effect =
-            results_number(results, row, results->kind == RESULTS_MDGSA ? "lor_" : "", test->name);
-        if (isnan(effect))
+        bool is_alone = is_mdgsa && text_starts_with(text_of(test->name), "alone_");
+        const char *name = is_alone ? test->name + strlen("alone_") : test->name;
+        double effect = results_number(results, row,
+                                       is_alone   ? "mean_"
+                                       : is_mdgsa ? "lor_"
+                                                  : "",
+                                       name);
+        if (!isnan(effect))
+            markup_format(out, "%s<i>%s</i> = %g, ",
+                          is_alone   ? "Mean of "
+                          : is_mdgsa ? "Log odds ratio for "
+                                     : "",
+                          name, effect);
+        else if (is_mdgsa && strcmp(name, "joint") == 0)
+            buffer_add(out, "All terms together, ");
+        else
             continue;
-        buffer_add(out, results->kind == RESULTS_MDGSA ? "Log odds ratio for " : "");
-        markup_element(out, "i", test->name);
-        buffer_add(out, " = ");
-        buffer_add_number(out, effect, 3);
-        buffer_add(out, results->has_p ? " (" : "");
-        if (results->has_p)
-            add_q(out, results, row, test);
-        buffer_add(out, results->has_p ? "). " : ". ");
+        add_q(out, results, row, test);
+        buffer_add(out, ". ");
     }
     if (text_is(results_cell(results, row, "new"), "yes"))
         buffer_add(out, "No single measurement would have found it.");
     buffer_add(out, "</p>\n");
 }
 
-/* One of a list, which the first opens. The caller closes it with end_list() if it has any. */
-static void add_item(Buffer *out, size_t *count, const char *heading, const char *item)
+bool card_has_caution(const Results *results, size_t row, const char *caution)
 {
-    if ((*count)++ == 0)
-        buffer_printf(out, "<p><b>%s:</b> ", heading);
-    else
-        buffer_add(out, strchr(item, ' ') ? "; " : ", ");
-    markup_add(out, text_of(item));
+    if (!results_have(results, "caution")) /* 0.1.1's tables tell only of a contrast */
+        return strcmp(caution, "contrast") == 0 &&
+               results_number(results, row, "", "agreement") < 0.5;
+    for (Text rest = results_cell(results, row, "caution"), word; text_split(&rest, ',', &word);)
+        if (text_is(word, caution))
+            return true;
+    return false;
 }
 
-static void end_list(Buffer *out, size_t count, size_t unlisted)
+static void add_cautions(Buffer *out, const Analysis *analysis, size_t row)
 {
-    if (unlisted)
-        buffer_printf(out, " and %zu more", unlisted);
-    buffer_add(out, count ? "</p>\n" : "");
-}
-
-static void add_cluster(Buffer *out, const Results *results, size_t row)
-{
-    size_t count = 0, unlisted = 0;
-    for (size_t i = 0; i < results->count; i++) {
-        size_t other = results->order[i];
-        if (other == row || results->representatives[other] != row)
-            continue;
-        if (count < LISTED_SETS)
-            add_item(out, &count, "Similar sets", results->labels[other]);
-        else
-            unlisted++;
+    const Results *results = analysis->results;
+    Buffer text = {0};
+    if (card_has_caution(results, row, "contrast"))
+        buffer_add(&text, "Its activity is a contrast within the set: some members rise as others "
+                          "fall, so high does not mean on. ");
+    if (card_has_caution(results, row, "one-gene")) {
+        buffer_add(&text, "Its activity rests on one gene, ");
+        markup_add(&text, results_cell(results, row, "top_gene"));
+        buffer_printf(&text, ", which has %.0f%% of it. ",
+                      100 * results_number(results, row, "", "top_share"));
     }
-    end_list(out, count, unlisted);
-}
-
-static void add_projected_genes(Buffer *out, const GeneTable *genes, size_t set)
-{
-    static const char *const HEADINGS[] = {"Leading genes that rise with the activity",
-                                           "Leading genes that fall as it rises",
-                                           "Outliers, left out of the fit"};
-    for (size_t list = 0; list < COUNT_OF(HEADINGS); list++) {
-        size_t count = 0, kept = 0;
-        for (const GeneRow *gene = genes->rows + genes->starts[set];
-             gene < genes->rows + genes->starts[set + 1]; gene++) {
-            kept += !gene->outlier;
-            if (gene->outlier ? list == 2 : kept <= LEADING_GENES && list == (gene->pc1 < 0))
-                add_item(out, &count, HEADINGS[list], names_at(&genes->genes, gene->gene));
-        }
-        end_list(out, count, 0);
+    if (card_has_caution(results, row, "one-sample")) {
+        buffer_add(&text, "Its activity rests on one sample, ");
+        markup_add(&text, results_cell(results, row, "top_sample"));
+        buffer_add(&text, ". ");
     }
+    if (text.length)
+        buffer_printf(out, "<p class=\"caution\">%s%s</p>\n", buffer_string(&text),
+                      analysis->sources.level ? "Go by its level, as the figures do." : "");
+    buffer_free(&text);
 }
 
-static void add_roma_details(Buffer *out, Analysis *analysis, FigureOptions options)
+/* The page's script makes a link of each <var>. */
+static void add_genes(Buffer *out, Analysis *analysis, const char *set)
 {
-    const Sources *sources = &analysis->sources;
-    if (sources->genes) {
-        const GeneTable *genes = analysis_genes(analysis);
-        add_projected_genes(out, genes,
-                            analysis_choose_set(analysis, options.set, &genes->sets, genes->file));
+    GeneRows members = analysis_members_of(analysis, set);
+    Text leading = analysis_leading_genes(analysis, set);
+    Buffer lists[2] = {0};
+    size_t outliers = 0;
+    for (Text rest = leading, name; leading.length && text_split(&rest, ',', &name);) {
+        buffer_add(&lists[0], " <var>");
+        markup_add(&lists[0], name);
+        buffer_add(&lists[0], "</var>");
     }
-    buffer_add(out, "<div class=\"figures\">\n");
-    if (sources->genes)
-        report_add_figure(out, figure_genes, analysis, options, NULL);
-    if (report_can_group(analysis))
-        report_add_figure(out, figure_groups, analysis, options, NULL);
-    buffer_add(out, "</div>\n");
+    for (const GeneRow *row = members.rows; row < members.rows + members.count; row++)
+        if (row->outlier ? outliers++ < MOST_OUTLIERS : row->is_driver && !leading.length)
+            markup_format(&lists[row->outlier], " <var>%s</var>%s",
+                          names_at(&analysis->members->genes, row->gene),
+                          !row->outlier && row->pc1 < 0 ? "\u2193" : "");
+    if (lists[0].length)
+        buffer_printf(
+            out, "<p class=\"genes\"><b>Leading genes%s:</b>%s%s</p>\n",
+            !leading.length && analysis->results->kind == RESULTS_ROMA ? " of its activity" : "",
+            buffer_string(&lists[0]),
+            strstr(buffer_string(&lists[0]), "</var>\u2193")
+                ? " <small>(\u2193 falls as it rises)</small>"
+                : "");
+    if (outliers > MOST_OUTLIERS)
+        buffer_printf(&lists[1], " and %zu more", outliers - MOST_OUTLIERS);
+    if (outliers)
+        buffer_printf(out, "<p class=\"genes aside\">Outliers, left out of the activity:%s</p>\n",
+                      buffer_string(&lists[1]));
+    buffer_free(&lists[0]);
+    buffer_free(&lists[1]);
 }
 
-static void add_mdgsa_details(Buffer *out, Analysis *analysis, FigureOptions options)
+void card_add(Buffer *out, Analysis *analysis, const char *set)
 {
-    if (!analysis->sources.ranks || !analysis->sources.sets)
-        return;
-    const RankedGenes *input = analysis_ranks(analysis);
-    const GeneSet *set = &input->sets.sets[analysis_choose_set(
-        analysis, options.set, &input->sets.names, input->sets.file)];
-    Ranked *leading = figure_rank_members(analysis, set);
-    size_t count = 0;
-    for (size_t i = 0; i < size_min(set->size, LEADING_GENES); i++)
-        add_item(out, &count, "Leading genes",
-                 names_at(&input->measurements.genes, set->genes[leading[i].index]));
-    end_list(out, count, 0);
-    free(leading);
-    report_add_figure(out, figure_ellipse, analysis, options, NULL);
-}
-
-static void add_summary(Buffer *out, const Results *results, size_t row)
-{
-    buffer_add(out, "<summary>");
-    markup_element(out, "b", results->labels[row]);
-    Buffer verdict = {0};
-    if (!results->significant[row]) {
-        buffer_add(&verdict, results->has_q ? "not significant" : "");
-    } else if (results->patterns) {
-        buffer_printf(&verdict, "%s: %s", results->patterns[row], results->meanings[row]);
-    } else {
-        buffer_add(&verdict, "significant, ");
-        results_add_q(&verdict, results, row, results_best_test(results, row));
+    const Results *results = analysis->results, *named = results;
+    size_t row = results_find(results, set), named_row = row;
+    if (row == NOT_FOUND)
+        named_row = results_find(named = analysis_main_results(analysis), set);
+    markup_format(out, "<h3>%s", named->labels[named_row]);
+    if (results_have(named, "n"))
+        buffer_printf(out, " <small>%.0f genes</small>", results_number(named, named_row, "", "n"));
+    buffer_add(out, "</h3>\n");
+    Text about = results_description(named, named_row);
+    if (about.length) {
+        buffer_add(out, "<p class=\"aside\">");
+        markup_add_within(out, about, LONGEST_DESCRIPTION_EMS);
+        buffer_add(out, "</p>\n");
     }
-    buffer_add_char(out, ' ');
-    markup_element(out, "small", buffer_string(&verdict));
-    buffer_add(out, "</summary>\n");
-    buffer_free(&verdict);
-}
-
-void report_add_cards(Buffer *out, Analysis *analysis, RowList top_rows)
-{
-    const Results *results = analysis_results(analysis);
-    const Sources *sources = &analysis->sources;
-    if (results->kind == RESULTS_MDGSA && (!sources->ranks || !sources->sets))
-        buffer_add(out, "<p class=\"aside\">gsa-report adds each set's genes and figure when it is "
-                        "given --ranks and --sets.</p>\n");
-    for (size_t i = 0; i < top_rows.count; i++) {
-        size_t row = top_rows.rows[i];
-        buffer_add(out, i < OPEN_CARDS ? "<details open>\n" : "<details>\n");
-        add_summary(out, results, row);
+    add_verdict(out, analysis, set);
+    add_groups(out, analysis, set);
+    if (row != NOT_FOUND && results->kind == RESULTS_ROMA)
+        add_cautions(out, analysis, row);
+    add_genes(out, analysis, set);
+    if (row != NOT_FOUND && results->kind != RESULTS_GROUPS)
         add_statistics(out, results, row);
-        add_cluster(out, results, row);
-        (results->kind == RESULTS_ROMA ? add_roma_details : add_mdgsa_details)(
-            out, analysis, (FigureOptions){results_name(results, row), .top = 8});
-        buffer_add(out, "</details>\n");
-    }
 }

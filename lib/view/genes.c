@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-enum { HEIGHT = 310, HISTOGRAM_HEIGHT = 90, MOST_OUTLIER_LABELS = 15, MOST_TIPS = 1000 };
+enum { HISTOGRAM_HEIGHT = 80, MOST_OUTLIER_LABELS = 15, MOST_TIPS = 1000 };
 
-static const Marker MEMBER = {SHAPE_CIRCLE, 2.8, {COLOR_VERMILION, COLOR_WHITE, 0.5}};
 static const Marker OUTLIER = {SHAPE_DIAMOND, 3.4, {COLOR_BLUE, COLOR_WHITE, 0.5}};
 
 typedef struct {
@@ -30,12 +29,12 @@ static void find_component(const Projections *genes, const Pool *pool, const uin
 {
     double *factors = NEW(double, genes->count), sum = 0, weights = 0, length = 0;
     for (const GeneRow *member = genes->members; member < genes->members + genes->count; member++) {
-        sum += member->outlier ? 0 : fabs(member->weight) * projection_of(member, component);
-        weights += member->outlier ? 0 : fabs(member->weight);
+        sum += member->outlier ? 0 : fabsf(member->weight) * projection_of(member, component);
+        weights += member->outlier ? 0 : fabsf(member->weight);
     }
     for (size_t i = 0; i < genes->count; i++)
         if (!genes->members[i].outlier)
-            factors[i] = fabs(genes->members[i].weight) / weights / pool->unit *
+            factors[i] = fabsf(genes->members[i].weight) / weights / pool->unit *
                          (projection_of(&genes->members[i], component) -
                           (center == CENTER_STANDARD ? sum / weights : 0));
     pool_combine(pool, rows, factors, genes->count, direction);
@@ -83,7 +82,7 @@ static void project_all_genes(Projections *genes, Analysis *analysis)
 
 static void draw_legend(Canvas *canvas, const Projections *genes)
 {
-    canvas_key_count(canvas, MEMBER, "Genes of the set", genes->count - genes->outliers);
+    canvas_key_count(canvas, FIGURE_MEMBER, "Genes of the set", genes->count - genes->outliers);
     if (genes->outliers)
         canvas_key_count(canvas, OUTLIER, "Outliers, not fitted", genes->outliers);
     if (genes->all_count)
@@ -98,7 +97,7 @@ static void draw_members(const Plot *plot, const Projections *genes, size_t most
     for (size_t i = 0; i < genes->count; i++) {
         const GeneRow *gene = &genes->members[i];
         marks[i] = plot_point(plot, gene->pc1, gene->pc2);
-        svg_marker(plot->svg, marks[i], gene->outlier ? OUTLIER : MEMBER,
+        svg_marker(plot->svg, marks[i], gene->outlier ? OUTLIER : FIGURE_MEMBER,
                    i < MOST_TIPS ? names_at(genes->names, gene->gene) : NULL);
         size_t *count = gene->outlier ? &outliers : &kept;
         if (*count < (gene->outlier ? MOST_OUTLIER_LABELS : most_labels)) {
@@ -116,7 +115,7 @@ static const char *axis_title(Buffer *out, const Results *results, const char *s
     size_t row = results_find(results, set);
     double share =
         row == NOT_FOUND ? NAN : results_number(results, row, "L", component ? "2" : "1");
-    buffer_printf(out, "Projection on PC%d", component + 1);
+    buffer_printf(out, "PC%d", component + 1);
     if (!isnan(share))
         buffer_printf(out, " (%.*f%% of the set's variance)", share < 0.1, 100 * share);
     return buffer_string(out);
@@ -124,13 +123,18 @@ static const char *axis_title(Buffer *out, const Results *results, const char *s
 
 void figure_genes(Buffer *out, Analysis *analysis, FigureOptions options)
 {
-    const GeneTable *table = analysis_genes(analysis);
+    if (!analysis->members)
+        analysis_require(analysis->sources.genes,
+                         "--genes FILE, as pc1-score writes it, or --matrix and --sets");
+    const GeneTable *table = analysis_members(analysis);
     size_t set = analysis_choose_set(analysis, options.set, &table->sets, table->file);
     Projections genes = {names_at(&table->sets, set), &table->genes,
                          table->rows + table->starts[set],
                          table->starts[set + 1] - table->starts[set]};
     for (size_t i = 0; i < genes.count; i++)
         genes.outliers += genes.members[i].outlier;
+    if (isnan(genes.members[0].pc1))
+        fail("%s has no projections; run pc1-score with its first component", table->file);
     if (analysis->sources.matrix)
         project_all_genes(&genes, analysis);
     Buffer titles[2] = {0};
@@ -145,10 +149,10 @@ void figure_genes(Buffer *out, Analysis *analysis, FigureOptions options)
     axis_include_all(&x, genes.all[0], genes.all_count);
     axis_include_all(&y, genes.all[1], genes.all_count);
 
-    Canvas canvas =
-        canvas_open(FIGURE_WIDTH, figure_title(options, analysis_label(analysis, genes.set)));
+    Canvas canvas = canvas_open(figure_width(options, FIGURE_WIDTH),
+                                figure_title(options, analysis_label(analysis, genes.set)));
     draw_legend(&canvas, &genes);
-    Plot plot = plot_open(&canvas, x, y, HEIGHT, 0);
+    Plot plot = plot_open(&canvas, x, y, 0.6 * canvas.width, 0);
     plot_cloud(&plot, genes.all[0], genes.all[1], genes.all_count);
     plot_cross(&plot, 0, 0, (Paint){.stroke = COLOR_NOTE, .width = 0.6, .dashed = true});
     draw_members(&plot, &genes, options.top);

@@ -1,91 +1,157 @@
-/* One set's activity against the --by column, beside its histogram (Martignetti et al. 2016,
- * Figures 3, 5 and 6B). */
+/* One set's level or activity against the --by column (Martignetti et al. 2016, Figures 3, 5 and
+ * 6B). Its values are heights, down from the top of the plot: the dots', then each bin's summary.
+ */
 #include "stats/order.h"
 #include "view/figure.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { HEIGHT = 260, SIDE = 60, MOST_DOTS = 1200, FEWEST_FOR_BOX = 5, TREND_STEPS = 24 };
+enum { HEIGHT = 250, LEFT = 72, SIDE = 60, MOST_DOTS = 1200, FEWEST_FOR_BOX = 5, TREND_STEPS = 24 };
+enum { MEAN, LOW_WHISKER, LOW_QUARTILE, MEDIAN, HIGH_QUARTILE, HIGH_WHISKER, SUMMARY };
 
-static const Paint MEDIAN_LINE = {.stroke = COLOR_INK, .width = 1.6};
+static const Paint MEAN_LINE = {.stroke = COLOR_INK, .width = 2.4};
 
-/* The samples that have both values, by rising group and then activity. */
+/* A group, or a window of a trend. */
 typedef struct {
+    size_t start, size; /* among the samples */
+    double x;
+    size_t first_value;
+    bool has_box;
+} SampleBin;
+
+typedef struct {
+    SetFigure base;
     const SampleColumn *by;
-    const Names *names;
-    size_t *samples;
-    double *activity;
-    size_t count;
-    size_t *starts; /* of each group, and the end of the last */
-    size_t groups;
-} GroupedValues;
+    size_t *samples, count; /* those with a value in the column, by rising group */
+    size_t dots;
+    SampleBin bins[FIGURE_MOST_GROUPS];
+    size_t bin_count;
+    double half; /* of a box's width */
+    bool has_histogram;
+    Plot plot;
+} GroupsFigure;
 
-static GroupedValues group_values(const SampleColumn *by, const Matrix *matrix, const double *row)
+/* Evenly through the order, so that each group keeps its share. */
+static size_t sample_of_dot(const GroupsFigure *figure, size_t dot)
 {
-    size_t all = matrix->columns, groups = by->groups.names.count;
-    GroupedValues values = {
-        by,    &matrix->samples, NEW(size_t, all), NEW(double, all), 0, NEW(size_t, groups + 1),
-        groups};
-    Ranked *ranked = NEW(Ranked, 2 * all);
-    for (size_t j = 0; j < all; j++)
-        if (!isnan(row[j]) && by->groups.of[j] != NOT_FOUND)
-            ranked[values.count++] = (Ranked){row[j], j};
-    order_sort(ranked, ranked + all, values.count);
-    for (size_t i = 0; i < values.count; i++) {
-        ranked[i].value = (double)by->groups.of[ranked[i].index];
-        values.starts[by->groups.of[ranked[i].index] + 1]++;
-    }
-    order_sort(ranked, ranked + all, values.count);
-    for (size_t i = 0; i < values.count; i++) {
-        values.samples[i] = ranked[i].index;
-        values.activity[i] = row[ranked[i].index];
-    }
-    for (size_t group = 0; group < groups; group++)
-        values.starts[group + 1] += values.starts[group];
-    free(ranked);
-    return values;
+    return figure->samples[(2 * dot + 1) * figure->count / (2 * figure->dots)];
 }
 
-static size_t size_of(const GroupedValues *values, size_t group)
+/* R's type 7. It reorders the values. */
+static double quantile(double *values, size_t count, double share)
 {
-    return values->starts[group + 1] - values->starts[group];
-}
-
-/* Evenly through the order, so that the dots keep the shape of each group. */
-static void draw_dots(const Plot *plot, const GroupedValues *values, double jitter)
-{
-    const SampleColumn *by = values->by;
-    size_t shown = size_min(values->count, MOST_DOTS);
-    Marker dot = {.radius = shown > 400 ? 1.6 : shown > 60 ? 2.3 : 3.3, .paint.opacity = 0.75};
-    for (size_t k = 0; k < shown; k++) {
-        size_t i = (2 * k + 1) * values->count / (2 * shown), sample = values->samples[i];
-        size_t group = by->groups.of[sample];
-        double x = by->numbers ? by->numbers[sample] : (double)group;
-        Point at = plot_point(plot, x, values->activity[i]);
-        at.x +=
-            jitter * (2 * fmod(0.5 + (double)k * 0.618034, 1) - 1); /* a low-discrepancy sequence */
-        dot.paint.fill = color_of_group(by->numbers ? 0 : group);
-        svg_marker(plot->svg, at, dot, shown <= 300 ? names_at(values->names, sample) : NULL);
-    }
+    double place = share * (double)(count - 1);
+    size_t below = (size_t)place;
+    double low = gsl_stats_select(values, 1, count, below);
+    double high = below + 1 < count ? gsl_stats_min(values + below + 1, 1, count - below - 1) : low;
+    return low + (place - (double)below) * (high - low);
 }
 
 /* Tukey's: the whiskers reach the last values within 1.5 box lengths. */
-static void draw_box(const Plot *plot, const double *sorted, size_t count, double x, double half)
+static void summarise_box(double *values, size_t count, double *summary)
 {
-    double low = gsl_stats_quantile_from_sorted_data(sorted, 1, count, 0.25);
-    double high = gsl_stats_quantile_from_sorted_data(sorted, 1, count, 0.75);
-    size_t first = 0, last = count - 1;
-    while (first < last && sorted[first] < low - 1.5 * (high - low))
-        first++;
-    while (last > first && sorted[last] > high + 1.5 * (high - low))
-        last--;
+    double low = summary[LOW_QUARTILE] = quantile(values, count, 0.25);
+    double high = summary[HIGH_QUARTILE] = quantile(values, count, 0.75);
+    summary[MEDIAN] = quantile(values, count, 0.5);
+    summary[LOW_WHISKER] = low;
+    summary[HIGH_WHISKER] = high;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] >= low - 1.5 * (high - low) && values[i] <= high + 1.5 * (high - low)) {
+            summary[LOW_WHISKER] = fmin(summary[LOW_WHISKER], values[i]);
+            summary[HIGH_WHISKER] = fmax(summary[HIGH_WHISKER], values[i]);
+        }
+}
+
+/* Adds the scores that are not missing to `scratch`, and returns their number. */
+static size_t gather(const GroupsFigure *figure, SampleBin bin, const double *row, double *scratch)
+{
+    size_t count = 0;
+    for (size_t i = bin.start; i < bin.start + bin.size; i++)
+        if (!isnan(row[figure->samples[i]]))
+            scratch[count++] = row[figure->samples[i]];
+    return count;
+}
+
+static void add_histogram(Buffer *out, const Plot *plot, const Axis *y, Values all)
+{
+    size_t bins = size_max(8, size_min((size_t)(2 * sqrt((double)all.count)), 30));
+    Histogram histogram = histogram_of(y, all.values, all.count, bins);
+    Axis shares = {.starts_at_zero = true};
+    axis_include(&shares, histogram.highest);
+    axis_place(&shares, plot->box.right + 10, plot->box.right + SIDE + 10);
+    histogram_draw(out, &histogram, y, &shares, true,
+                   (Paint){COLOR_RULE, COLOR_GREY, .width = 0.7});
+    svg_text(out, (Point){plot->box.right + 10 + SIDE / 2.0, plot->box.bottom + 11},
+             (TextStyle){FONT_SMALL, ANCHOR_MIDDLE, COLOR_NOTE}, "all");
+}
+
+static bool measure(const SetFigure *base, const char *set, double *values, Buffer *marks)
+{
+    const GroupsFigure *figure = (const GroupsFigure *)base;
+    const Matrix *scores = analysis_scores(base->analysis);
+    size_t found = names_find(&scores->ids, text_of(set));
+    if (found == NOT_FOUND)
+        return false;
+    const double *row = matrix_expand(scores, found);
+    double *scratch = NEW(double, figure->count);
+    for (size_t i = 0; i < base->value_count; i++)
+        values[i] = i < figure->dots ? row[sample_of_dot(figure, i)] : NAN;
+    for (size_t i = 0; i < figure->bin_count; i++) {
+        double *summary = values + figure->bins[i].first_value;
+        size_t count = gather(figure, figure->bins[i], row, scratch);
+        if (count == 0)
+            continue;
+        /* The test's own mean, where there is one: it counts a donor once, not once for each cell.
+         */
+        double tested = figure->by->numbers ? NAN : analysis_group_mean(base->analysis, set, i);
+        summary[MEAN] = isnan(tested) ? gsl_stats_mean(scratch, 1, count) : tested;
+        if (figure->bins[i].has_box)
+            summarise_box(scratch, count, summary);
+    }
+    Axis y = {analysis_score_name(base->analysis)};
+    Box box = figure->plot.box;
+    axis_include_all(&y, values, base->value_count);
+    axis_place(&y, box.bottom, box.top);
+    axis_draw_y(marks, &y, box.left);
+    if (figure->has_histogram)
+        add_histogram(
+            marks, &figure->plot, &y,
+            (Values){scratch, gather(figure, (SampleBin){0, figure->count}, row, scratch)});
+    for (size_t i = 0; i < base->value_count; i++)
+        values[i] = isnan(values[i]) ? NAN : axis_pixel(&y, values[i]) - box.top;
+    free(scratch);
+    return true;
+}
+
+static void draw_dots(const GroupsFigure *figure, const double *heights, Buffer *out)
+{
+    const SampleColumn *by = figure->by;
+    size_t dots = figure->dots;
+    Marker dot = {.radius = dots > 400 ? 1.6 : dots > 60 ? 2.3 : 3.3, .paint.opacity = 0.7};
+    for (size_t i = 0; i < dots; i++) {
+        size_t sample = sample_of_dot(figure, i), group = by->groups.of[sample];
+        double jitter =
+            2 * fmod(0.5 + (double)i * 0.618034, 1) - 1; /* a low-discrepancy sequence */
+        double x = by->numbers ? axis_pixel(&figure->plot.x, by->numbers[sample])
+                               : figure->bins[group].x + 0.75 * figure->half * jitter;
+        dot.paint.fill = color_of_group(by->numbers ? 0 : group);
+        if (!isnan(heights[i]))
+            svg_marker(out, (Point){x, heights[i]}, dot,
+                       dots <= 400 ? names_at(&figure->base.analysis->samples, sample) : NULL);
+    }
+}
+
+static void draw_box(Buffer *out, const double *summary, double x, double half)
+{
     Paint line = {.stroke = COLOR_NOTE};
-    Box box = {x - half, axis_pixel(&plot->y, high), x + half, axis_pixel(&plot->y, low)};
-    svg_box(plot->svg, box, line);
-    svg_line(plot->svg, (Point){x, box.top}, (Point){x, axis_pixel(&plot->y, sorted[last])}, line);
-    svg_line(plot->svg, (Point){x, box.bottom}, (Point){x, axis_pixel(&plot->y, sorted[first])},
+    double low = summary[LOW_QUARTILE], high = summary[HIGH_QUARTILE], left = x - half,
+           right = x + half;
+    svg_path(out, (Point[]){{left, low}, {left, high}, {right, high}, {right, low}, {left, low}}, 5,
              line);
+    svg_line(out, (Point){left, summary[MEDIAN]}, (Point){right, summary[MEDIAN]}, line);
+    svg_line(out, (Point){x, high}, (Point){x, summary[HIGH_WHISKER]}, line);
+    svg_line(out, (Point){x, low}, (Point){x, summary[LOW_WHISKER]}, line);
 }
 
 /* As in T0, day_3 and 24h. */
@@ -115,10 +181,36 @@ static bool are_times(const Names *groups)
     return groups->count > 2;
 }
 
-static void draw_group_names(Canvas *canvas, const Plot *plot, const GroupedValues *values,
-                             double step)
+static void draw(const SetFigure *base, const double *values, Buffer *out)
 {
-    const Names *names = &values->by->groups.names;
+    const GroupsFigure *figure = (const GroupsFigure *)base;
+    buffer_printf(out, "<g transform=\"translate(0 %.2f)\">\n", figure->plot.box.top);
+    draw_dots(figure, values, out);
+    Point means[FIGURE_MOST_GROUPS];
+    size_t count = 0;
+    for (const SampleBin *bin = figure->bins; bin < figure->bins + figure->bin_count; bin++) {
+        const double *summary = values + bin->first_value;
+        if (bin->size == 0 || isnan(summary[MEAN]))
+            continue;
+        Point mean = means[count++] = (Point){bin->x, summary[MEAN]};
+        if (bin->has_box)
+            draw_box(out, summary, bin->x, figure->half);
+        if (!figure->by->numbers)
+            svg_line(out, (Point){mean.x - 0.6 * figure->half, mean.y},
+                     (Point){mean.x + 0.6 * figure->half, mean.y}, MEAN_LINE);
+    }
+    if (figure->by->numbers)
+        svg_path(out, means, count, MEAN_LINE);
+    else if (are_times(&figure->by->groups.names))
+        svg_path(out, means, count, (Paint){.stroke = COLOR_INK, .dashed = true});
+    buffer_add(out, "</g>\n");
+}
+
+static void draw_group_names(GroupsFigure *figure, double step)
+{
+    Canvas *canvas = &figure->base.frame;
+    const Plot *plot = &figure->plot;
+    const Names *names = &figure->by->groups.names;
     TextStyle name = {.anchor = ANCHOR_MIDDLE, .room = 200};
     double widest = 44, bottom = plot->box.bottom, depth = 22;
     for (size_t i = 0; i < names->count; i++)
@@ -131,12 +223,12 @@ static void draw_group_names(Canvas *canvas, const Plot *plot, const GroupedValu
         double x = axis_pixel(&plot->x, (double)i);
         text.length = 0;
         if (upright) {
-            buffer_printf(&text, "%s (%zu)", names_at(names, i), size_of(values, i));
+            buffer_printf(&text, "%s (%zu)", names_at(names, i), figure->by->groups.sizes[i]);
             name = (TextStyle){.anchor = ANCHOR_END, .angle = 90, .room = 200};
             svg_text(plot->svg, (Point){x, bottom + 6}, name, buffer_string(&text));
             depth = fmax(depth, svg_text_width(name, buffer_string(&text)));
         } else {
-            buffer_printf(&text, "n = %zu", size_of(values, i));
+            buffer_printf(&text, "n = %zu", figure->by->groups.sizes[i]);
             svg_text(plot->svg, (Point){x, bottom + 11}, name, names_at(names, i));
             svg_text(plot->svg, (Point){x, bottom + 25},
                      (TextStyle){FONT_SMALL, ANCHOR_MIDDLE, COLOR_NOTE}, buffer_string(&text));
@@ -145,121 +237,126 @@ static void draw_group_names(Canvas *canvas, const Plot *plot, const GroupedValu
     buffer_free(&text);
     svg_text(plot->svg, (Point){(plot->box.left + plot->box.right) / 2, bottom + depth + 21},
              (TextStyle){FONT_AXIS, ANCHOR_MIDDLE, .room = plot->box.right - plot->box.left},
-             values->by->name);
+             figure->by->name);
     canvas->y = bottom + depth + 28;
 }
 
-static void draw_groups(Canvas *canvas, const Plot *plot, const GroupedValues *values)
+static void order_samples(GroupsFigure *figure, size_t samples)
 {
-    double step = (plot->box.right - plot->box.left) / 1.08 / (double)values->groups;
-    double half = fmin(0.32 * step, 34);
-    draw_dots(plot, values, 0.75 * half);
-    Point medians[FIGURE_MOST_GROUPS];
-    size_t count = 0;
-    for (size_t group = 0; group < values->groups; group++) {
-        const double *sorted = values->activity + values->starts[group];
-        size_t size = size_of(values, group);
-        if (size == 0)
-            continue;
-        Point at = medians[count++] =
-            plot_point(plot, (double)group, gsl_stats_median_from_sorted_data(sorted, 1, size));
-        if (size >= FEWEST_FOR_BOX)
-            draw_box(plot, sorted, size, at.x, half);
-        svg_line(plot->svg, (Point){at.x - half, at.y}, (Point){at.x + half, at.y}, MEDIAN_LINE);
+    Ranked *ranked = NEW(Ranked, 2 * samples);
+    for (size_t j = 0; j < samples; j++)
+        if (figure->by->groups.of[j] != NOT_FOUND)
+            ranked[figure->count++] = (Ranked){(double)figure->by->groups.of[j], j};
+    order_sort(ranked, ranked + samples, figure->count);
+    figure->samples = arena_new(&figure->base.analysis->arena, samples * sizeof(size_t));
+    for (size_t i = 0; i < figure->count; i++)
+        figure->samples[i] = ranked[i].index;
+    free(ranked);
+}
+
+/* A bin for each value; or, for a trend of many values, a moving fifth of the samples. */
+static void make_bins(GroupsFigure *figure)
+{
+    const SampleColumn *by = figure->by;
+    bool is_moving = by->numbers && by->groups.names.count > TREND_STEPS;
+    figure->bin_count = is_moving ? TREND_STEPS : by->groups.names.count;
+    figure->base.value_count = figure->dots;
+    for (size_t i = 0, start = 0; i < figure->bin_count; start += figure->bins[i++].size) {
+        SampleBin bin = {start, by->groups.sizes[i], .first_value = figure->base.value_count};
+        if (is_moving) {
+            bin.size = figure->count / 5;
+            bin.start = i * (figure->count - bin.size) / (TREND_STEPS - 1);
+        }
+        bin.x = axis_pixel(&figure->plot.x,
+                           by->numbers ? by->numbers[figure->samples[bin.start + bin.size / 2]]
+                                       : (double)i);
+        bin.has_box = !by->numbers && bin.size >= FEWEST_FOR_BOX;
+        figure->base.value_count += bin.has_box ? SUMMARY : 1;
+        figure->bins[i] = bin;
     }
-    if (are_times(&values->by->groups.names))
-        svg_path(plot->svg, medians, count, (Paint){.stroke = COLOR_INK, .dashed = true});
-    draw_group_names(canvas, plot, values, step);
 }
 
-/* The median at each value; or, if there are many values, in a moving fifth of the samples. */
-static void draw_trend(const Plot *plot, const GroupedValues *values)
+static void add_tests(Buffer *note, Analysis *analysis, const char *set)
 {
-    draw_dots(plot, values, 0);
-    bool by_value = values->groups <= TREND_STEPS;
-    size_t window = values->count / 5, count = 0;
-    Point medians[TREND_STEPS];
-    double *copy = NEW(double, values->count);
-    for (size_t i = 0; i < size_min(values->groups, TREND_STEPS); i++) {
-        size_t start =
-            by_value ? values->starts[i] : i * (values->count - window) / (TREND_STEPS - 1);
-        size_t size = by_value ? size_of(values, i) : window;
-        if (size == 0)
-            continue;
-        memcpy(copy, values->activity + start, size * sizeof *copy);
-        medians[count++] = plot_point(plot, values->by->numbers[values->samples[start + size / 2]],
-                                      order_median(copy, size));
-    }
-    svg_path(plot->svg, medians, count, MEDIAN_LINE);
-    free(copy);
-}
-
-static void draw_side(const Plot *plot, const GroupedValues *values)
-{
-    size_t bins = size_max(8, size_min((size_t)(2 * sqrt((double)values->count)), 30));
-    Histogram histogram = histogram_of(&plot->y, values->activity, values->count, bins);
-    Axis shares = {.starts_at_zero = true};
-    axis_include(&shares, histogram.highest);
-    axis_place(&shares, plot->box.right + 10, plot->box.right + SIDE + 10);
-    histogram_draw(plot->svg, &histogram, &plot->y, &shares, true,
-                   (Paint){COLOR_RULE, COLOR_GREY, .width = 0.7});
-    svg_text(plot->svg, (Point){plot->box.right + 10 + SIDE / 2.0, plot->box.bottom + 11},
-             (TextStyle){FONT_SMALL, ANCHOR_MIDDLE, COLOR_NOTE}, "all");
-}
-
-static void draw_note(Canvas *canvas, Analysis *analysis, const GroupedValues *values,
-                      const char *set)
-{
+    enum { MOST_TESTS = 3 };
     const Results *test = analysis_comparison(analysis);
     size_t row = results_find(test, set);
-    Buffer note = {0};
-    if (row != NOT_FOUND && test->test_count) {
-        buffer_printf(&note, "Test of %s: ", values->by->name);
+    for (size_t i = 0; row != NOT_FOUND && i < MOST_TESTS; row = test->next_row[row], i++) {
+        const char *contrast = names_at(&test->contrasts, test->contrast_of[row]);
+        buffer_printf(note, "Test of %s: ", *contrast ? contrast : analysis->by->name);
+        const char *direction = results_direction(test, row);
+        buffer_printf(note, "%s%s", direction, *direction ? ", " : "");
         if (test->has_q)
-            buffer_printf(&note, "p = %.2g, ", test->tests[0].p[row]);
-        results_add_q(&note, test, row, test->tests);
-        buffer_add(&note, ". ");
+            buffer_printf(note, "p = %.2g, ", test->tests[0].p[row]);
+        results_add_q(note, test, row, test->tests);
+        buffer_add(note, ". ");
     }
-    if (values->count > MOST_DOTS)
-        buffer_printf(&note, "Dots show %d of ", MOST_DOTS);
-    buffer_printf(&note, "%zu samples; %s.", values->count,
-                  !values->by->numbers            ? "bars mark medians, and boxes quartiles"
-                  : values->groups <= TREND_STEPS ? "the line joins the medians"
-                                                  : "the line is a running median");
-    canvas_note(canvas, buffer_string(&note));
+}
+
+static void draw_note(GroupsFigure *figure)
+{
+    Buffer note = {0};
+    if (figure->base.options.set && figure->has_histogram)
+        add_tests(&note, figure->base.analysis, figure->base.options.set);
+    if (figure->dots < figure->count)
+        buffer_printf(&note, "Dots show %zu of ", figure->dots);
+    bool has_box = false;
+    for (size_t i = 0; i < figure->by->groups.names.count; i++)
+        has_box |= figure->by->groups.sizes[i] >= FEWEST_FOR_BOX;
+    buffer_printf(&note, "%zu samples; %s%s.", figure->count,
+                  !figure->by->numbers                            ? "thick bars mark means"
+                  : figure->by->groups.names.count <= TREND_STEPS ? "the line joins the means"
+                                                                  : "the line is a running mean",
+                  has_box && !figure->by->numbers ? ", and boxes quartiles" : "");
+    canvas_note(&figure->base.frame, buffer_string(&note));
     buffer_free(&note);
+}
+
+SetFigure *figure_open_groups(Analysis *analysis, FigureOptions options)
+{
+    const SampleColumn *by = analysis_by(analysis);
+    double groups = (double)by->groups.names.count, width = figure_width(options, FIGURE_WIDTH);
+    double spare = width >= FIGURE_WIDTH ? SIDE : 0;
+    GroupsFigure *figure = figure_new(analysis, options, sizeof *figure,
+                                      fmax(width, by->numbers ? 0 : 110 + spare + 17 * groups));
+    figure->base.measure = measure;
+    figure->base.draw = draw;
+    figure->by = by;
+    figure->has_histogram = spare > 0;
+    order_samples(figure, analysis->samples.count);
+    figure->dots = size_min(figure->count,
+                            options.most_dots ? size_min(options.most_dots, MOST_DOTS) : MOST_DOTS);
+    draw_note(figure);
+
+    Plot *plot = &figure->plot;
+    *plot = plot_open(&figure->base.frame, (Axis){0}, (Axis){0}, HEIGHT, spare);
+    plot->box.left = LEFT;
+    plot->x = (Axis){by->name};
+    axis_include_all(
+        &plot->x, by->numbers ? (double[]){by->low, by->high} : (double[]){-0.5, groups - 0.5}, 2);
+    axis_place(&plot->x, plot->box.left, plot->box.right);
+    double step = (plot->box.right - plot->box.left) / 1.08 / groups;
+    figure->half = fmin(0.32 * step, 34);
+    make_bins(figure);
+    if (by->numbers) {
+        axis_draw_x(plot->svg, &plot->x, plot->box.bottom);
+        figure->base.frame.y += AXIS_BELOW;
+    } else {
+        draw_group_names(figure, step);
+    }
+    return &figure->base;
 }
 
 void figure_groups(Buffer *out, Analysis *analysis, FigureOptions options)
 {
     analysis_require(analysis->sources.by, "--samples FILE and --by COLUMN");
+    const Matrix *scores = analysis_scores(analysis);
     const SampleColumn *by = analysis_by(analysis);
     if (!figure_can_show(by))
         fail("'%s' has %zu different values, and a figure shows at most %d groups; choose another "
              "column with --by",
              by->name, by->groups.names.count, FIGURE_MOST_GROUPS);
-    const Matrix *activity = analysis_activity(analysis);
-    size_t row = analysis_choose_set(analysis, options.set, &activity->ids, activity->file);
-    const char *set = names_at(&activity->ids, row);
-    GroupedValues values = group_values(by, activity, matrix_expand(activity, row));
-
-    Axis x = {by->numbers ? by->name : NULL}, y = {"Activity"};
-    axis_include_all(&y, values.activity, values.count);
-    if (by->numbers)
-        axis_include_all(&x, by->numbers, activity->columns);
-    else
-        axis_include_all(&x, (double[]){-0.5, (double)values.groups - 0.5}, 2);
-    double width = fmax(FIGURE_WIDTH, by->numbers ? 0 : 170 + 17 * (double)values.groups);
-    Canvas canvas = canvas_open(width, figure_title(options, analysis_label(analysis, set)));
-    draw_note(&canvas, analysis, &values, set);
-    Plot plot = plot_open(&canvas, x, y, HEIGHT, SIDE);
-    if (by->numbers)
-        draw_trend(&plot, &values);
-    else
-        draw_groups(&canvas, &plot, &values);
-    draw_side(&plot, &values);
-    canvas_finish(&canvas, out);
-    free(values.samples);
-    free(values.activity);
-    free(values.starts);
+    options.set = names_at(&scores->ids,
+                           analysis_choose_set(analysis, options.set, &scores->ids, scores->file));
+    figure_finish(figure_open_groups(analysis, options), out);
 }

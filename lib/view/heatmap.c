@@ -1,6 +1,8 @@
-/* Activity as colours, with the sets and samples clustered, under a band for the sheet's column. */
+/* Levels or activities as colours, with the sets and samples clustered, under a band for the
+ * sheet's column. */
 #include "stats/center.h"
 #include "stats/linkage.h"
+#include "stats/order.h"
 #include "view/figure.h"
 
 #include <math.h>
@@ -25,7 +27,11 @@ static void choose_rows(Arrangement *map, Analysis *analysis, FigureOptions opti
 {
     const Matrix *activity = map->activity;
     map->rows = NEW(size_t, options.top);
-    if (!analysis->sources.scores) {
+    if (options.sets) {
+        for (size_t i = 0; i < options.top; i++)
+            map->count += (map->rows[map->count] =
+                               names_find(&activity->ids, text_of(options.sets[i]))) != NOT_FOUND;
+    } else if (!analysis->sources.scores) {
         if (activity->rows > options.top)
             message_warning("drew the first %zu of %zu rows; give --scores FILE to draw the "
                             "leading sets, or raise --top",
@@ -33,14 +39,17 @@ static void choose_rows(Arrangement *map, Analysis *analysis, FigureOptions opti
         for (; map->count < size_min(options.top, activity->rows); map->count++)
             map->rows[map->count] = map->count;
     } else {
-        const Results *results = analysis_results(analysis);
-        RowList top_rows = results_top(results, SIZE_MAX, options.one_per_cluster);
-        for (size_t i = 0; i < top_rows.count && map->count < options.top; i++) {
+        const Results *results = figure_results(analysis, options);
+        RowList top =
+            figure_top_rows(results, (FigureOptions){.contrast = options.contrast,
+                                                     .top = SIZE_MAX,
+                                                     .one_per_cluster = options.one_per_cluster});
+        for (size_t i = 0; i < top.count && map->count < options.top; i++) {
             map->rows[map->count] =
-                names_find(&activity->ids, text_of(results_name(results, top_rows.rows[i])));
+                names_find(&activity->ids, text_of(results_name(results, top.rows[i])));
             map->count += map->rows[map->count] != NOT_FOUND;
         }
-        free(top_rows.rows);
+        free(top.rows);
     }
     if (map->count == 0)
         fail("%s has none of the sets to draw; give the activity and scores of one run",
@@ -88,29 +97,25 @@ static double *main_trend(const Arrangement *map)
     return trend;
 }
 
+/* Within a group they keep the matrix's order: sorted, they would seem to change with time. */
 static void sort_samples(Arrangement *map, const SampleColumn *by)
 {
     size_t samples = map->activity->columns;
-    double *trend = main_trend(map);
-    Ranked *ranked = order_of(trend, samples);
-    if (by) {
-        Ranked *spare = NEW(Ranked, samples);
-        for (size_t j = 0; j < samples; j++)
-            ranked[j].value = (double)by->groups.of[ranked[j].index];
-        order_sort(ranked, spare, samples);
-        free(spare);
-    }
+    double *keys = by ? NEW(double, samples) : main_trend(map);
+    for (size_t j = 0; by && j < samples; j++)
+        keys[j] = (double)by->groups.of[j];
+    Ranked *ranked = order_of(keys, samples);
     for (size_t j = 0; j < samples; j++)
         map->samples[j] = ranked[j].index;
-    map->sorted_by = by ? by->name : "activity";
+    map->sorted_by = by ? by->name : "the main trend of these rows";
     free(ranked);
-    free(trend);
+    free(keys);
 }
 
 static Arrangement arrange_heatmap(Analysis *analysis, const SampleColumn *by,
                                    FigureOptions options)
 {
-    Arrangement map = {analysis_activity(analysis)};
+    Arrangement map = {analysis_scores(analysis)};
     size_t samples = map.activity->columns;
     choose_rows(&map, analysis, options);
     standardise(&map);
@@ -158,7 +163,6 @@ static void draw_dendrogram(Buffer *out, const Tree *tree, Box box, bool sideway
 typedef struct {
     Arrangement map;
     const SampleColumn *by;
-    Extent range;   /* of a --by column of numbers */
     size_t columns; /* fewer than the samples, if neighbours are averaged */
     Canvas canvas;
     Box box;
@@ -191,22 +195,12 @@ static void draw_cells(Heatmap *heatmap)
     free(cells);
 }
 
-static Color color_of_sample(const Heatmap *heatmap, size_t sample)
-{
-    const SampleColumn *by = heatmap->by;
-    Extent range = heatmap->range;
-    if (by->groups.of[sample] == NOT_FOUND)
-        return COLOR_RULE;
-    if (by->numbers)
-        return color_sequential((by->numbers[sample] - range.low) / (range.high - range.low));
-    return color_of_group(by->groups.of[sample]);
-}
-
 static void draw_band(Heatmap *heatmap, double room)
 {
     Color *cells = NEW(Color, heatmap->columns);
     for (size_t column = 0; column < heatmap->columns; column++)
-        cells[column] = color_of_sample(heatmap, heatmap->map.samples[start_of(heatmap, column)]);
+        cells[column] =
+            figure_sample_color(heatmap->by, heatmap->map.samples[start_of(heatmap, column)]);
     Box band = heatmap->box;
     band.bottom = band.top - 3;
     band.top = band.bottom - BAND_HEIGHT;
@@ -216,29 +210,15 @@ static void draw_band(Heatmap *heatmap, double room)
     free(cells);
 }
 
-static void draw_scale(Canvas *canvas, double left, Axis axis, Color (*color_of)(double),
-                       double from)
-{
-    enum { STEPS = 40, WIDTH = 150 };
-    Color cells[STEPS];
-    for (size_t i = 0; i < STEPS; i++)
-        cells[i] = color_of(from + (1 - from) * ((double)i + 0.5) / STEPS);
-    double low = axis.low, high = axis.high;
-    axis_place(&axis, left, left + WIDTH);
-    Box bar = {axis_pixel(&axis, low), canvas->y, axis_pixel(&axis, high), canvas->y + 10};
-    svg_grid(&canvas->svg, bar, cells, STEPS, 1);
-    axis_draw_x(&canvas->svg, &axis, bar.bottom);
-}
-
 /* Below the cells: the samples' names or number, and the scales. */
-static void draw_foot(Heatmap *heatmap)
+static void draw_foot(Heatmap *heatmap, const char *scale)
 {
     Canvas *canvas = &heatmap->canvas;
     const Names *samples = &heatmap->map.activity->samples;
     Box box = heatmap->box;
     double depth = 0, width = box.right - box.left;
     TextStyle name = {FONT_SMALL, ANCHOR_END, .angle = 90, .room = 160};
-    for (size_t j = 0; j < samples->count && samples->count <= MOST_NAMED; j++) {
+    for (size_t j = 0; j < samples->count && 11 * (double)samples->count <= width; j++) {
         const char *text = names_at(samples, heatmap->map.samples[j]);
         double x = box.left + width * ((double)j + 0.5) / (double)samples->count;
         svg_text(&canvas->svg, (Point){x, box.bottom + 5}, name, text);
@@ -249,15 +229,12 @@ static void draw_foot(Heatmap *heatmap)
              (TextStyle){FONT_AXIS, ANCHOR_MIDDLE}, "Samples");
     canvas->y += 16;
 
-    Axis scores = {"Activity (z-score)"};
-    axis_include_all(&scores, (double[]){-FULL_COLOR_Z, FULL_COLOR_Z}, 2);
-    draw_scale(canvas, box.left, scores, color_diverging, -1);
-    if (heatmap->by && heatmap->by->numbers) {
-        Axis values = {heatmap->by->name};
-        axis_include_all(&values, (double[]){heatmap->range.low, heatmap->range.high}, 2);
-        draw_scale(canvas, box.left + 190, values, color_sequential, 0);
-    }
-    canvas->y += 10 + AXIS_BELOW;
+    Axis scores = color_bar_axis(scale, box.left, -FULL_COLOR_Z, FULL_COLOR_Z);
+    color_bar_draw(&canvas->svg, (Point){box.left, canvas->y}, color_diverging, -1);
+    axis_draw_x(&canvas->svg, &scores, canvas->y + COLOR_BAR_HEIGHT);
+    if (heatmap->by && heatmap->by->numbers)
+        figure_key_numbers(canvas, heatmap->by, box.left + COLOR_BAR_WIDTH + 30);
+    canvas->y += COLOR_BAR_DEPTH;
 }
 
 static void draw_heading(Heatmap *heatmap)
@@ -271,21 +248,18 @@ static void draw_heading(Heatmap *heatmap)
     if (map->sample_tree.count)
         buffer_add(&note, "Both are clustered by average linkage.");
     else
-        buffer_printf(&note, "Sets are clustered by average linkage, and samples sorted by %s.",
-                      map->sorted_by);
+        buffer_printf(&note, "Sets are clustered by average linkage, and samples sorted by %s%s.",
+                      map->sorted_by, by ? " alone" : "");
     if (heatmap->columns < samples)
         buffer_add(&note, " A column is the mean of neighbouring samples.");
     canvas_note(&heatmap->canvas, buffer_string(&note));
     buffer_free(&note);
-    for (size_t i = 0; by && !by->numbers && i < by->groups.names.count; i++)
-        canvas_key(&heatmap->canvas, (Marker){SHAPE_SQUARE, .paint.fill = color_of_group(i)},
-                   names_at(&by->groups.names, i));
+    figure_key_groups(&heatmap->canvas, by, SHAPE_SQUARE);
 }
 
-static const char *label_at(Analysis *analysis, const Arrangement *map, size_t place)
+static const char *set_at(const Arrangement *map, size_t place)
 {
-    return analysis_label(analysis,
-                          names_at(&map->activity->ids, map->rows[map->row_tree.order[place]]));
+    return names_at(&map->activity->ids, map->rows[map->row_tree.order[place]]);
 }
 
 static const SampleColumn *usable_column(Analysis *analysis)
@@ -300,23 +274,26 @@ static const SampleColumn *usable_column(Analysis *analysis)
 void figure_heatmap(Buffer *out, Analysis *analysis, FigureOptions options)
 {
     if (options.sort_by_group)
-        analysis_require(analysis->sources.samples, "--samples FILE and --by COLUMN to sort by");
+        analysis_require(analysis->sources.by, "--samples FILE and --by COLUMN to sort by");
     const SampleColumn *by = usable_column(analysis);
     Heatmap heatmap = {arrange_heatmap(analysis, by, options), by};
     const Arrangement *map = &heatmap.map;
     size_t samples = map->activity->columns;
     heatmap.columns = size_min(samples, MOST_COLUMNS);
-    if (heatmap.by && heatmap.by->numbers)
-        heatmap.range = center_extent(heatmap.by->numbers, samples);
 
-    TextStyle name = {.room = 500};
-    double room = 170, left = CANVAS_MARGIN + TREE_DEPTH + 2;
+    bool is_narrow = options.width == FIGURE_PHONE_WIDTH, is_level = analysis->sources.level;
+    size_t prefix = is_narrow ? figure_shared_prefix(analysis->results) : 0;
+    double left = CANVAS_MARGIN + (is_narrow ? 14 : TREE_DEPTH) + 2, room = 170;
+    double width = is_narrow ? 134 : samples <= MOST_NAMED ? fmax(220, 12 * (double)samples) : 420;
+    TextStyle name = {is_narrow ? FONT_SMALL : FONT_PLAIN,
+                      .room = options.width > 0 ? options.width - left - width - 6 - CANVAS_MARGIN
+                                                : 500};
     for (size_t i = 0; i < map->count; i++)
-        room = fmax(room, svg_text_width(name, label_at(analysis, map, i)));
-    double width = samples <= MOST_NAMED ? fmax(220, 12 * (double)samples) : 480;
+        room = fmax(room, svg_text_width(name, analysis_label(analysis, set_at(map, i))));
     Canvas *canvas = &heatmap.canvas;
     *canvas = canvas_open(left + width + 6 + room + CANVAS_MARGIN,
-                          figure_title(options, "Activity of the sets in each sample"));
+                          figure_title(options, is_level ? "Level of the sets in each sample"
+                                                         : "Activity of the sets in each sample"));
     draw_heading(&heatmap);
 
     Box tree = {left, canvas->y + 8, left + width, canvas->y + 8};
@@ -329,10 +306,13 @@ void figure_heatmap(Buffer *out, Analysis *analysis, FigureOptions options)
     draw_cells(&heatmap);
     draw_dendrogram(&canvas->svg, &map->row_tree,
                     (Box){CANVAS_MARGIN, top, left - 2, heatmap.box.bottom}, true);
-    for (size_t i = 0; i < map->count; i++)
-        svg_text(&canvas->svg, (Point){left + width + 6, top + ROW_HEIGHT * ((double)i + 0.5)},
-                 name, label_at(analysis, map, i));
-    draw_foot(&heatmap);
+    for (size_t i = 0; i < map->count; i++) {
+        const char *set = set_at(map, i), *label = analysis_label(analysis, set);
+        figure_set_text(&canvas->svg, options, set,
+                        (Point){left + width + 6, top + ROW_HEIGHT * ((double)i + 0.5)}, name,
+                        label + size_min(prefix, strlen(label)));
+    }
+    draw_foot(&heatmap, is_level ? "Level (z-score)" : "Activity (z-score)");
     canvas_finish(canvas, out);
     arrange_free(&heatmap.map);
 }

@@ -36,14 +36,20 @@ static bool line_enters(Placement line, Box box)
     return false;
 }
 
-static Placement placement_at(Point at, double distance, double angle, double width)
+/* A label above or below its point slides sideways to stay in the area. */
+static Placement placement_at(Box area, Point at, double distance, double angle, double width)
 {
     const double height = FONT_SMALL + 3;
     double dx = cos(angle), dy = sin(angle);
-    Point to = {at.x + distance * dx, at.y + distance * dy};
+    Point to = {rint(at.x + distance * dx), rint(at.y + distance * dy)};
     double left = to.x - width * (dx > 0.1 ? 0 : dx < -0.1 ? 1 : 0.5);
     double top = to.y - height * (1 - dy) / 2;
-    return (Placement){{left, top, left + width, top + height}, {at.x + 4 * dx, at.y + 4 * dy}, to};
+    if (fabs(dx) <= 0.1)
+        left = fmax(fmin(left, area.right - width - 2), area.left + 2);
+    left = rint(left);
+    top = rint(top);
+    return (Placement){
+        {left, top, left + width, top + height}, {rint(at.x + 4 * dx), rint(at.y + 4 * dy)}, to};
 }
 
 static bool is_free(Placement place, Box area, const Placement *taken, size_t count)
@@ -71,9 +77,9 @@ static double cost_of_covering(const LabelPlacer *placer, Box box)
 {
     double cost = 0;
     for (size_t i = 0; i < placer->mark_count; i += placer->mark_count / MOST_MARKS + 1)
-        cost += holds(box, placer->marks[i], 2) ? 40 : 0;
+        cost += holds(box, placer->marks[i], 3) ? 40 : 0;
     for (size_t i = 0; i < placer->label_count; i++)
-        cost += holds(box, placer->labels[i].at, 3) ? 200 : 0;
+        cost += holds(box, placer->labels[i].at, 5) ? 200 : 0;
     return cost;
 }
 
@@ -83,8 +89,8 @@ static bool find_place(const LabelPlacer *placer, Point at, double width, Placem
     double least = INFINITY;
     for (size_t i = 0; i < COUNT_OF(DISTANCES) && DISTANCES[i] < least; i++)
         for (int direction = 0; direction < DIRECTIONS; direction++) {
-            Placement place =
-                placement_at(at, DISTANCES[i], 2 * M_PI * direction / DIRECTIONS, width);
+            Placement place = placement_at(placer->area, at, DISTANCES[i],
+                                           2 * M_PI * direction / DIRECTIONS, width);
             if (!is_free(place, placer->area, placer->taken, placer->taken_count))
                 continue;
             double cost = DISTANCES[i] + cost_of_covering(placer, place.box);
@@ -99,18 +105,23 @@ static bool find_place(const LabelPlacer *placer, Point at, double width, Placem
 void labels_draw(const Plot *plot, const Label *labels, size_t count, const Point *marks,
                  size_t mark_count)
 {
-    TextStyle style = {FONT_SMALL, ANCHOR_MIDDLE, .room = (plot->box.right - plot->box.left) / 2};
+    TextStyle style = {FONT_SMALL, ANCHOR_MIDDLE,
+                       .room = fmin(plot->box.right - plot->box.left - 40, 240)};
     LabelPlacer placer = {plot->box, labels, marks, NEW(Placement, count), count, mark_count, 0};
     for (const Label *label = labels; label < labels + count; label++) {
         Placement place = {0};
-        if (!find_place(&placer, label->at, svg_text_width(style, label->text) + 4, &place))
+        if (!find_place(&placer, label->at, 2 * ceil(svg_text_width(style, label->text) / 2) + 4,
+                        &place))
             continue;
         placer.taken[placer.taken_count++] = place;
         Box box = place.box;
+        if (label->set)
+            svg_open_link(plot->svg, label->set);
         svg_box(plot->svg, box, (Paint){.fill = COLOR_WHITE, .opacity = 0.75});
         svg_line(plot->svg, place.from, place.to, (Paint){.stroke = COLOR_NOTE, .width = 0.6});
         svg_text(plot->svg, (Point){(box.left + box.right) / 2, (box.top + box.bottom) / 2}, style,
                  label->text);
+        buffer_add(plot->svg, label->set ? "</a>" : "");
     }
     free(placer.taken);
 }
@@ -131,14 +142,17 @@ void labels_draw_keyed(Canvas *canvas, const Plot *plot, const Label *labels, si
     for (size_t i = 0; i < count; i++) {
         char *number = arena_new(&arena, NUMBER_BYTES);
         *number_format(number, (double)(i + 1), 8) = '\0';
-        numbered[i] = (Label){labels[i].at, number};
+        numbered[i] = (Label){labels[i].at, number, labels[i].set};
         svg_marker(plot->svg, labels[i].at, (Marker){SHAPE_CIRCLE, 4.6, {.stroke = COLOR_INK}},
                    NULL);
         Point at = {left + (i < lines ? 0 : room / 2 + NUMBER_WIDTH / 2.0),
                     canvas->y + LINE * (double)(1 + i - (i < lines ? 0 : lines))};
         svg_text(plot->svg, (Point){at.x - 6, at.y},
                  (TextStyle){FONT_SMALL, ANCHOR_END, .bold = true}, number);
+        if (labels[i].set)
+            svg_open_link(plot->svg, labels[i].set);
         svg_text(plot->svg, at, name, labels[i].text);
+        buffer_add(plot->svg, labels[i].set ? "</a>" : "");
     }
     canvas->y += count ? LINE * (double)lines + 4 : 0;
     labels_draw(plot, numbered, count, marks, mark_count);

@@ -1,6 +1,9 @@
 #include "view/markup.h"
 
+#include <ctype.h>
+#include <stdarg.h>
 #include <stdint.h>
+#include <zlib.h>
 
 enum { REPLACEMENT = 0xFFFD };
 
@@ -47,6 +50,10 @@ void markup_add(Buffer *out, Text text)
 {
     const char *pending = text.start;
     while (text.length) {
+        if (*text.start > '>' && *text.start < 0x7F) { /* most text */
+            text = (Text){text.start + 1, text.length - 1};
+            continue;
+        }
         const char *start = text.start, *escape = escape_of(take_character(&text));
         if (escape) {
             buffer_add_text(out, text_between(pending, start));
@@ -62,6 +69,69 @@ void markup_element(Buffer *out, const char *tag, const char *text)
     buffer_printf(out, "<%s>", tag);
     markup_add(out, text_of(text));
     buffer_printf(out, "</%s>", tag);
+}
+
+void markup_format(Buffer *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    for (const char *at; (at = strchr(format, '%')); format = at + (at[1] == 'z' ? 3 : 2)) {
+        buffer_add_text(out, text_between(format, at));
+        if (at[1] == 's')
+            markup_add(out, text_of(va_arg(arguments, const char *)));
+        else if (at[1] == 'z')
+            buffer_add_number(out, (double)va_arg(arguments, size_t), 15);
+        else if (at[1] == 'g')
+            buffer_add_number(out, va_arg(arguments, double), 3);
+        else
+            buffer_add_char(out, '%');
+    }
+    buffer_add(out, format);
+    va_end(arguments);
+}
+
+void markup_add_uri(Buffer *out, const char *text)
+{
+    for (Text rest = text_of(text); rest.length;) {
+        const char *start = rest.start;
+        Text bytes = take_character(&rest) == REPLACEMENT ? text_of("\uFFFD")
+                                                          : text_between(start, rest.start);
+        for (const char *c = bytes.start; c < text_end(bytes); c++)
+            if (isalnum((unsigned char)*c) || strchr("_-.:", *c))
+                buffer_add_char(out, *c);
+            else
+                buffer_printf(out, "%%%02X", (unsigned char)*c);
+    }
+}
+
+void markup_add_big_endian(Buffer *out, size_t value, int bytes)
+{
+    while (bytes-- > 0)
+        buffer_add_char(out, (char)(value >> 8 * bytes & 0xFF));
+}
+
+const char MARKUP_BASE64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+void markup_add_base64(Buffer *out, Text bytes)
+{
+    for (size_t at = 0; at < bytes.length; at += 3) {
+        size_t count = size_min(bytes.length - at, 3), bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (size_t)(unsigned char)bytes.start[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add_char(out,
+                            (char)(i <= count ? MARKUP_BASE64[bits >> (18 - 6 * i) & 63] : '='));
+    }
+}
+
+void markup_add_deflated(Buffer *out, Text bytes)
+{
+    enum { LEVEL = 3 }; /* the last of zlib's fast levels */
+    uLongf length = compressBound(bytes.length);
+    Bytef *packed = (Bytef *)buffer_reserve(out, length);
+    if (compress2(packed, &length, (const Bytef *)bytes.start, bytes.length, LEVEL) != Z_OK)
+        fail("out of memory while compressing");
+    out->length += length;
 }
 
 static double width_of(uint32_t code)

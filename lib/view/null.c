@@ -5,7 +5,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { WIDTH = 640, HEIGHT = 380, MOST_TIPS = 1500 };
+enum { WIDTH = 640, HEIGHT = 380, MOST_TIPS = 500 };
 enum { LOW, MEDIAN, HIGH, QUANTILES };
 
 static const Paint BAND = {COLOR_SKY, .opacity = 0.3},
@@ -100,7 +100,7 @@ void figure_null(Buffer *out, Analysis *analysis, FigureOptions options)
 {
     const char *path =
         analysis_require(analysis->sources.null, "--null FILE, from null-grid --save");
-    const Results *results = figure_results(analysis);
+    const Results *results = figure_results(analysis, options);
     if (results->kind != RESULTS_ROMA || !results_have(results, "n"))
         fail("%s has no n and L1; give the table of pc1-score", results->table.layout.file);
     NullBand band = read_band(path, analysis);
@@ -112,8 +112,8 @@ void figure_null(Buffer *out, Analysis *analysis, FigureOptions options)
         axis_include(&x, at->size);
         axis_include_all(&y, at->l1, QUANTILES);
     }
-    Canvas canvas =
-        canvas_open(WIDTH, figure_title(options, "Sets against random sets of their size"));
+    Canvas canvas = canvas_open(figure_width(options, WIDTH),
+                                figure_title(options, "Sets against random sets of their size"));
     draw_legend(&canvas, results, &band);
     Plot plot = plot_open(&canvas, x, y, HEIGHT, 0);
 
@@ -124,10 +124,13 @@ void figure_null(Buffer *out, Analysis *analysis, FigureOptions options)
     if (others > 300)
         svg_cloud(plot.svg, plot.box, marks + hits, others);
     draw_band(&plot, &band);
-    for (size_t i = others > 300 ? hits : results->count; i-- > 0;)
-        svg_marker(plot.svg, marks[i],
-                   i < hits ? SIGNIFICANT : (Marker){SHAPE_CIRCLE, 2.4, {0x8C8C8C}},
-                   i < MOST_TIPS ? results->labels[results->order[i]] : NULL);
+    for (size_t i = others > 300 ? hits : results->count; i-- > 0;) {
+        Marker marker = i < hits ? SIGNIFICANT : (Marker){SHAPE_CIRCLE, 2.4, {0x8C8C8C}};
+        if (i < MOST_TIPS)
+            figure_set_marker(plot.svg, options, results, results->order[i], marks[i], marker);
+        else
+            svg_marker(plot.svg, marks[i], marker, NULL);
+    }
 
     figure_label_top_sets(&canvas, &(SetPlot){results, &plot, n, l1, marks, hits}, options);
     canvas_finish(&canvas, out);

@@ -1,96 +1,114 @@
 /* All the sets by their coefficients, marked by pattern; with one measurement, a volcano plot. */
+#include "stats/order.h"
 #include "view/figure.h"
 
 #include <math.h>
 
-/* A colour for each direction, and a shape for each kind. */
-static const struct {
-    const char *name;
-    Shape shape;
-    Color color;
-} MARKS[] = {
-    {"xh", SHAPE_SQUARE, COLOR_ORANGE},     {"xl", SHAPE_SQUARE, COLOR_SKY},
-    {"yh", SHAPE_CIRCLE, COLOR_WINE},       {"yl", SHAPE_CIRCLE, 0x999933},
-    {"q1f", SHAPE_CIRCLE, COLOR_VERMILION}, {"q1i", SHAPE_TRIANGLE, COLOR_VERMILION},
-    {"q2f", SHAPE_CIRCLE, COLOR_PINK},      {"q2i", SHAPE_TRIANGLE, COLOR_PINK},
-    {"q3f", SHAPE_CIRCLE, COLOR_BLUE},      {"q3i", SHAPE_TRIANGLE, COLOR_BLUE},
-    {"q4f", SHAPE_CIRCLE, COLOR_GREEN},     {"q4i", SHAPE_TRIANGLE, COLOR_GREEN},
-    {"b13", SHAPE_DIAMOND, COLOR_INDIGO},   {"b24", SHAPE_SQUARE, COLOR_INK},
-};
+enum { WIDTH = 640, MOST_LINKED = 1500, MOST_PATTERNS = 16 };
 
-enum { WIDTH = 640, HEIGHT = 440, MOST_TIPS = 1500 };
+typedef struct {
+    const Results *results;
+    Names patterns;
+    size_t *pattern_of;           /* by row; NOT_FOUND for none */
+    Ranked counts[MOST_PATTERNS]; /* negated, so that the commonest pattern comes first */
+    size_t called;
+} PatternCounts;
 
-static Marker marker_of(size_t mark)
+/* With three measurements or more, each pair has patterns of its own. */
+static PatternCounts count_patterns(const Analysis *analysis, const char *const *pair)
 {
-    return (Marker){MARKS[mark].shape, 3.2, {MARKS[mark].color, COLOR_WHITE, 0.4, 0.85}};
+    const Results *results = analysis->results;
+    PatternCounts found = {results, .pattern_of = NEW(size_t, results->count)};
+    bool is_one_of_many = analysis->measurements.count > 2 && pair[1] && results->has_q;
+    Patterns own = is_one_of_many ? analysis_call_pair(analysis, pair[0], pair[1]) : (Patterns){0};
+    for (size_t row = 0; row < results->count; row++) {
+        const char *pattern = is_one_of_many ? patterns_call(&own, row) : results->patterns[row];
+        found.pattern_of[row] = NOT_FOUND;
+        if (!pattern_is_found(pattern) ||
+            (found.patterns.count == MOST_PATTERNS &&
+             names_find(&found.patterns, text_of(pattern)) == NOT_FOUND))
+            continue;
+        size_t number = found.pattern_of[row] = names_add(&found.patterns, text_of(pattern));
+        found.counts[number] = (Ranked){found.counts[number].value - 1, number};
+        found.called++;
+    }
+    Ranked spare[MOST_PATTERNS];
+    order_sort(found.counts, spare, found.patterns.count);
+    patterns_free(&own);
+    return found;
 }
 
-static void draw_legend(Canvas *canvas, const Results *results, bool is_plane, bool is_cut)
+static void draw_legend(Canvas *canvas, const PatternCounts *found, bool is_plane, bool is_cut)
 {
     Buffer note = {0};
-    buffer_printf(&note, "%zu of %zu sets have a pattern.", results->significant_count,
-                  results->count);
+    buffer_printf(&note, "%zu of %zu sets have a pattern.", found->called, found->results->count);
     if (is_plane)
         buffer_add(&note, " xh, xl, yh, yl: high or low on one axis. q1 to q4: on both, "
                           "anticlockwise from the top right; i marks an interaction. b13, b24: "
                           "split between opposite quadrants.");
     if (is_cut)
-        buffer_add(&note, " Fits that did not settle do not widen the axes.");
+        buffer_add(&note, " Fits that did not converge do not widen the axes.");
     canvas_note(canvas, buffer_string(&note));
     buffer_free(&note);
-    for (size_t mark = 0; mark < COUNT_OF(MARKS); mark++) {
-        size_t count = 0;
-        for (size_t row = 0; row < results->count; row++)
-            count += strcmp(results->patterns[row], MARKS[mark].name) == 0;
-        if (count)
-            canvas_key_count(canvas, marker_of(mark), MARKS[mark].name, count);
+    for (const Ranked *at = found->counts; at < found->counts + found->patterns.count; at++) {
+        const char *name = names_at(&found->patterns, at->index);
+        canvas_key_count(canvas, figure_marker(name), name, (size_t)-at->value);
     }
     canvas_key_count(canvas, (Marker){.paint.fill = COLOR_PALE}, "no pattern",
-                     results->count - results->significant_count);
+                     found->results->count - found->called);
 }
 
-static void draw_sets(Canvas *canvas, const Plot *plot, const Results *results, const double *x,
-                      const double *y, FigureOptions options)
+/* The rarer a pattern, the later it is drawn, so that none is buried. */
+static void draw_sets(Canvas *canvas, SetPlot sets, const PatternCounts *found,
+                      FigureOptions options)
 {
-    Point *marks = NEW(Point, results->count), *others = NEW(Point, results->count);
-    size_t marked = 0, other = 0;
+    const Results *results = sets.results;
+    const Plot *plot = sets.plot;
+    Point *points = NEW(Point, results->count);
+    size_t count = 0;
     for (size_t row = 0; row < results->count; row++)
-        if (!results->significant[row] && !isnan(x[row]) && !isnan(y[row]))
-            others[other++] = plot_point(plot, x[row], y[row]);
-    svg_cloud(plot->svg, plot->box, others, other);
+        if (found->pattern_of[row] == NOT_FOUND && !isnan(sets.x[row] + sets.y[row]))
+            points[count++] = plot_point(plot, sets.x[row], sets.y[row]);
+    svg_cloud(plot->svg, plot->box, points, count);
     plot_cross(plot, 0, 0, (Paint){.stroke = COLOR_NOTE, .width = 0.6, .dashed = true});
-    for (size_t i = results->significant_count; i-- > 0;) {
-        size_t row = results->order[i];
-        for (size_t mark = 0; mark < COUNT_OF(MARKS); mark++)
-            if (strcmp(results->patterns[row], MARKS[mark].name) == 0)
-                svg_marker(plot->svg, marks[marked++] = plot_point(plot, x[row], y[row]),
-                           marker_of(mark), i < MOST_TIPS ? results->labels[row] : NULL);
+    for (const Ranked *at = found->counts; at < found->counts + found->patterns.count; at++) {
+        Marker marker = figure_marker(names_at(&found->patterns, at->index));
+        for (size_t i = results->count; i-- > 0;) {
+            size_t row = results->order[i];
+            if (found->pattern_of[row] != at->index)
+                continue;
+            Point point = points[sets.mark_count++] = plot_point(plot, sets.x[row], sets.y[row]);
+            if (i < MOST_LINKED)
+                figure_set_marker(plot->svg, options, results, row, point, marker);
+            else
+                svg_marker(plot->svg, point, marker, NULL);
+        }
     }
-
-    figure_label_top_sets(canvas, &(SetPlot){results, plot, x, y, marks, marked}, options);
-    free(marks);
-    free(others);
+    sets.marks = points;
+    figure_label_top_sets(canvas, &sets, options);
+    free(points);
 }
 
 void figure_patterns(Buffer *out, Analysis *analysis, FigureOptions options)
 {
-    const Results *results = figure_results(analysis);
+    const Results *results = figure_results(analysis, options);
     if (!results->patterns || results->kind != RESULTS_MDGSA)
         fail("%s has no patterns; give the output of logit-gsa | bh-adjust | pattern-call",
              results->table.layout.file);
-    bool is_plane = analysis->pair.count > 1, is_cut = false;
+    const char *const *pair = options.pair[0] ? options.pair : analysis->pair.names;
+    bool is_plane = pair[1] != NULL, is_cut = false;
     Buffer titles[2] = {0};
     for (size_t i = 0; i < 2; i++)
         if (i == TERM_X || is_plane)
-            buffer_printf(&titles[i], "Log odds ratio for %s", analysis->pair.names[i]);
+            buffer_printf(&titles[i], "Log odds ratio for %s", pair[i]);
         else
             buffer_add(&titles[i], "\u2212log10 p");
 
     Axis across = {buffer_string(&titles[0])}, up = {buffer_string(&titles[1])};
     axis_include(&across, 0);
     axis_include(&up, 0);
-    double *x = figure_numbers(results, "lor_", analysis->pair.names[TERM_X]);
-    double *y = figure_numbers(results, is_plane ? "lor_" : "p_", analysis->pair.names[is_plane]);
+    double *x = figure_numbers(results, "lor_", pair[TERM_X]);
+    double *y = figure_numbers(results, is_plane ? "lor_" : "p_", pair[is_plane]);
     for (size_t row = 0; row < results->count; row++) {
         y[row] = is_plane ? y[row] : -log10(y[row]);
         Text status = results_cell(results, row, "status");
@@ -102,11 +120,15 @@ void figure_patterns(Buffer *out, Analysis *analysis, FigureOptions options)
         axis_include(&up, y[row]);
     }
 
-    Canvas canvas = canvas_open(WIDTH, figure_title(options, "Sets by coefficient and pattern"));
-    draw_legend(&canvas, results, is_plane, is_cut);
-    Plot plot = plot_open(&canvas, across, up, HEIGHT, 0);
-    draw_sets(&canvas, &plot, results, x, y, options);
+    double width = figure_width(options, WIDTH);
+    PatternCounts found = count_patterns(analysis, pair);
+    Canvas canvas = canvas_open(width, figure_title(options, "Sets by coefficient and pattern"));
+    draw_legend(&canvas, &found, is_plane, is_cut);
+    Plot plot = plot_open(&canvas, across, up, fmax(0.68 * width, 300), 0);
+    draw_sets(&canvas, (SetPlot){results, &plot, x, y}, &found, options);
     canvas_finish(&canvas, out);
+    names_free(&found.patterns);
+    free(found.pattern_of);
     free(x);
     free(y);
     buffer_free(&titles[0]);

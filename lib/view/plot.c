@@ -9,7 +9,7 @@ enum { TICK = 4, MOST_TICKS = 32, AXIS_BESIDE = 66 };
 
 static const Paint AXIS_LINE = {.stroke = COLOR_INK};
 
-enum { MOST_LINES = 4, KEY_WIDTH = 17, KEY_GAP = 14, LEGEND_LINE = 17 };
+enum { MOST_LINES = 6, KEY_WIDTH = 17, KEY_GAP = 14, LEGEND_LINE = 17 };
 
 static void add_paragraph(Canvas *canvas, TextStyle style, const char *text)
 {
@@ -27,10 +27,21 @@ static void add_paragraph(Canvas *canvas, TextStyle style, const char *text)
 Canvas canvas_open(double width, const char *title)
 {
     Canvas canvas = {.width = ceil(width), .y = 8};
-    markup_element(&canvas.svg, "title", title);
+    if (title)
+        markup_element(&canvas.svg, "title", title);
     buffer_add(&canvas.svg, "\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
-    add_paragraph(&canvas, (TextStyle){FONT_TITLE, .bold = true}, title);
+    if (title)
+        add_paragraph(&canvas, (TextStyle){FONT_TITLE, .bold = true}, title);
+    else
+        canvas.y += 1.4 * FONT_AXIS;
     return canvas;
+}
+
+void canvas_add_title(const Canvas *canvas, Buffer *out, const char *title)
+{
+    svg_text(out, (Point){CANVAS_MARGIN, 16},
+             (TextStyle){FONT_AXIS, .bold = true, .room = canvas->width - 2 * CANVAS_MARGIN},
+             title);
 }
 
 void canvas_finish(Canvas *canvas, Buffer *out)
@@ -39,7 +50,7 @@ void canvas_finish(Canvas *canvas, Buffer *out)
     buffer_printf(out,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" "
                   "xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"%d\" height=\"%d\" "
-                  "viewBox=\"0 0 %d %d\" role=\"img\" text-rendering=\"geometricPrecision\" "
+                  "viewBox=\"0 0 %d %d\" text-rendering=\"geometricPrecision\" "
                   "font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\">\n",
                   width, height, width, height);
     buffer_add_text(out, buffer_text(&canvas->svg));
@@ -187,7 +198,7 @@ void axis_draw_x(Buffer *out, const Axis *axis, double y)
              (TextStyle){FONT_AXIS, ANCHOR_MIDDLE, .room = length}, axis->title);
 }
 
-static void axis_draw_y(Buffer *out, const Axis *axis, double x)
+void axis_draw_y(Buffer *out, const Axis *axis, double x)
 {
     double length = axis->from - axis->to;
     Ticks ticks = ticks_of(axis, fmin(30, length / 4));
@@ -200,6 +211,28 @@ static void axis_draw_y(Buffer *out, const Axis *axis, double x)
     }
     svg_text(out, (Point){CANVAS_MARGIN + 6, axis->to + length / 2},
              (TextStyle){FONT_AXIS, ANCHOR_MIDDLE, .angle = 90, .room = length}, axis->title);
+}
+
+void color_bar_draw(Buffer *out, Point corner, Color (*color_of)(double), double from)
+{
+    enum { STEPS = 30 };
+    Color cells[STEPS];
+    for (size_t i = 0; i < STEPS; i++)
+        cells[i] = color_of(from + (1 - from) * ((double)i + 0.5) / STEPS);
+    Box bar = {corner.x, corner.y, corner.x + COLOR_BAR_WIDTH, corner.y + COLOR_BAR_HEIGHT};
+    svg_grid(out, bar, cells, STEPS, 1);
+}
+
+Axis color_bar_axis(const char *title, double left, double low, double high)
+{
+    Axis axis = {title};
+    axis_include_all(&axis, (double[]){low, high}, 2);
+    axis_place(&axis, left, left + COLOR_BAR_WIDTH);
+    if (axis.high - axis.low < 2 * (high - low)) { /* unless it had to be widened */
+        axis.low = low;
+        axis.high = high;
+    }
+    return axis;
 }
 
 Plot plot_open(Canvas *canvas, Axis x, Axis y, double height, double spare)
@@ -263,7 +296,7 @@ void histogram_draw(Buffer *out, const Histogram *histogram, const Axis *values,
 
 Plot plot_histograms(Canvas *canvas, Axis x, Values all, Values set, double height)
 {
-    Axis bins = x, y = {"Share of genes", .starts_at_zero = true};
+    Axis bins = x, y = {"Share", .starts_at_zero = true};
     axis_place(&bins, 0, 1);
     size_t count = set.count < 40 ? HISTOGRAM_BINS / 2 : HISTOGRAM_BINS;
     Histogram behind = histogram_of(&bins, all.values, all.count, count);

@@ -14,7 +14,9 @@ typedef struct {
     Buffer scratch;
 } Canvas;
 
+/* Without a title, one line is left for canvas_add_title(). */
 Canvas canvas_open(double width, const char *title);
+void canvas_add_title(const Canvas *canvas, Buffer *out, const char *title);
 
 /* Adds the whole figure to `out`, and frees the canvas. */
 void canvas_finish(Canvas *canvas, Buffer *out);
@@ -48,6 +50,12 @@ double axis_pixel(const Axis *axis, double value);
 /* Draws a placed axis with its ticks and title, in the AXIS_BELOW pixels under `y`. */
 enum { AXIS_BELOW = 38 };
 void axis_draw_x(Buffer *out, const Axis *axis, double y);
+void axis_draw_y(Buffer *out, const Axis *axis, double x);
+
+/* A colour scale, COLOR_BAR_HEIGHT high, and the axis placed under it for axis_draw_x(). */
+enum { COLOR_BAR_HEIGHT = 10, COLOR_BAR_WIDTH = 150, COLOR_BAR_DEPTH = 10 + AXIS_BELOW };
+void color_bar_draw(Buffer *out, Point corner, Color (*color_of)(double), double from);
+Axis color_bar_axis(const char *title, double left, double low, double high);
 
 typedef struct {
     Buffer *svg;
@@ -93,6 +101,7 @@ Plot plot_histograms(Canvas *canvas, Axis x, Values all, Values set, double heig
 typedef struct {
     Point at;
     const char *text;
+    const char *set; /* that the label opens in the report, or NULL */
 } Label;
 
 /* Labels are served in order, and one that finds no place is left out. They cover as few of the

@@ -2,11 +2,53 @@
 
 #include "view/sections.h"
 
-/* report.css and report.js, which assets.mk compiles in. */
+enum { PAGE_WIDTH = 860, MOST_CHARTS = 6, CARD_DOTS = 400, LISTED_SETS = 6 };
+
+/* The style sheet and the script, which assets.mk compiles in. */
 extern const unsigned char report_css[], report_js[];
 
-static void add_head(Buffer *out, const char *title)
+/* The name of an input, as the run had it or as it was given now; NULL for a pipe. */
+static const char *file_name(const Analysis *analysis, const char *key, const char *path)
 {
+    const char *recorded = record_value(&analysis->record, key);
+    path = recorded ? recorded : path;
+    return !path || strcmp(path, "-") == 0 || strncmp(path, "/dev/", 5) == 0 ? NULL
+                                                                             : basename(path);
+}
+
+static void add_title(Buffer *out, Analysis *analysis)
+{
+    const Sources *sources = &analysis->sources;
+    const char *data = file_name(analysis, "option.matrix", sources->matrix);
+    const char *sets =
+        file_name(analysis, "option.sets", sources->sets.count ? sources->sets.items[0] : NULL);
+    if (!data && !record_value(&analysis->record, "option.matrix"))
+        data = file_name(analysis, "option.ranks", sources->ranks);
+    if (!data && !record_value(&analysis->record, "option.sets") &&
+        !strchr(".", *basename(sources->folder)))
+        data = basename(sources->folder);
+    const Names *measurements = &analysis->measurements;
+    for (size_t i = 0; i < measurements->count; i++)
+        buffer_printf(out, "%s%s",
+                      i == 0                        ? ""
+                      : i + 1 < measurements->count ? ", "
+                                                    : " and ",
+                      names_at(measurements, i));
+    if (data || !measurements->count)
+        buffer_printf(out, "%s%s", measurements->count ? " in " : "", data ? data : "Gene sets");
+    if (sources->by && !measurements->count)
+        buffer_printf(out, " by %s", sources->by);
+    if (sets)
+        buffer_printf(out, ", with %s%s", sets, sources->sets.count > 1 ? " and other sets" : "");
+}
+
+static void add_head(Buffer *out, Analysis *analysis, const char *given_title)
+{
+    static const char *const METHODS[] = {
+        [RESULTS_ROMA] = "ROMA", [RESULTS_MDGSA] = "MD-GSA", [RESULTS_GROUPS] = "set-compare"};
+    Buffer own = {0};
+    add_title(&own, analysis);
+    const char *title = given_title ? given_title : buffer_string(&own);
     buffer_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                     "img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
@@ -14,11 +56,18 @@ static void add_head(Buffer *out, const char *title)
                     "<link rel=\"icon\" href=\"data:,\">\n");
     markup_element(out, "title", title);
     buffer_printf(out, "\n<style>\n%s</style>\n</head>\n<body>\n", (const char *)report_css);
-    markup_element(out, "h1", title);
-    buffer_add(out, "\n<nav><a href=\"#found\">Results</a> <a href=\"#leading\">Leading sets</a> "
-                    "<a href=\"#all\">All sets</a> <a href=\"#meaning\">Reading the p-values</a> "
-                    "<a href=\"#dropped\">Left out</a> <a href=\"#run\">Commands</a> "
-                    "<a href=\"#cite\">Citations</a></nav>\n");
+    markup_format(out, "<header>\n<h1>%s</h1>\n<p class=\"aside\">Gene set analysis by %s</p>\n",
+                  title, METHODS[analysis->results->kind]);
+    buffer_add(out, "<nav><a href=\"#found\">Answer</a> <a href=\"#leading\">Leading sets</a> "
+                    "<a href=\"#all\">All sets</a> ");
+    buffer_add(out, analysis->sources.matrix || analysis_has_scores(analysis)
+                        ? "<a href=\"#samples\">Samples</a> "
+                        : "");
+    buffer_add(out,
+               "<a href=\"#meaning\">Reading the results</a> <a href=\"#dropped\">Left out</a> "
+               "<a href=\"#run\">Commands</a></nav>\n</header>\n<article id=\"opened\" "
+               "hidden></article>\n<main>\n");
+    buffer_free(&own);
 }
 
 static void add_heading(Buffer *out, const char *id, const char *text)
@@ -26,85 +75,183 @@ static void add_heading(Buffer *out, const char *id, const char *text)
     buffer_printf(out, "<h2 id=\"%s\">%s</h2>\n", id, text);
 }
 
+/* Drawn for a page and again for a phone. The style sheet shows one. */
+static void add_figure(Buffer *out, Figure *figure, Analysis *analysis, FigureOptions options)
+{
+    options.has_links = true;
+    options.one_per_cluster = figure != figure_map;
+    buffer_add(out, "<figure class=\"two-widths\">\n");
+    figure(out, analysis, options);
+    options.width = FIGURE_PHONE_WIDTH;
+    options.top = figure == figure_map ? options.top / 2 : options.top;
+    figure(out, analysis, options);
+    buffer_add(out, "</figure>\n");
+}
+
+static void add_top_sets(SetList *sets, const Results *results, size_t most, bool only_significant)
+{
+    RowList top = results_top(results, NOT_FOUND, SIZE_MAX, true);
+    for (const size_t *row = top.rows; row < top.rows + top.count && sets->count < most; row++) {
+        bool is_new = results->significant[*row] || !only_significant;
+        for (size_t i = 0; is_new && i < sets->count; i++)
+            is_new = strcmp(sets->names[i], results_name(results, *row)) != 0;
+        if (is_new)
+            sets->names[sets->count++] = results_name(results, *row);
+    }
+    free(top.rows);
+}
+
+/* Those that differ between groups come first, but leave a third of the places to those that stand
+ * out from random sets. Sets that are not significant fill the list up to `fewest`. */
+static SetList leading_sets(Analysis *analysis, size_t fewest, size_t most)
+{
+    const Results *main = analysis_main_results(analysis);
+    SetList sets = {NEW(const char *, most), 0};
+    add_top_sets(&sets, main, most - most / 3, true);
+    add_top_sets(&sets, analysis->results, most, true);
+    add_top_sets(&sets, main, most, true);
+    add_top_sets(&sets, main, fewest, false);
+    return sets;
+}
+
 static void add_overview(Buffer *out, Analysis *analysis)
 {
-    const Results *results = analysis_results(analysis);
-    const Sources *sources = &analysis->sources;
-    if (results->count == 0)
-        return;
-    FigureOptions options = {.top = 20, .one_per_cluster = true};
-    report_add_figure(out, figure_top, analysis, options, NULL);
-    if (results->kind == RESULTS_ROMA && sources->activity) {
-        options.top = 30;
-        options.sort_by_group =
-            report_can_group(analysis) && analysis_activity(analysis)->columns > 48;
-        report_add_figure(out, figure_heatmap, analysis, options,
-                          "Sets whose rows look alike may be showing one process.");
+    const Results *results = analysis->results, *main = analysis_main_results(analysis);
+    size_t charts = main->contrasts.count;
+    FigureOptions options = {.results = main, .top = charts > 1 ? 10 : 20, .width = PAGE_WIDTH};
+    for (size_t i = 0; i < charts && charts <= MOST_CHARTS; i++) {
+        options.contrast = names_at(&main->contrasts, i);
+        add_figure(out, figure_top, analysis, options);
     }
-    options.top = 6;
-    if (results->kind == RESULTS_ROMA && sources->null)
-        report_add_figure(out, figure_null, analysis, options,
-                          "Small sets have a high L1 by chance, so each set is judged against "
-                          "random sets of its own size.");
-    if (results->patterns)
-        report_add_figure(out, figure_patterns, analysis, options,
-                          "A log odds ratio above 0 says that the higher a gene's measurement, the "
-                          "likelier it is to be in the set.");
+    if (main != results)
+        add_figure(out, figure_top, analysis, (FigureOptions){.top = 10, .width = PAGE_WIDTH});
+    if (analysis_has_scores(analysis)) {
+        bool is_sorted = figure_has_groups(analysis) && analysis_scores(analysis)->columns > 48;
+        SetList rows = leading_sets(analysis, 10, 30);
+        add_figure(out, figure_heatmap, analysis,
+                   (FigureOptions){.sets = rows.names,
+                                   .top = rows.count,
+                                   .width = PAGE_WIDTH,
+                                   .sort_by_group = is_sorted});
+        free(rows.names);
+    }
+    options = (FigureOptions){.top = 6};
+    for (size_t i = 0; results->patterns && data_choose_pair(analysis, i, &options); i++)
+        add_figure(out, figure_patterns, analysis, options);
+    if (main->significant_count > 2 &&
+        (analysis_has_members(analysis) || analysis_has_scores(analysis)))
+        add_figure(out, figure_map, analysis,
+                   (FigureOptions){.results = main, .top = 60, .width = PAGE_WIDTH});
 }
 
-/* The values under one key of run.tsv, a line each. */
-static void add_entries(Buffer *out, const Record *run, const char *key, const char *heading)
+static void add_cluster(Buffer *out, const Results *results, size_t row)
 {
-    bool is_open = false;
-    for (const RecordRow *entry = run->rows; entry < run->rows + run->count; entry++) {
-        if (strcmp(entry->key, key) != 0)
+    size_t count = 0;
+    for (const size_t *other = results->order; other < results->order + results->significant_count;
+         other++) {
+        if (*other == row || row == NOT_FOUND ||
+            results->representatives[*other] != results->representatives[row] ||
+            ++count > LISTED_SETS)
             continue;
-        if (!is_open)
-            buffer_printf(out, "<h3>%s</h3>\n<pre>", heading);
-        is_open = true;
-        Buffer line = {0};
-        record_add_without_folders(&line, run, entry->value);
-        markup_add(out, buffer_text(&line));
-        buffer_free(&line);
-        buffer_add_char(out, '\n');
+        buffer_add(out, count == 1 ? "<p><b>Similar sets:</b> " : "; ");
+        card_add_link(out, results, *other);
     }
-    buffer_add(out, is_open ? "</pre>\n" : "");
+    if (count > LISTED_SETS)
+        buffer_printf(out, "; and %zu more", count - LISTED_SETS);
+    buffer_add(out, count ? "</p>\n" : "");
 }
 
-static void add_run(Buffer *out, const Record *run)
+static void add_card_figure(Buffer *out, Figure *figure, Analysis *analysis, FigureOptions options)
 {
-    if (run->count == 0)
-        buffer_add(out, "<p>The folder has no run.tsv, so the commands are not known.</p>\n");
-    add_entries(out, run, "invocation", "The command");
-    add_entries(out, run, "command", "What it ran");
-    add_entries(out, run, "message", "What the tools said");
-    add_entries(out, run, "version", "Version");
-    buffer_add(out,
-               "<p>This page was written by gsa-report, of gsatools " GSATOOLS_VERSION ".</p>\n");
+    buffer_add(out, "<figure>\n");
+    figure(out, analysis, options);
+    buffer_add(out, "</figure>\n");
+}
+
+static void add_card(Buffer *out, Analysis *analysis, const char *set)
+{
+    const Results *main = analysis_main_results(analysis);
+    size_t row = results_find(main, set);
+    if (row == NOT_FOUND || !main->significant[row])
+        row = results_find(main = analysis->results, set);
+    markup_format(out, "<section class=\"card\" id=\"set=%s\">\n", set);
+    card_add(out, analysis, set);
+    add_cluster(out, main, row);
+    buffer_add(out, "<div class=\"figures\">\n");
+    FigureOptions options = {set, .top = 8, .most_dots = CARD_DOTS, .width = FIGURE_CARD_WIDTH};
+    bool has_scores = analysis_has_scores(analysis) &&
+                      names_find(&analysis_scores(analysis)->ids, text_of(set)) != NOT_FOUND;
+    if (has_scores && figure_has_groups(analysis))
+        add_card_figure(out, figure_groups, analysis, options);
+    options.most_dots = 3 * CARD_DOTS;
+    if (has_scores && figure_has_cells(analysis))
+        add_card_figure(out, figure_cells, analysis, options);
+    GeneRows members = analysis_members_of(analysis, set);
+    if (members.count && analysis->results->kind == RESULTS_ROMA && analysis->sources.genes &&
+        members.rows->score > 0)
+        add_card_figure(out, figure_genes, analysis, options);
+    for (size_t i = 0; members.count && analysis->ranks && data_choose_pair(analysis, i, &options);
+         i++)
+        add_card_figure(out, figure_ellipse, analysis, options);
+    buffer_add(out, "</div>\n</section>\n");
+}
+
+static void add_cards(Buffer *out, Analysis *analysis, size_t most)
+{
+    const Results *main = analysis_main_results(analysis);
+    if (main->kind == RESULTS_MDGSA && !analysis->ranks)
+        buffer_add(out, "<p class=\"aside\">gsa-report adds each set's genes and figure when it is "
+                        "given --ranks and --sets.</p>\n");
+    SetList sets = leading_sets(analysis, most, most);
+    for (size_t i = 0; i < sets.count; i++)
+        add_card(out, analysis, sets.names[i]);
+    free(sets.names);
+}
+
+static SetList list_sets(Analysis *analysis)
+{
+    const Results *results = analysis->results, *main = analysis_main_results(analysis);
+    SetList sets = {NEW(const char *, main->sets.count + results->sets.count), 0};
+    for (const size_t *row = main->order; row < main->order + main->count; row++)
+        if (main->best_row[main->set_of[*row]] == *row)
+            sets.names[sets.count++] = results_name(main, *row);
+    for (size_t set = 0; set < results->sets.count; set++)
+        if (results_find(main, names_at(&results->sets, set)) == NOT_FOUND)
+            sets.names[sets.count++] = names_at(&results->sets, set);
+    return sets;
 }
 
 void report_add(Buffer *out, Analysis *analysis, FigureOptions options)
 {
-    const Results *results = analysis_results(analysis);
-    add_head(out,
-             figure_title(options, results->kind == RESULTS_ROMA ? "Gene set activity, by ROMA"
-                                                                 : "Gene set patterns, by MD-GSA"));
-    add_heading(out, "found", "What was found");
-    report_add_findings(out, analysis);
-    add_overview(out, analysis);
+    if (analysis_has_members(analysis))
+        analysis_members(analysis);
+    analysis_cluster(analysis);
+    SetList sets = list_sets(analysis);
+    add_head(out, analysis, options.title);
+    add_heading(out, "found", "The answer");
+    answer_add(out, analysis);
+    if (sets.count)
+        add_overview(out, analysis);
+    if (analysis->sources.matrix || analysis_has_scores(analysis)) {
+        add_heading(out, "samples", "The samples");
+        add_figure(out, figure_samples, analysis, (FigureOptions){0});
+    }
     add_heading(out, "leading", "The leading sets");
-    RowList top_rows = results_top(results, options.top, options.one_per_cluster);
-    report_add_cards(out, analysis, top_rows);
-    free(top_rows.rows);
+    add_cards(out, analysis, options.top);
     add_heading(out, "all", "All sets");
-    report_add_results(out, analysis);
-    add_heading(out, "meaning", "What a p-value does and does not mean here");
-    report_add_meaning(out, analysis);
-    add_heading(out, "dropped", "What was dropped, and why");
-    report_add_dropped(out, analysis->sources.dropped);
+    tables_add_results(out, analysis, sets);
+    add_heading(out, "meaning", "Reading the results");
+    methods_add_meaning(out, analysis);
+    if (sets.count && analysis->results->kind == RESULTS_ROMA && analysis->sources.null)
+        add_figure(out, figure_null, analysis, (FigureOptions){.top = 6});
+    add_heading(out, "dropped", "Sets that were left out");
+    tables_add_dropped(out, analysis);
     add_heading(out, "run", "Commands and versions");
-    add_run(out, &analysis->record);
+    methods_add_run(out, &analysis->record);
     add_heading(out, "cite", "Citations");
-    report_add_citations(out, analysis);
+    methods_add_citations(out, analysis);
+    buffer_add(out, "</main>\n");
+    data_add(out, analysis, sets);
     buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", (const char *)report_js);
+    free(sets.names);
 }

@@ -61,8 +61,23 @@ typedef struct {
     Paint paint;
 } Marker;
 
+/* A template is a figure with holes, which the report's script fills with a byte for each set.
+ * These stand for hole `number` as a length or as a colour, and are written "\001number;" and
+ * "\002number;". No user's text can hold those bytes. */
+enum { SVG_FIRST_HOLE = 1 << 24 };
+
+static inline double svg_hole(size_t number)
+{
+    return SVG_FIRST_HOLE + (double)number;
+}
+
+/* Adds <a href="#set=NAME">, which opens a set in the report. */
+void svg_open_link(Buffer *out, const char *set);
+
 void svg_line(Buffer *out, Point from, Point to, Paint paint);
 void svg_box(Buffer *out, Box box, Paint paint);
+/* `angle` is that of the first radius, in degrees clockwise. */
+void svg_ellipse(Buffer *out, Point center, Point radii, double angle, Paint paint);
 void svg_path(Buffer *out, const Point *points, size_t count, Paint paint);
 
 /* The tip, which may be NULL, shows when the pointer rests on the marker. */
