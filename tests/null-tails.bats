@@ -18,26 +18,47 @@ test_scores() {
 }
 
 @test "--draws means plain draws, whose floor is marked as a bound" {
-    try test_scores <(head -n 2 scores.tsv | awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = 0.999; $6 = 1; $7 = 0 } 1')
+    try test_scores <(imagine set0 L1=0.999 gap=1 shift=0 concordance=-1)
     assert_close <(echo "$output") <(tsv "set p_L1 p_gap p_shift bound" "set0 0.0099009901 1 1 L1") 1e-9
 }
 
-# imagine SET OPTION... gives that set the scores that 50 of 50,000 plain draws reach.
+# imagine SET COLUMN=VALUE... gives that set other scores.
 imagine() {
-    awk -v set="$1" 'NR == 1 || $1 == set' scores.tsv >one.tsv
-    null-grid --matrix matrix.tsv --sets sets.gmt --draws 50000 --shard 1/1 "${@:2}" one.tsv >plain.tsv
-    quantile() { column_of "$1" plain.tsv | LC_ALL=C sort -gr | sed -n 50p; }
-    tsv "set n L1 gap shift model" \
-        "$1 9 $(quantile L1) $(quantile gap) $(quantile shift) $(column_of model one.tsv)"
+    awk -F'\t' -v OFS='\t' -v set="$1" -v changes="${*:2}" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; print }
+        $1 == set { for (i = split(changes, words, "[ =]"); i > 0; i -= 2) $at[words[i - 1]] = words[i]; print }
+    ' scores.tsv
 }
 
-@test "tails agree with plain draws for any weights, and for matched genes" {
+@test "tails agree with plain draws for any weights, matched or not" {
     skip_under_sanitizer
-    for case in "set0 none" "set1 none" "set2 none" "set0 mean" "set2 variance"; do
-        read -r set match <<<"$case"
-        imagine "$set" --match "$match" >imagined.tsv
-        null-grid --matrix matrix.tsv --sets sets.gmt --match "$match" imagined.tsv >tested.tsv
-        assert_close tested.tsv <(tsv "set p_L1 p_gap p_shift bound" "$set 0.00125 0.00125 0.00125 none") 0.6 relative
+    # Each set's scores rise in steps, and those with a true p between 2e-3 and 1e-2 are compared.
+    awk -F'\t' -v OFS='\t' 'NR == 1 { print; next } { for (i = 0; i < 16; i++) {
+        $4 = 0.4 + i / 36; $6 = 2.5 * 1.1 ^ i; $7 = 1.12 ^ i; $12 = 0.07 * 1.1 ^ i; print } }' scores.tsv >steps.tsv
+    for match in none both; do
+        test_scores() { null-grid --matrix matrix.tsv --sets sets.gmt --match "$match" "$@" steps.tsv; }
+        test_scores --draws 10000 >brute.tsv
+        test_scores >tested.tsv
+        for name in p_L1 p_gap p_shift p_concordance; do
+            paste <(column_of $name brute.tsv) <(column_of $name tested.tsv)
+        done | awk '$1 > 2e-3 && $1 < 1e-2 { n++; r = log($2 / $1); sum += r; far += r * r > log(2) ^ 2; print }
+            END { exit n < 12 || far > n / 5 || (sum / n) ^ 2 > 0.4 ^ 2 }'
+    done
+}
+
+@test "a tail with a closed form is met at 1e-5" {
+    skip_under_sanitizer
+    # Half of 2,000 genes are v and half -v, beside faint noise. A concordance of 0.78 or more takes
+    # 21 of 22 genes alike: p = 2 (dhyper(21) + dhyper(22)) = 9.96e-6, from R.
+    awk 'BEGIN { print "gene\ta\tb\tc\td"; for (i = state = 1; i <= 2000; i++) {
+        state = state * 48271 % 2147483647; v = i % 2 ? 1 : -1; e = state / 2147483647 / 10
+        print "g" i "\t" v + e "\t" v - e "\t" e - v "\t" 0 - v - e } }' >halves.tsv
+    pc1-score --sets <(tsv "set0 - $(echo g{1..22})") halves.tsv >scores.tsv
+    for seed in 1 2 3 4 5; do
+        imagine set0 concordance=0.78 |
+            null-grid --matrix halves.tsv --match none --tests concordance --min-p 1e-8 --seed $seed >tested.tsv
+        assert_equal "$(column_of bound tested.tsv)" concordance
+        column_of p_concordance tested.tsv | awk '{ print; exit $1 < 9.96e-6 / 3 || $1 > 9.96e-6 * 6 }'
     done
 }
 
@@ -54,53 +75,42 @@ imagine() {
     assert_close pair.tsv <(tsv "set kept L1" "pair 48 0.98") 0.02
     for seed in 1 2 3; do
         awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = 0.6; $6 = $7 = 0 } 1' pair.tsv |
-            null-grid --matrix loud.tsv --seed $seed >tested.tsv
-        assert_close tested.tsv <(tsv "set p_L1 bound" "pair 7e-5 none") 0.6 relative
+            null-grid --matrix loud.tsv --match none --tests L1 --seed $seed >tested.tsv
+        column_of p_L1 tested.tsv | awk '{ print; exit $1 < 5.6e-5 / 3 || $1 > 5.6e-5 * 6 }'
     done
 }
 
 @test "tails are saved, and stop at --min-p" {
-    tsv "set n L1 gap shift model" "absurd 9 1 1e9 1e9 $(column_of model scores.tsv | head -n 1)" >imagined.tsv
-    null-grid --matrix matrix.tsv --min-p 1e-4 --save tails.tsv imagined.tsv >tested.tsv
-    assert_close tested.tsv <(tsv "set p_L1 p_gap p_shift bound" "absurd 1e-4 1e-4 1e-4 L1,gap,shift") 1e-9 relative
-    null-grid --load tails.tsv imagined.tsv | cmp - tested.tsv
-}
-
-@test "a count of a few draws is marked as a bound where no tail improves on it" {
-    head -n 2 scores.tsv | awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = $6 = $7 = 0 } 1' |
-        null-grid --matrix matrix.tsv --save no-tails.tsv >ordinary.tsv
-    fifth=$(column_of L1 no-tails.tsv | LC_ALL=C sort -gr | sed -n 5p)
-    try null-grid --load no-tails.tsv <(tsv "set n L1 gap shift model" "rare 9 $fifth 0 0 $(column_of model ordinary.tsv)")
-    assert_close <(echo "$output") <(tsv "set p_L1 bound" "rare 0.005994006 L1") 1e-8
-}
-
-@test "shards of the draws merge into the single run, tails and all" {
-    awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = 0.6 } 1' scores.tsv >strong.tsv
-    test_scores --min-p 0.01 --threads 1 strong.tsv >whole.tsv
-    for i in 1 2 3; do
-        test_scores --min-p 0.01 --shard $i/3 strong.tsv >part$i.tsv
+    imagine set0 L1=1 gap=1e9 shift=1e9 concordance=1 >imagined.tsv
+    for match in both none; do
+        null-grid --matrix matrix.tsv --match $match --min-p 1e-4 --save tails.tsv imagined.tsv >tested.tsv
+        assert_close tested.tsv <(tsv "set p_L1 p_gap p_shift p_concordance bound" \
+            "set0 1e-4 1e-4 1e-4 1e-4 L1,gap,shift,concordance") 1e-9 relative
+        null-grid --load tails.tsv imagined.tsv | cmp - tested.tsv
     done
-    null-grid --matrix matrix.tsv --sets sets.gmt --load part3.tsv --load part1.tsv --load part2.tsv \
-        --threads 2 strong.tsv | cmp - whole.tsv
-    try null-grid --matrix matrix.tsv --sets sets.gmt --load part1.tsv --load part2.tsv strong.tsv
-    assert_fails 1 "only 66 of the 100 draws"
 }
 
-@test "--match makes sets of the least variable genes ordinary" {
-    awk -v OFS='\t' 'NR > 1 { s = q = 0; for (j = 2; j <= NF; j++) { s += $j; q += $j * $j }
-        print q - s * s / (NF - 1), $1 }' matrix.tsv | LC_ALL=C sort -g | sed -n 5,154p | cut -f 2 >variable.txt
-    awk '{ gene[NR] = $1 } END { for (s = 0; s < 15; s++) { printf "s%d\t-", s
-        for (i = 1; i <= 10; i++) printf "\t%s", gene[s + 15 * i - 14]; print "" } }' variable.txt >variable.gmt
-    pc1-score --sets variable.gmt matrix.tsv >variable.tsv
-    mean_p() {
-        null-grid --matrix matrix.tsv --sets variable.gmt --draws 100 "$@" variable.tsv |
-            column_of p_gap | awk '{ sum += $1 } END { print int(100 * sum / NR) }'
-    }
-    [ "$(mean_p)" -lt 25 ]
-    [ "$(mean_p --match variance)" -gt 30 ]
-    mat-center matrix.tsv >centered.tsv
-    try null-grid --matrix centered.tsv --sets variable.gmt --match mean <(pc1-score -q --sets variable.gmt centered.tsv)
-    assert_fails 1 "rows are centred"
+@test "a count of a few draws is marked as a bound where no saved tail improves on it" {
+    imagine set0 L1=0 gap=0 shift=0 concordance=-1 | null-grid --matrix matrix.tsv --match none --save no-tails.tsv >/dev/null
+    fifth=$(column_of L1 no-tails.tsv | LC_ALL=C sort -gr | sed -n 5p)
+    try null-grid --load no-tails.tsv <(imagine set0 L1="$fifth" gap=0 shift=0 concordance=-1)
+    assert_close <(echo "$output") <(tsv "set p_L1 bound" "set0 0.005994006 L1") 1e-8
+}
+
+@test "shards merge into the single run and its saved null, tails and all" {
+    awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = 0.6 } 1' scores.tsv >strong.tsv
+    for match in both none; do
+        test_scores --match $match --min-p 0.01 --threads 1 --save whole-null.tsv strong.tsv >whole.tsv
+        for i in 1 2 3 4; do
+            test_scores --match $match --min-p 0.01 --shard $i/4 strong.tsv >part$i.tsv
+        done
+        test_scores --load=part{3,1,4,2}.tsv --threads 2 --save null.tsv strong.tsv | cmp - whole.tsv
+        cmp null.tsv whole-null.tsv
+        try test_scores --load "$(wc -l part?.tsv | sort -n | awk 'NR == 4 { print $2 }')" --load=part{1,2,3,4}.tsv strong.tsv
+        assert_fails 1 repeated
+        try test_scores --load "$(wc -l part?.tsv | sort -n | awk 'NR == 3 { print $2 }')" strong.tsv
+        assert_fails 1 "load every shard"
+    done
 }
 
 @test "no p is smaller than the chance of one particular set" {

@@ -136,7 +136,9 @@ marker_matrix() {
         tsv "flat 2.00000000000001 2 2"
     } >in.tsv
     tsv "a - g1 g2 g3 g3[2] flat m1[0] absent" "b - g1 g2 flat" "c - g1 g2 g3 m1 m2" "d - g1 g4 g5" >sets.gmt
-    try pc1-score --sets sets.gmt --min 3 --max 4 --center standard --dropped dropped.tsv in.tsv
+    try pc1-score --sets sets.gmt --min 3 --max 4 --center standard --dropped dropped.tsv \
+        --constant constant.tsv in.tsv
+    assert_equal "$(<constant.tsv)" "$(tsv gene flat)"
     assert_equal "$(cut -f 1,2 <<<"$output")" "$(tsv "set n" "a 3")"
     assert_has "$stderr" "1 constant"
     assert_equal "$(<dropped.tsv)" "$(tsv "set n reason" "b 2 too-small" "c 5 too-large" "d 3 no-variation")"

@@ -13,7 +13,8 @@ static const double LEAST_AGREEMENT = 0.5, MOST_SHARE = 0.5;
 enum { FEWEST_SAMPLES_TO_SINGLE_OUT = 8 };
 
 typedef struct {
-    const char *sets, *activity, *level, *genes, *dropped, *save_fit, *load_fit;
+    StringList sets;
+    const char *activity, *level, *genes, *dropped, *constant, *save_fit, *load_fit;
     size_t min, max;
     double most_missing;
     bool allow_counts;
@@ -25,10 +26,12 @@ typedef struct {
 static void check_options(const Settings *settings)
 {
     options_check_range(settings->min, settings->max);
-    if (!settings->sets && !settings->load_fit)
+    if (!settings->sets.count && !settings->load_fit)
         fail_usage("--sets GMT is required, unless --load-fit gives a saved fit");
-    if (settings->load_fit && (settings->genes || settings->save_fit || settings->shard.count))
-        fail_usage("--load-fit fits nothing; leave out --genes, --save-fit and --shard");
+    if (settings->load_fit &&
+        (settings->genes || settings->constant || settings->save_fit || settings->shard.count))
+        fail_usage(
+            "--load-fit fits nothing; leave out --genes, --constant, --save-fit and --shard");
     if (settings->scoring.level_only && settings->activity)
         fail_usage("--no-pc1 finds no activity; leave out --activity, and ask for --level");
 }
@@ -43,7 +46,8 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     int center = CENTER_FIXED;
     const char *shard = NULL;
     const Option options[] = {
-        {"sets", "GMT", "the gene sets; required without --load-fit", .input = &settings->sets},
+        {"sets", "GMT", "the gene sets; may be repeated; required without --load-fit",
+         .inputs = &settings->sets},
         {"center", "fixed|standard", "fit through the centre of all genes, or of the set's own",
          .choice = &center},
         {"z-max", "Z", "drop genes whose leave-one-out z-score is beyond this; 0 keeps all",
@@ -65,6 +69,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
         {"genes", "FILE", "write each member's projections, z-score and weight in the level",
          .output = &settings->genes},
         COLLECTION_DROPPED_OPTION(&settings->dropped),
+        {"constant", "FILE", "list the genes left out as constant", .output = &settings->constant},
         {"save-fit", "FILE", "write what --load-fit needs", .output = &settings->save_fit},
         {"load-fit", "FILE", "score these samples on the axes and weights of a saved fit",
          .input = &settings->load_fit},
@@ -91,7 +96,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 }
 
 typedef struct {
-    Output *scores, *activity, *level, *genes, *dropped, *fit;
+    Output *scores, *activity, *level, *genes, *dropped, *fit, *constant;
 } ScoreFiles;
 
 typedef struct {
@@ -220,6 +225,20 @@ static void write_by_sample(const Scored *scored, const ScoreFiles *files)
     buffer_free(&header);
 }
 
+static void write_constant(const Pool *pool, Output *output)
+{
+    if (!output)
+        return;
+    Buffer text = {0};
+    buffer_add(&text, "gene\n");
+    for (size_t row = 0; row < pool->ids.count; row++)
+        if (!pool->varies[row])
+            buffer_printf(&text, "%s\n", names_at(&pool->ids, row));
+    output_write(output, &text);
+    output_close(output);
+    buffer_free(&text);
+}
+
 /* A set's rows are passed over a few times, and multiplied in pairs on their shorter side. */
 static uint64_t cost_of_set(size_t size, const void *pool)
 {
@@ -293,6 +312,7 @@ static void fit_sets(Settings *settings, Matrix matrix, int digits, const ScoreF
     drop_unfitted(&scored);
 
     collection_write_dropped(&own, files->dropped);
+    write_constant(&pool, files->constant);
     write_by_sample(&scored, files);
     write_side_file(&scored, files->genes,
                     "set\tgene\tweight\tpc1\tpc2\tz\toutlier\treturned\tlevel_weight\n",
@@ -330,9 +350,9 @@ static void add_missing(Buffer *out, size_t row, const void *context)
 }
 
 /* Beside a saved fit, --sets only chooses among its sets. */
-static void choose_sets(Collection *fitted, const char *path)
+static void choose_sets(Collection *fitted, StringList paths)
 {
-    Collection chosen = gmt_read(path, NULL);
+    Collection chosen = gmt_read_all(paths, NULL, REPEATS_REFUSE);
     for (size_t s = 0; s < fitted->count; s++)
         if (names_find(&chosen.names, fitted->names.texts[s]) == NOT_FOUND)
             fitted->sets[s].dropped = "not-in-sets";
@@ -345,7 +365,7 @@ static void apply_fit(const Settings *settings, Matrix matrix, int digits, const
         scale_require_logs(&matrix);
     Trained fit = trained_read(settings->load_fit, &matrix, settings->model.ignore_case,
                                settings->most_missing);
-    if (settings->sets)
+    if (settings->sets.count)
         choose_sets(&fit.sets, settings->sets);
     Scored scored = {settings,
                      digits,
@@ -383,11 +403,13 @@ int main(int argc, char **argv)
     Invocation invocation = read_options(&settings, argc, argv);
     ScoreFiles files = {output_open(invocation.output), output_open(settings.activity),
                         output_open(settings.level),    output_open(settings.genes),
-                        output_open(settings.dropped),  output_open(settings.save_fit)};
+                        output_open(settings.dropped),  output_open(settings.save_fit),
+                        output_open(settings.constant)};
     Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_BE_SPARSE);
     if (settings.load_fit)
         apply_fit(&settings, matrix, invocation.digits, &files);
     else
         fit_sets(&settings, matrix, invocation.digits, &files);
+    free((void *)settings.sets.items);
     return EXIT_SUCCESS;
 }

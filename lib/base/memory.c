@@ -4,13 +4,14 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* The fuzzer's build sets 1, so that ASan guards each allocation. */
 #ifndef ARENA_CHUNK_BYTES
 #define ARENA_CHUNK_BYTES (1 << 18)
 #endif
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -53,6 +54,16 @@ void *memory_new_aligned(size_t count, size_t size)
 {
     size_t bytes = size_round_up(checked_bytes(count, size), CACHE_LINE);
     return memset(checked(aligned_alloc(CACHE_LINE, bytes), count, size), 0, bytes);
+}
+
+void *memory_new_huge(size_t bytes)
+{
+    if (bytes < HUGE_PAGE)
+        return memory_new_aligned(bytes, 1);
+    bytes = size_round_up(checked_bytes(bytes, 1), HUGE_PAGE);
+    void *memory = checked(aligned_alloc(HUGE_PAGE, bytes), bytes, 1);
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memset(memory, 0, bytes);
 }
 
 void *arena_new(Arena *arena, size_t bytes)

@@ -22,6 +22,9 @@ void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns
 /* Zeroed, and starting on a cache line. */
 void *memory_new_aligned(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 
+/* The same, and on huge pages if it is large: for a table that is read at random. */
+void *memory_new_huge(size_t bytes) __attribute__((malloc, returns_nonnull));
+
 static inline size_t size_min(size_t a, size_t b)
 {
     return a < b ? a : b;

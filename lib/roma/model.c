@@ -11,6 +11,26 @@ enum { HASH_DIGITS = 12, HASH_SHIFT = 64 - 4 * HASH_DIGITS };
 
 static const char FORMAT_VERSION[] = "v1";
 
+static const char *const STATISTIC_NAMES[] = {"L1", "gap", "shift", "concordance", NULL};
+static const char *const MATCH_NAMES[] = {"none", "mean", "variance", "both", NULL};
+
+const char *statistic_name(Statistic statistic)
+{
+    return STATISTIC_NAMES[statistic];
+}
+
+Tests tests_parse(Text names)
+{
+    Tests tests = 0;
+    for (Text name; text_split(&names, ',', &name);) {
+        size_t found = text_find_word(text_trim(name), STATISTIC_NAMES);
+        if (found == NOT_FOUND)
+            return 0;
+        tests |= test_of((Statistic)found);
+    }
+    return tests;
+}
+
 uint64_t model_shorten(uint64_t hash)
 {
     return hash >> HASH_SHIFT | 1;
@@ -59,7 +79,11 @@ void model_add_token(Buffer *out, const Model *model)
     if (model->sizes != SIZES_LADDER)
         buffer_add(out, model->sizes == SIZES_EXACT ? ":exact" : ":grid");
     if (model->match != MATCH_NONE)
-        buffer_add(out, model->match == MATCH_MEAN ? ":mean" : ":variance");
+        buffer_printf(out, ":%s", MATCH_NAMES[model->match]);
+    for (Statistic s = 0; model->tests != ALL_TESTS && s < STATISTICS; s++)
+        if (model->tests & test_of(s))
+            buffer_printf(out, "%s%s",
+                          model->tests % test_of(s) ? "," : ":tests=", statistic_name(s));
     if (model->min_p > 0) {
         buffer_add(out, ":min-p=");
         buffer_add_number(out, model->min_p, DBL_DIG);
@@ -68,6 +92,8 @@ void model_add_token(Buffer *out, const Model *model)
         buffer_add(out, ":shard");
     if (model->draws)
         buffer_printf(out, ":seed=%zu:draws=%zu", model->seed, model->draws);
+    if (model->set)
+        buffer_printf(out, ":set=%0*" PRIx64, HASH_DIGITS, model->set);
 }
 
 void model_add_strata(Buffer *out, const Strata *strata, const GeneSet *set)
@@ -102,12 +128,15 @@ static bool parse_field(Text value, Model *model)
         model->strata = value;
         return true;
     }
+    if (value.start && text_is(key, "tests"))
+        return (model->tests = tests_parse(value)) != 0;
     if (value.start && text_is(key, "min-p"))
         return number_parse(value, &model->min_p) && model->min_p >= LEAST_MIN_P;
-    uint64_t *hash = text_is(key, "d")   ? &model->data
-                     : text_is(key, "w") ? &model->weighting.hash
-                     : text_is(key, "m") ? &model->members
-                                         : NULL;
+    uint64_t *hash = text_is(key, "d")     ? &model->data
+                     : text_is(key, "w")   ? &model->weighting.hash
+                     : text_is(key, "m")   ? &model->members
+                     : text_is(key, "set") ? &model->set
+                                           : NULL;
     if (hash)
         return value.start && parse_hash(value, hash);
     size_t *count = text_is(key, "opposed") ? &model->weighting.opposed
@@ -126,8 +155,8 @@ static bool parse_field(Text value, Model *model)
         model->ignore_case = true;
     else if (text_is(key, "exact") || text_is(key, "grid"))
         model->sizes = *key.start == 'e' ? SIZES_EXACT : SIZES_GRID;
-    else if (text_is(key, "mean") || text_is(key, "variance"))
-        model->match = *key.start == 'm' ? MATCH_MEAN : MATCH_VARIANCE;
+    else if (text_is_among(key, MATCH_NAMES))
+        model->match = (MatchRule)text_find_word(key, MATCH_NAMES);
     else
         return text_is(key, "fixed");
     return true;

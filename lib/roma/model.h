@@ -6,6 +6,29 @@
 #include "roma/score.h"
 #include "roma/strata.h"
 
+typedef enum {
+    STATISTIC_L1,
+    STATISTIC_GAP,
+    STATISTIC_SHIFT,
+    STATISTIC_CONCORDANCE,
+    STATISTICS
+} Statistic;
+
+/* As the columns of pc1-score have it. */
+const char *statistic_name(Statistic statistic);
+
+/* A bit for each statistic that is tested. */
+typedef unsigned Tests;
+enum { ALL_TESTS = (1 << STATISTICS) - 1, FIT_TESTS = (1 << STATISTIC_CONCORDANCE) - 1 };
+
+static inline Tests test_of(Statistic statistic)
+{
+    return 1U << statistic;
+}
+
+/* From names between commas. 0 if one is not a statistic's. */
+Tests tests_parse(Text names);
+
 /* What the null must know of a set's weights. All zero when they are all the same. */
 typedef struct {
     size_t opposed; /* with weights of one magnitude, how many have the rarer sign */
@@ -27,7 +50,9 @@ typedef struct {
     /* In a saved null only. */
     SizeRule sizes;
     MatchRule match;
+    Tests tests;
     size_t seed, draws;
+    uint64_t set; /* the key of the one set that a row is about; else 0 */
     bool partial; /* a shard */
     double min_p; /* how far the tails are followed; 0 for plain draws alone */
 } Model;

@@ -317,12 +317,12 @@ void pool_free(Pool *pool)
     matrix_free(&pool->matrix);
 }
 
-Collection pool_read_sets(const Pool *pool, const char *path, bool ignore_case, Universe *universe)
+Collection pool_read_sets(const Pool *pool, StringList paths, bool ignore_case, Universe *universe)
 {
     *universe = (Universe){pool->file, &pool->ids, &pool->samples};
     if (ignore_case)
         match_ignore_case(universe);
-    Collection collection = gmt_read(path, universe);
+    Collection collection = gmt_read_all(paths, universe, REPEATS_REFUSE);
     collection_keep_genes(&collection, pool->varies);
     return collection;
 }
@@ -356,8 +356,18 @@ VECTORISED static void combine_dense(const Pool *pool, const uint32_t *genes, co
 {
     size_t samples = pool->samples.count;
     memset(sum, 0, samples * sizeof *sum);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < (factors[i] != 0 ? samples : 0); j++)
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        const double *a = pool->values + genes[i] * samples,
+                     *b = pool->values + genes[i + 1] * samples;
+        const double *c = pool->values + genes[i + 2] * samples,
+                     *d = pool->values + genes[i + 3] * samples;
+        for (size_t j = 0; j < samples; j++)
+            sum[j] += (factors[i] * a[j] + factors[i + 1] * b[j]) +
+                      (factors[i + 2] * c[j] + factors[i + 3] * d[j]);
+    }
+    for (; i < count; i++)
+        for (size_t j = 0; j < samples; j++)
             sum[j] += factors[i] * pool->values[genes[i] * samples + j];
 }
 
@@ -368,17 +378,4 @@ void pool_combine(const Pool *pool, const uint32_t *genes, const double *factors
         combine_dense(pool, genes, factors, count, sum);
     else
         implicit_combine(&pool->sparse, genes, factors, count, sum);
-}
-
-Ranked *pool_order(const Pool *pool, const double *by_row)
-{
-    enum { KEPT_BITS = 20 };
-    Ranked *rows = NEW(Ranked, 2 * pool->size);
-    for (size_t i = 0; i < pool->size; i++) {
-        int exponent = 0;
-        double kept = round(ldexp(frexp(by_row[pool->members[i]], &exponent), KEPT_BITS));
-        rows[i] = (Ranked){ldexp(kept, exponent - KEPT_BITS), pool->members[i]};
-    }
-    order_sort(rows, rows + pool->size, pool->size);
-    return rows;
 }

@@ -6,7 +6,6 @@
 #include "io/collection.h"
 #include "io/matrix.h"
 #include "stats/implicit.h"
-#include "stats/order.h"
 
 typedef struct {
     const char *file;
@@ -45,9 +44,9 @@ Pool pool_read(const char *path, bool as_is);
 
 void pool_free(Pool *pool);
 
-/* The sets of a GMT file, cut down to the rows that vary. They point into the pool and into
+/* The sets of GMT files, cut down to the rows that vary. They point into the pool and into
  * `universe`, which is filled in here and which the caller ends with match_free(). */
-Collection pool_read_sets(const Pool *pool, const char *path, bool ignore_case, Universe *universe);
+Collection pool_read_sets(const Pool *pool, StringList paths, bool ignore_case, Universe *universe);
 
 /* Every row's projection on a unit vector over the samples, in the data's units. */
 void pool_project(const Pool *pool, const double *direction, double *projections);
@@ -59,7 +58,5 @@ void pool_multiply(const Pool *pool, const uint32_t *genes, size_t count, const 
 /* The sum of the rows `genes`, each times its factor. */
 void pool_combine(const Pool *pool, const uint32_t *genes, const double *factors, size_t count,
                   double *sum);
-
-Ranked *pool_order(const Pool *pool, const double *by_row);
 
 #endif

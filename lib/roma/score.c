@@ -32,8 +32,9 @@ Scorer *scorer_new(const Pool *pool, ScoreRule rule, size_t largest_set)
                        NEW(double, largest_set),
                        NEW(double, largest_set),
                        NEW(double, pool->samples.count)};
-    Source source = pool->values ? (Source){pool->values, pool->samples.count, pool->noise}
-                                 : (Source){.noise = pool->noise, &scorer->products};
+    Source source =
+        pool->values ? (Source){pool->values, pool->samples.count, pool->samples.count, pool->noise}
+                     : (Source){.noise = pool->noise, &scorer->products};
     if (!rule.level_only)
         scorer->fitter =
             fitter_new(source, largest_set, rule.rule.center == CENTER_STANDARD, rule.rule.z_max);

@@ -1,172 +1,501 @@
 #include "roma/significance.h"
 
-#include "roma/draw.h"
+#include "base/limits.h"
 #include "roma/saved.h"
+#include "roma/tail.h"
+#include "stats/order.h"
 
 #include <math.h>
 
+enum { SMALLEST_SET = 3, SHARED_DRAWS = 1000 };
+
+static size_t column_of(const Table *table, const char *name)
+{
+    return layout_require(&table->layout, text_of(name), "give the output of pc1-score");
+}
+
+static void read_sizes(Observed *observed)
+{
+    const Table *table = &observed->table;
+    size_t column = column_of(table, "n");
+    double *sizes = table_numbers(table, column);
+    for (size_t row = 0; row < table->count; row++) {
+        if (!(sizes[row] >= SMALLEST_SET && sizes[row] <= LIMIT_SET_SIZE) ||
+            sizes[row] != floor(sizes[row]))
+            fail_at(table_place(table, row, column), "'%.*s' is not a set's size; rerun pc1-score",
+                    TEXT_SHOWN(table_cell(table, row, column)));
+        observed->sizes[row] = (size_t)sizes[row];
+    }
+    free(sizes);
+}
+
+static void read_models(Observed *observed)
+{
+    const Table *table = &observed->table;
+    for (size_t row = 0; row < table->count; row++) {
+        Text token = table_cell(table, row, observed->model_column);
+        Place place = table_place(table, row, observed->model_column);
+        Model model = model_parse(token, place);
+        if (!model.members != !(model.weighting.hash || model.weighting.opposed) ||
+            model.weighting.opposed > observed->sizes[row] / 2)
+            fail_at(place, "'%.*s' is not the model of this row's scores; rerun pc1-score",
+                    TEXT_SHOWN(token));
+        if (row == 0)
+            observed->model = model;
+        if (!model_same_fit(&model, &observed->model))
+            fail_at(place,
+                    "'%.*s' comes from another matrix or other options than the first row; test "
+                    "each run of pc1-score on its own",
+                    TEXT_SHOWN(token));
+        observed->models[row] = model;
+        observed->model.ignore_case |= model.ignore_case;
+        observed->has_strata &= model.strata.length > 0;
+    }
+}
+
+Observed observed_read(const char *path)
+{
+    Observed observed = {table_read(path), .has_strata = true};
+    const Table *table = &observed.table;
+    observed.count = table->count;
+    observed.sizes = NEW(size_t, table->count);
+    observed.models = NEW(Model, table->count);
+    observed.set_column = column_of(table, "set");
+    observed.model_column = column_of(table, "model");
+    read_sizes(&observed);
+    read_models(&observed);
+    for (Statistic s = 0; s < STATISTICS; s++) {
+        size_t column = s == STATISTIC_CONCORDANCE
+                            ? layout_find(&table->layout, text_of(statistic_name(s)))
+                            : column_of(table, statistic_name(s));
+        if (column == NOT_FOUND)
+            continue;
+        double *values = observed.values[s] = table_numbers(table, column);
+        bool any = table->count == 0;
+        for (size_t row = 0; row < table->count; row++) {
+            values[row] = s == STATISTIC_SHIFT ? fabs(values[row]) : values[row];
+            any |= !isnan(values[row]);
+        }
+        observed.tests |= any ? test_of(s) : 0;
+    }
+    return observed;
+}
+
+void observed_free(Observed *observed)
+{
+    table_free(&observed->table);
+    free(observed->sizes);
+    free(observed->models);
+    for (size_t s = 0; s < STATISTICS; s++)
+        free(observed->values[s]);
+}
+
+static void check_pool(const Observed *observed, const Pool *pool)
+{
+    if (observed->count && model_shorten(pool->fingerprint) != observed->model.data)
+        fail("%s: this is not the matrix that was scored, as its ids or values differ; give "
+             "--matrix the file that pc1-score read",
+             pool->file);
+    for (size_t row = 0; row < observed->count; row++)
+        if (observed->sizes[row] > pool->size)
+            fail_at(table_place(&observed->table, row, NOT_FOUND),
+                    "a set of %zu genes is larger than the matrix; rerun pc1-score",
+                    observed->sizes[row]);
+}
+
+/* A row's set in `collection`, which may be NULL. Fails if the set is needed but not there, or has
+ * other weights than were scored. */
+static const GeneSet *find_set(const Observed *observed, size_t row, const Collection *collection,
+                               bool needed)
+{
+    Text name = table_cell(&observed->table, row, observed->set_column);
+    Place place = table_place(&observed->table, row, observed->set_column);
+    size_t at = collection ? names_find(&collection->names, name) : NOT_FOUND;
+    if (at == NOT_FOUND && needed && !collection)
+        fail_at(place, "set '%.*s' has %s; give --sets with the GMT that pc1-score read",
+                TEXT_SHOWN(name),
+                observed->models[row].members
+                    ? "weights, which its null needs too"
+                    : "no strata in its model, so matching needs its members");
+    if (at == NOT_FOUND && needed)
+        fail_at(place, "set '%.*s' is not in %s; give --sets the GMT that pc1-score read",
+                TEXT_SHOWN(name), collection->file);
+    if (at == NOT_FOUND)
+        return NULL;
+    const GeneSet *set = &collection->sets[at];
+    const Model *scored = &observed->models[row];
+    Model given = {0};
+    model_describe_set(&given, set, collection->genes);
+    if (set->size != observed->sizes[row] || given.members != scored->members ||
+        given.weighting.hash != scored->weighting.hash)
+        fail_at(place,
+                "set '%.*s' has other members or weights in %s than were scored; give --sets the "
+                "GMT that pc1-score read",
+                TEXT_SHOWN(name), collection->file);
+    return set;
+}
+
+/* A row that needs random sets of its own. */
 typedef struct {
-    Blend blend;
-    Anchors anchors[STATISTICS];
-} Comparison;
+    size_t row;
+    Tests tests; /* for which it needs them */
+    Template template;
+    Verdict verdict;
+} OwnNull;
 
 typedef struct {
     const NullRequest *request;
     const Observed *observed;
     const Pool *pool;
     Collection *collection; /* or NULL */
-    Model model;
-    Sizes sizes;
-    Nulls nulls;
-    Comparison *comparisons; /* by row */
-} Testing;
+    Saved saved;            /* its model and nulls are those drawn, unless they are loaded */
+    Strata strata;
+    Population population;
+    Verdict *verdicts; /* by row */
+    OwnNull *own;
+    size_t own_count;
+    Buffer saved_verdicts;
+    Names saved_keys;
+} NullTest;
 
-static void choose_sizes(Testing *testing)
+static void plan_null(NullTest *test)
 {
-    const NullRequest *request = testing->request;
-    const Observed *observed = testing->observed;
-    testing->model = observed->model;
-    testing->model.members = 0;
-    testing->model.sizes = request->sizes;
-    testing->model.match = request->match;
-    testing->model.seed = request->seed;
-    testing->model.draws = request->draws;
-    testing->model.min_p = request->min_p;
-    testing->sizes = (Sizes){request->sizes, testing->pool->size};
+    const NullRequest *request = test->request;
+    const Observed *observed = test->observed;
+    const Model *scored = &observed->model;
+    Model *model = &test->saved.model;
+    *model = (Model){scored->rule,
+                     scored->as_is,
+                     scored->ignore_case,
+                     scored->data,
+                     .sizes = request->sizes,
+                     request->match,
+                     request->tests ? request->tests : observed->tests,
+                     request->seed,
+                     request->draws ? request->draws : SHARED_DRAWS,
+                     .partial = request->shard.count > 0,
+                     request->min_p};
+    /* A table of 0.1.1 gets the null that it got then. */
+    if (!observed->has_strata && !request->has_match)
+        model->match = MATCH_NONE;
+    if (model->match == MATCH_NONE && request->shard.count > model->draws)
+        fail_usage("%zu draws cannot be split into %zu shards", model->draws, request->shard.count);
+    test->saved.runs = 1;
+    test->saved.nulls = (Nulls){request->sizes, test->pool->size};
     size_t smallest = SIZE_MAX, largest = 0;
     for (size_t row = 0; row < observed->count; row++) {
         smallest = size_min(smallest, observed->sizes[row]);
         largest = size_max(largest, observed->sizes[row]);
     }
     if (request->sizes == SIZES_GRID && observed->count)
-        sizes_make_grid(&testing->sizes, smallest, largest, request->grid);
+        nulls_make_grid(&test->saved.nulls, smallest, largest, request->grid);
 }
 
-static void load_nulls(Testing *testing)
+static void load_null(NullTest *test, bool saving)
 {
-    const StringList *paths = &testing->request->load;
-    const char *file = input_name_of(paths->items[0]);
-    testing->model = saved_read(paths->items, paths->count, &testing->nulls);
-    if (testing->observed->count && !model_same_fit(&testing->model, &testing->observed->model))
+    const NullRequest *request = test->request;
+    const char *file = input_name_of(request->load.items[0]);
+    Saved *saved = &test->saved;
+    *saved = saved_read(request->load.items, request->load.count);
+    Model *model = &saved->model;
+    if (test->observed->count && !model_same_fit(model, &test->observed->model))
         fail("%s: these draws are of another matrix or other options than the scores; draw anew "
              "with --matrix",
              file);
-    if (testing->model.match != MATCH_NONE && !testing->collection)
+    if (test->observed->count && request->tests & ~model->tests)
+        fail("%s does not hold all of those --tests; draw anew with --matrix", file);
+    if (saved->is_old && model->match != MATCH_NONE && !test->collection)
         fail_usage("%s holds matched draws, which need --matrix and --sets too", file);
-    if (testing->model.partial && testing->model.min_p > 0 && !testing->pool)
+    if (model->partial && model->min_p > 0 && saved->nulls.count && !test->pool)
         fail_usage("%s is a shard, which holds no tails; give --matrix too, to follow them", file);
-    testing->model.partial = false;
-    testing->sizes = sizes_of_nulls(testing->model.sizes, &testing->nulls);
-    if (testing->pool)
-        testing->sizes.pool_size = testing->pool->size;
+    if (saving &&
+        (saved->runs > 1 || (saved->is_old && (!model->partial || model->match != MATCH_NONE))))
+        fail_usage(
+            "runs with different seeds, or of 0.1.1, cannot be saved anew; keep their files");
+    model->partial = false;
+    model->tests = (model->tests ? model->tests : ALL_TESTS) &
+                   (request->tests ? request->tests : test->observed->tests);
+    if (test->pool)
+        saved->nulls.pool_size = test->pool->size;
 }
 
-static Blend blend_of_row(Testing *testing, size_t row)
+static void read_values(const NullTest *test, size_t row, Tests tests, double values[STATISTICS])
 {
-    const Observed *observed = testing->observed;
-    bool matched = testing->model.match != MATCH_NONE, loaded = testing->request->load.count > 0;
+    for (Statistic s = 0; s < STATISTICS; s++)
+        values[s] = tests & test_of(s) ? test->observed->values[s][row] : NAN;
+}
+
+/* Stands for all that a row's verdict depends on, beside the null's model. */
+static uint64_t key_of(const NullTest *test, size_t row)
+{
+    const Observed *observed = test->observed;
+    const Model *model = &observed->models[row];
+    uint64_t key = hash_more(observed->sizes[row] ^ model->members,
+                             model->strata.start ? model->strata : text_of(""));
+    for (Statistic s = 0; s < STATISTICS; s++)
+        if (observed->values[s] && !isnan(observed->values[s][row]))
+            key = hash_number(key, observed->values[s][row]);
+    return model_shorten(key);
+}
+
+static _Noreturn void fail_uncovered(const NullTest *test, size_t row)
+{
+    fail_at(table_place(&test->observed->table, row, NOT_FOUND),
+            test->saved.nulls.count
+                ? "the saved draws do not cover this set's size (%zu) and weights; draw anew with "
+                  "--matrix"
+                : "the saved null does not cover this set of %zu genes, and matched draws serve "
+                  "only the "
+                  "scores that they were made for; load every shard, or draw anew with --matrix",
+            test->observed->sizes[row]);
+}
+
+static Template template_of_row(const NullTest *test, size_t row)
+{
+    const Observed *observed = test->observed;
+    const Model *model = &observed->models[row];
+    MatchRule match = test->saved.model.match;
+    size_t size = observed->sizes[row];
+    bool needs_members = model->members || (match != MATCH_NONE && !model->strata.length);
+    const GeneSet *set = find_set(observed, row, test->collection, needs_members);
+    uint8_t *strata = NEW(uint8_t, size);
+    double *weights = NEW(double, size);
+    for (size_t i = 0; i < size; i++) {
+        weights[i] = model->members ? set->weights[i].value : 1;
+        strata[i] = needs_members ? (uint8_t)strata_of_row(&test->strata, match, set->genes[i]) : 0;
+    }
+    bool valid = needs_members || match == MATCH_NONE ||
+                 strata_parse_counts(model->strata, match, size, strata);
+    Template template = template_new(size, strata, weights);
+    for (size_t i = 0, drawn = 0; valid && i < size; i++) {
+        const size_t *start = test->population.starts + template.strata[i];
+        drawn = i && template.strata[i] == template.strata[i - 1] ? drawn + 1 : 1;
+        valid = drawn <= start[1] - start[0];
+    }
+    if (!valid)
+        fail_at(
+            table_place(&observed->table, row, observed->model_column),
+            "the strata in this model are not those of %zu genes of the matrix; rerun pc1-score",
+            size);
+    free(strata);
+    free(weights);
+    return template;
+}
+
+static void prepare_population(NullTest *test)
+{
+    const Model *model = &test->saved.model;
+    if (test->population.pool)
+        return;
+    if (model->match != MATCH_NONE)
+        test->strata = strata_new(test->pool);
+    if (model->match == MATCH_MEAN && test->strata.centred)
+        fail("%s: its rows are centred, so their means are lost; score the matrix as it was before "
+             "mat-center, or use --match both",
+             test->pool->file);
+    test->population = population_new(test->pool, model->rule, &test->strata, model->match);
+}
+
+static void keep_verdict(NullTest *test, size_t row, const Verdict *verdict)
+{
+    Model model = test->saved.model;
+    model.set = key_of(test, row);
+    size_t known = test->saved_keys.count;
+    if (names_add(&test->saved_keys, (Text){(const char *)&model.set, sizeof model.set}) == known)
+        saved_add_verdict(&test->saved_verdicts, &model, test->observed->sizes[row], verdict);
+}
+
+static void draw_own_nulls(NullTest *test)
+{
+    const Model *model = &test->saved.model;
+    prepare_population(test);
+    double *sizes = NEW(double, test->own_count);
+    for (size_t i = 0; i < test->own_count; i++) {
+        test->own[i].template = template_of_row(test, test->own[i].row);
+        sizes[i] = -(double)test->own[i].template.size;
+    }
+    /* The largest go first, so that no thread is left with one at the end. */
+    Ranked *queue = order_of(sizes, test->own_count);
+    bool shared = model->match == MATCH_NONE;
+    TailPlan plan = {&test->population, model->seed, shared ? 0 : test->request->draws,
+                     model->draws, model->min_p};
+#pragma omp parallel
+    {
+        Sampler *sampler = sampler_new(&test->population, (size_t)-queue->value);
+#pragma omp for schedule(dynamic)
+        for (size_t i = 0; i < test->own_count; i++) {
+            OwnNull *own = &test->own[queue[i].index];
+            double values[STATISTICS];
+            read_values(test, own->row, own->tests, values);
+            tail_test(&plan, sampler, &own->template, values, &own->verdict);
+            template_free(&own->template);
+            if (threads_index() == 0)
+                message_progress("testing sets", i, test->own_count);
+        }
+        sampler_free(sampler);
+    }
+    free(queue);
+    free(sizes);
+}
+
+static void test_matched(NullTest *test)
+{
+    Shard shard = test->request->shard;
+    for (size_t row = 0; row < test->observed->count; row++) {
+        const Verdict *saved = saved_find(&test->saved, key_of(test, row));
+        if (saved)
+            keep_verdict(test, row, memcpy(&test->verdicts[row], saved, sizeof *saved));
+        else if (test->request->load.count)
+            fail_uncovered(test, row);
+        else if (!shard.count || hash_mix(key_of(test, row)) % shard.count == shard.number - 1)
+            test->own[test->own_count++] =
+                (OwnNull){row, test->saved.model.tests, .verdict = verdict_unknown()};
+    }
+    if (test->own_count)
+        draw_own_nulls(test);
+    for (const OwnNull *own = test->own; own < test->own + test->own_count; own++) {
+        test->verdicts[own->row] = own->verdict;
+        keep_verdict(test, own->row, &own->verdict);
+    }
+}
+
+static Blend blend_of_row(NullTest *test, size_t row)
+{
+    const Observed *observed = test->observed;
+    bool matched = test->saved.model.match != MATCH_NONE, loaded = test->request->load.count > 0;
     Weighting weighting = observed->models[row].weighting;
-    bool needed = matched || (observed->models[row].members &&
-                              (!loaded || (testing->pool && testing->model.min_p > 0)));
-    const GeneSet *set = observed_find_set(observed, row, testing->collection, needed);
-    if (matched)
-        weighting = (Weighting){.hash = model_hash_set(set, &testing->pool->ids)};
-    Blend blend = sizes_blend(&testing->sizes, observed->sizes[row], weighting, &testing->nulls);
-    if (blend.below->weighting.hash)
+    const GeneSet *set = find_set(observed, row, test->collection,
+                                  matched || (observed->models[row].members && !loaded));
+    if (matched) /* as 0.1.1 saved them */
+        weighting = (Weighting){.hash = model_hash_set(set, &test->pool->ids)};
+    Blend blend = nulls_blend(&test->saved.nulls, observed->sizes[row], weighting);
+    if (weighting.hash)
         blend.below->set = set;
     if (loaded && (!blend.below->count || blend.below->count != blend.above->count))
-        fail_at(table_place(&observed->table, row, NOT_FOUND),
-                "the saved draws do not cover this set's size (%zu) and weights; draw anew with "
-                "--matrix",
-                observed->sizes[row]);
+        fail_uncovered(test, row);
     return blend;
 }
 
-static void plan_comparisons(Testing *testing)
+/* Goes by the tail, unless that only gives a bound which the count betters. A larger statistic
+ * must not get the larger p where counting ends. */
+static PValue join_tail(PValue counted, PValue tail, size_t draws, double min_p)
 {
-    const Observed *observed = testing->observed;
-    for (size_t row = 0; row < observed->count; row++) {
-        Comparison *comparison = &testing->comparisons[row];
-        comparison->blend = blend_of_row(testing, row);
-        for (Statistic s = 0; testing->model.min_p > 0 && s < STATISTICS; s++)
-            comparison->anchors[s] =
-                tail_anchors(&testing->sizes, observed->sizes[row], observed->models[row].weighting,
-                             comparison->blend, s, &testing->nulls);
-    }
+    if (tail.p < min_p)
+        tail = (PValue){min_p, true};
+    if (tail.is_bound && tail.p >= counted.p)
+        return (PValue){counted.p, true};
+    return (PValue){fmin(tail.p, (1 + NULL_ENOUGH_HITS) / (1 + (double)draws)), tail.is_bound};
 }
 
-static void judge(const Testing *testing, const TrialData *data, Verdict *verdicts)
+/* Returns the tests whose tails are yet to be estimated. */
+static Tests count_shared(NullTest *test, size_t row, Blend blend)
 {
-    const Observed *observed = testing->observed;
-    double min_p = testing->model.min_p;
-    Splitter *splitter =
-        data && min_p > 0 ? splitter_new(data, testing->nulls.count, testing->model.seed) : NULL;
-    for (size_t row = 0; row < observed->count; row++) {
-        const Comparison *comparison = &testing->comparisons[row];
-        if (splitter)
-            message_progress("following tails", row, observed->count);
-        verdicts[row].z_l1 =
-            blend_z(comparison->blend, STATISTIC_L1, observed->values[STATISTIC_L1][row]);
+    const Model *model = &test->saved.model;
+    const Verdict *saved = saved_find(&test->saved, key_of(test, row));
+    Verdict *verdict = &test->verdicts[row];
+    double values[STATISTICS];
+    Tests wanted = 0;
+    read_values(test, row, model->tests, values);
+    for (Statistic s = 0; s < STATISTICS; s++) {
+        if (isnan(values[s]))
+            continue;
+        size_t hits = blend_hits(blend, s, values[s]), draws = blend.below->count;
+        verdict->z[s] = null_z(values[s], blend_mean(blend, s), blend_sd(blend, s));
+        verdict->p[s] = (PValue){(double)(1 + hits) / (double)(1 + draws), hits == 0};
+        if (model->min_p == 0 || hits >= NULL_ENOUGH_HITS)
+            continue;
+        PValue tail = saved ? saved->p[s] : (PValue){NAN}, deepest = {1, true};
+        if (test->saved.is_old)
+            tail = saved_follow_levels(&test->saved, blend, test->observed->models[row].weighting,
+                                       s, values[s], &deepest);
+        if (isnan(tail.p) && test->pool && model->match == MATCH_NONE)
+            wanted |= test_of(s);
+        else
+            verdict->p[s] =
+                join_tail(verdict->p[s], isnan(tail.p) ? deepest : tail, draws, model->min_p);
+    }
+    if (saved && !wanted)
+        keep_verdict(test, row, saved);
+    return wanted;
+}
+
+static void test_shared(NullTest *test, Output *save)
+{
+    Saved *saved = &test->saved;
+    Blend *blends = NEW(Blend, test->observed->count);
+    for (size_t row = 0; row < test->observed->count; row++)
+        blends[row] = blend_of_row(test, row);
+    ShardRange range = shard_range(test->request->shard, saved->model.draws);
+    if (!test->request->load.count) {
+        prepare_population(test);
+        nulls_draw(&saved->nulls, &test->population, &saved->model, range.first, range.count);
+    }
+    if (save)
+        saved_write_draws(&saved->nulls, saved->model, range.first, save);
+    nulls_sort(&saved->nulls, saved->model.tests);
+    for (size_t row = 0; !saved->model.partial && row < test->observed->count; row++) {
+        Tests wanted = count_shared(test, row, blends[row]);
+        if (wanted)
+            test->own[test->own_count++] = (OwnNull){row, wanted, .verdict = verdict_unknown()};
+    }
+    if (test->own_count)
+        draw_own_nulls(test);
+    for (const OwnNull *own = test->own; own < test->own + test->own_count; own++) {
+        PValue *p = test->verdicts[own->row].p;
         for (Statistic s = 0; s < STATISTICS; s++)
-            verdicts[row].p[s] = isnan(observed->values[s][row])
-                                     ? (PValue){NAN}
-                                     : tail_p_value(comparison->blend, &comparison->anchors[s], s,
-                                                    observed->values[s][row], min_p, splitter);
+            if (own->tests & test_of(s))
+                p[s] = join_tail(p[s], own->verdict.p[s], blends[own->row].below->count,
+                                 saved->model.min_p);
+        keep_verdict(test, own->row, &own->verdict);
     }
-    if (splitter)
-        splitter_free(splitter);
-}
-
-static Significance compare(Testing *testing, const TrialData *data, Output *save)
-{
-    const NullRequest *request = testing->request;
-    Model *model = &testing->model;
-    ShardRange range = shard_range(request->shard, model->draws);
-    if (!request->load.count)
-        draw_nulls(data, &testing->nulls, model->seed, range.first, range.count);
-    Significance result = {NEW(Verdict, testing->observed->count), testing->nulls.count,
-                           testing->nulls.count ? testing->nulls.items[0]->count : 0, model->min_p};
-    model->partial = request->shard.count > 0;
-    if (save && result.draws > model->draws)
-        fail_usage("runs with different seeds cannot be saved as one; keep their files");
-    if (save)
-        saved_write_draws(&testing->nulls, *model, range.first, save);
-    if (!model->partial) {
-        nulls_sort(&testing->nulls);
-        judge(testing, data, result.verdicts);
-    }
-    if (save)
-        saved_write_tails(&testing->nulls, *model, save);
-    return result;
+    free(blends);
 }
 
 Significance significance_test(const NullRequest *request, const Observed *observed,
                                const Pool *pool, Output *save)
 {
-    Testing testing = {request, observed, pool, .comparisons = NEW(Comparison, observed->count)};
+    NullTest test = {request, observed, pool, .verdicts = NEW(Verdict, observed->count),
+                     NEW(OwnNull, observed->count)};
     Universe universe = {0};
     Collection collection = {0};
+    for (Statistic s = 0; s < STATISTICS; s++)
+        if (request->tests & test_of(s) & ~observed->tests)
+            fail("%s has no values of %s to test; rerun pc1-score", observed->table.layout.file,
+                 statistic_name(s));
     if (pool)
-        observed_check_pool(observed, pool);
-    if (request->sets) {
+        check_pool(observed, pool);
+    if (request->sets.count) {
         collection = pool_read_sets(pool, request->sets, observed->model.ignore_case, &universe);
-        testing.collection = &collection;
+        test.collection = &collection;
     }
     if (pool && !request->load.count)
-        choose_sizes(&testing);
+        plan_null(&test);
     else
-        load_nulls(&testing);
-    plan_comparisons(&testing);
+        load_null(&test, save);
+    for (size_t row = 0; row < observed->count; row++)
+        test.verdicts[row] = verdict_unknown();
 
-    TrialData data = {0};
-    if (pool)
-        data = trial_data_new(pool, testing.model.rule, testing.model.match);
-    Significance result = compare(&testing, pool ? &data : NULL, save);
+    const Saved *saved = &test.saved;
+    if (saved->model.match == MATCH_NONE || saved->is_old) {
+        test_shared(&test, save);
+    } else {
+        test_matched(&test);
+        if (save)
+            saved_write_draws(&saved->nulls, saved->model, 0, save);
+    }
+    if (save)
+        output_write(save, &test.saved_verdicts);
+    output_close(save);
+    Significance result = {test.verdicts, saved->model, saved->nulls.count,
+                           saved->nulls.count ? saved->nulls.items[0]->count
+                                              : saved->runs * saved->model.draws};
 
-    trial_data_free(&data);
-    free(testing.comparisons);
-    free(testing.sizes.grid);
-    nulls_free(&testing.nulls);
+    buffer_free(&test.saved_verdicts);
+    names_free(&test.saved_keys);
+    free(test.own);
+    population_free(&test.population);
+    strata_free(&test.strata);
+    saved_free(&test.saved);
     collection_free(&collection);
     match_free(&universe);
     return result;

@@ -1,34 +1,46 @@
-/* From observed scores to p-values: plans the nulls, draws or loads them, and compares. */
+/* From pc1-score's table to p-values: plans the nulls, draws or loads them, and compares. */
 #ifndef ROMA_SIGNIFICANCE_H
 #define ROMA_SIGNIFICANCE_H
 
 #include "base/options.h"
-#include "roma/observed.h"
-#include "roma/tail.h"
+#include "io/table.h"
+#include "roma/null.h"
 
 typedef struct {
-    const char *sets; /* or NULL */
-    StringList load;
+    Table table;
+    size_t count;
+    size_t *sizes;
+    double *values[STATISTICS]; /* NULL without that column; the shift is its absolute value */
+    Tests tests;                /* the statistics that it has values of */
+    Model *models;              /* by row */
+    Model model;                /* what all the rows share */
+    bool has_strata;            /* in every row */
+    size_t set_column, model_column;
+} Observed;
+
+Observed observed_read(const char *path);
+void observed_free(Observed *observed);
+
+typedef struct {
+    StringList sets, load;
     SizeRule sizes;
     size_t grid;
     MatchRule match;
-    size_t draws, seed;
+    bool has_match; /* the user chose it */
+    Tests tests;    /* 0 for all that can be made */
+    size_t draws;   /* 0 for as many as are needed */
+    size_t seed;
     double min_p; /* 0 for plain draws alone */
-    Shard shard;  /* of the draws, which are then only saved */
+    Shard shard;  /* of the null, which is then only saved */
 } NullRequest;
 
 typedef struct {
-    double z_l1;
-    PValue p[STATISTICS];
-} Verdict;
-
-typedef struct {
     Verdict *verdicts; /* by row, for the caller to free */
+    Model model;       /* of the null */
     size_t nulls, draws;
-    double min_p;
 } Significance;
 
-/* `pool` may be NULL if the draws are loaded, and `save` if they are not to be written. */
+/* `pool` may be NULL if the null is loaded, and `save` if it is not to be written. */
 Significance significance_test(const NullRequest *request, const Observed *observed,
                                const Pool *pool, Output *save);
 

@@ -1,32 +1,25 @@
-/* P-values below the reach of the plain draws.
+/* One set's p-values, from random sets of its own.
  *
- * Tails are followed at anchor sizes. A set between two takes its own null's mean plus their
- * interpolated excess over theirs. Past the last anchor, that one's tail is scaled to the set's
- * null; as tails grow lighter with size, p is then an upper bound. */
+ * Plain draws go on until enough of them are as extreme as the set (Besag and Clifford 1991). If
+ * that does not happen soon, multilevel splitting takes over (subset simulation: Au and Beck 2001;
+ * Dau and Chopin 2022). Markov chains start from the most extreme fifth of the sets, swap genes,
+ * and may not fall back below that fifth; and so on, level by level, up to the observed value. */
 #ifndef ROMA_TAIL_H
 #define ROMA_TAIL_H
 
-#include "roma/sizes.h"
-#include "roma/split.h"
+#include "roma/null.h"
 
 typedef struct {
-    Blend blend;
-    bool rescaled; /* the anchors' spread is not the set's */
-    bool beyond;
-} Anchors;
+    const Population *population;
+    size_t seed;
+    size_t draws;  /* exactly so many plain ones, or 0 to stop early */
+    size_t effort; /* the tails get one share of work for each 1,000 of this */
+    double min_p;  /* 0 for plain draws alone */
+} TailPlan;
 
-/* Adds the anchors to `nulls` if they are new. `own` is the set's blend of plain nulls. */
-Anchors tail_anchors(const Sizes *sizes, size_t size, Weighting weighting, Blend own,
-                     Statistic statistic, Nulls *nulls);
-
-typedef struct {
-    double p;
-    bool is_bound; /* the true p may be much smaller */
-} PValue;
-
-/* The nulls are sorted. Without a splitter, only the levels that the anchors have are used. A min_p
- * of 0 asks for the plain draws alone, and then `anchors` is not read. */
-PValue tail_p_value(Blend own, const Anchors *anchors, Statistic statistic, double observed,
-                    double min_p, Splitter *splitter);
+/* Fills in the verdict for each statistic whose observed value is not NaN. It depends on nothing
+ * but the arguments, and one statistic's does not depend on which others are asked for. */
+void tail_test(const TailPlan *plan, Sampler *sampler, const Template *template,
+               const double observed[STATISTICS], Verdict *verdict);
 
 #endif

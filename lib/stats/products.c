@@ -25,7 +25,7 @@ typedef struct {
 
 double products_bytes(size_t count)
 {
-    return (double)count * ((double)count + PANEL) / 2 * sizeof(Real);
+    return ((double)count + PANEL) * ((double)count + PANEL) / 2 * sizeof(Real);
 }
 
 static void pack_next(Tile *tile)
@@ -118,8 +118,8 @@ static Tile order_rows(const Implicit *matrix, const uint32_t *rows, size_t coun
 
 Products products_new(const Implicit *matrix, const uint32_t *rows, size_t count)
 {
-    size_t panel_count = (count + PANEL - 1) / PANEL;
-    Products products = {NEW(uint32_t, matrix->rows), NEW(Real *, panel_count), panel_count};
+    Products products = {NEW(uint32_t, matrix->rows), count};
+    products.values = memory_new_huge((size_t)products_bytes(count));
     Tile tile = order_rows(matrix, rows, count, products.places);
 #pragma omp parallel
     {
@@ -128,11 +128,8 @@ Products products_new(const Implicit *matrix, const uint32_t *rows, size_t count
 #pragma omp single
             pack_next(&tile);
 #pragma omp for schedule(dynamic)
-            for (size_t p = 0; p < panel_count; p++) {
-                if (done == 0)
-                    products.panels[p] = real_new(count - p * PANEL, PANEL);
-                add_tile(&tile, p * PANEL, scratch, products.panels[p]);
-            }
+            for (size_t first = 0; first < count; first += PANEL)
+                add_tile(&tile, first, scratch, (Real *)products_at(&products, first, first));
         }
         free(scratch);
     }
@@ -146,8 +143,6 @@ Products products_new(const Implicit *matrix, const uint32_t *rows, size_t count
 
 void products_free(Products *products)
 {
-    for (size_t p = 0; p < products->panel_count; p++)
-        free(products->panels[p]);
-    free(products->panels);
+    free(products->values);
     free(products->places);
 }

@@ -16,19 +16,20 @@ enum { PANEL = 8 * LANES };
  * with itself and with all the later rows. */
 typedef struct {
     uint32_t *places; /* by row of the matrix */
-    Real **panels;
-    size_t panel_count;
+    size_t count;     /* of places */
+    Real *values;
 } Products;
 
 double products_bytes(size_t count);
 Products products_new(const Implicit *matrix, const uint32_t *rows, size_t count);
 void products_free(Products *products);
 
-static inline Real products_at(const Products *products, uint32_t a, uint32_t b)
+/* Where the product of two places is: in the earlier's panel, at the later's row. */
+static inline const Real *products_at(const Products *products, size_t a, size_t b)
 {
-    size_t first = size_min(products->places[a], products->places[b]);
-    size_t later = size_max(products->places[a], products->places[b]);
-    return products->panels[first / PANEL][(later - first / PANEL * PANEL) * PANEL + first % PANEL];
+    size_t first = size_min(a, b), later = size_max(a, b), start = first / PANEL * PANEL;
+    return products->values + start * (2 * products->count - start - PANEL) / 2 + later * PANEL +
+           first % PANEL;
 }
 
 #endif

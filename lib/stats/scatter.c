@@ -23,6 +23,7 @@ Scatter scatter_new(Source source, size_t most_rows, bool own_center)
     return (Scatter){source,
                      own_center,
                      .genes = NEW(uint32_t, most_rows),
+                     .places = NEW(uint32_t, most_rows),
                      .rows = real_new(most_rows, source.samples),
                      .gram = real_new(real_padded(side), stride),
                      .gram_stride = stride,
@@ -38,6 +39,7 @@ Scatter scatter_new(Source source, size_t most_rows, bool own_center)
 void scatter_free(Scatter *scatter)
 {
     free(scatter->genes);
+    free(scatter->places);
     free(scatter->rows);
     free(scatter->gram);
     free(scatter->norms);
@@ -67,7 +69,7 @@ INLINED void prefetch_row(const Source *source, uint32_t gene)
 {
     enum { LINE = 64 / sizeof(Real), MOST_LINES = 20 };
     for (size_t j = 0; j < size_min(source->samples, MOST_LINES * LINE); j += LINE)
-        __builtin_prefetch(source->values + gene * source->samples + j);
+        __builtin_prefetch(source->values + gene * source->stride + j);
 }
 
 INLINED const Real *copy_row(Scatter *scatter, size_t i, uint32_t gene)
@@ -75,7 +77,7 @@ INLINED const Real *copy_row(Scatter *scatter, size_t i, uint32_t gene)
     Rows rows = rows_of(scatter);
     Real *row = scatter->rows + i * rows.stride;
     scatter->genes[i] = gene;
-    memcpy(row, scatter->source.values + gene * rows.length, rows.length * sizeof *row);
+    memcpy(row, scatter->source.values + gene * scatter->source.stride, rows.length * sizeof *row);
     scatter->norms[i] = kernel_dot(row, row, rows.length);
     return row;
 }
@@ -89,14 +91,35 @@ VECTORISED static void copy_rows(Scatter *scatter, const uint32_t *genes, size_t
     }
 }
 
-/* Row i's products with the first `count` rows, to wherever the lower triangle has them. */
-static void look_up_row(Scatter *scatter, size_t i, uint32_t gene, size_t count)
+/* Puts the products of each of these rows with the others into the lower triangle. With
+ * `changed` NULL they are the last rows. A large table is in no cache, so each
+ * product is asked for some time before it is read. */
+static void look_up_rows(Scatter *scatter, const uint32_t *genes, const uint32_t *changed,
+                         size_t first, size_t end)
 {
-    scatter->genes[i] = gene;
-    for (size_t j = 0; j < count; j++)
-        scatter->gram[size_max(i, j) * scatter->gram_stride + size_min(i, j)] =
-            products_at(scatter->source.products, gene, scatter->genes[j]);
-    scatter->norms[i] = scatter->gram[i * scatter->gram_stride + i];
+    enum { AHEAD = 64 };
+    const Products products = *scatter->source.products;
+    const Real *sources[AHEAD];
+    Real *targets[AHEAD];
+    uint32_t *places = scatter->places;
+    size_t asked = 0, stride = scatter->gram_stride;
+    for (size_t k = first; k < end; k++) {
+        size_t i = changed ? changed[k] : k;
+        places[i] = products.places[scatter->genes[i] = genes[i]];
+    }
+    for (size_t k = first; k < end; k++)
+        for (size_t i = changed ? changed[k] : k, j = 0; j < (changed ? scatter->count : i + 1);
+             j++) {
+            size_t at = asked++ % AHEAD;
+            if (asked > AHEAD)
+                *targets[at] = *sources[at];
+            __builtin_prefetch(sources[at] = products_at(&products, places[i], places[j]));
+            targets[at] = scatter->gram + size_max(i, j) * stride + size_min(i, j);
+        }
+    for (size_t at = 0; at < size_min(asked, AHEAD); at++)
+        *targets[at] = *sources[at];
+    for (size_t i = 0; i < scatter->count; i++)
+        scatter->norms[i] = scatter->gram[i * stride + i];
 }
 
 void scatter_grow(Scatter *scatter, const uint32_t *genes, size_t count)
@@ -106,8 +129,7 @@ void scatter_grow(Scatter *scatter, const uint32_t *genes, size_t count)
     scatter->count = count;
     scatter->by_gene = scatter->source.products || count <= scatter->source.samples;
     if (scatter->source.products) {
-        for (size_t i = from; i < count; i++)
-            look_up_row(scatter, i, genes[i], i + 1);
+        look_up_rows(scatter, genes, NULL, from, count);
         return;
     }
     copy_rows(scatter, genes, from);
@@ -143,20 +165,24 @@ VECTORISED static void replace_row(Scatter *scatter, size_t i, uint32_t gene)
 
 void scatter_change(Scatter *scatter, const uint32_t *genes, size_t count)
 {
-    size_t changed = 0;
+    uint32_t *changed = scatter->absent;
+    size_t changes = 0;
     for (size_t i = 0; i < count; i++)
-        if (scatter->genes[i] != genes[i] && changed++ < ROW_BLOCK)
-            prefetch_row(&scatter->source, genes[i]);
-    if (count != scatter->count || !scatter->by_gene || BLAS_GAIN * changed > count + FEW_ROWS) {
+        if (scatter->genes[i] != genes[i])
+            changed[changes++] = (uint32_t)i;
+    bool many =
+        scatter->source.products ? 2 * changes > count : BLAS_GAIN * changes > count + FEW_ROWS;
+    if (count != scatter->count || !scatter->by_gene || many) {
         scatter->count = 0;
         scatter_grow(scatter, genes, count);
-        return;
+    } else if (scatter->source.products) {
+        look_up_rows(scatter, genes, changed, 0, changes);
+    } else {
+        for (size_t k = 0; k < changes; k++) {
+            prefetch_row(&scatter->source, genes[changed[size_min(k + 1, changes - 1)]]);
+            replace_row(scatter, changed[k], genes[changed[k]]);
+        }
     }
-    for (size_t i = 0; i < count; i++)
-        if (scatter->genes[i] != genes[i] && scatter->source.products)
-            look_up_row(scatter, i, genes[i], count);
-        else if (scatter->genes[i] != genes[i])
-            replace_row(scatter, i, genes[i]);
 }
 
 /* The combination of rows that `x` stands for: weighted, and less their weighted mean. */

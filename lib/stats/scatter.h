@@ -23,8 +23,8 @@
 
 /* The rows that sets are taken from, or else (with 0 samples) only their products. */
 typedef struct {
-    const Real *values; /* row by row, unpadded */
-    size_t samples;
+    const Real *values; /* row by row */
+    size_t samples, stride;
     Real noise; /* a row whose squared length is below this is only rounding error */
     const Products *products;
 } Source;
@@ -40,7 +40,7 @@ typedef struct {
     bool own_center;
     size_t count; /* of rows; set it to 0 to begin another set */
     bool by_gene;
-    uint32_t *genes;
+    uint32_t *genes, *places; /* the latter in the table of products */
     Real *rows, *gram, *norms;
     size_t gram_stride;
 

@@ -2,11 +2,10 @@
 #include "roma/saved.h"
 #include "view/figure.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum { WIDTH = 640, HEIGHT = 380, MOST_TIPS = 500 };
-enum { LOW, MEDIAN, HIGH, QUANTILES };
+enum { LOW, MEDIAN, HIGH };
 
 static const Paint BAND = {COLOR_SKY, .opacity = 0.3},
                    MIDDLE = {.stroke = COLOR_BLUE, .width = 1.4};
@@ -22,43 +21,27 @@ typedef struct {
     bool is_mixed; /* some sets have nulls of their own, for their weights */
 } NullBand;
 
-/* By size, and those of plain weights first. */
-static int by_size(const void *first, const void *second)
-{
-    const Null *a = *(Null *const *)first, *b = *(Null *const *)second;
-    if (a->size != b->size)
-        return a->size < b->size ? -1 : 1;
-    return (a->weighting.hash > b->weighting.hash) - (a->weighting.hash < b->weighting.hash);
-}
-
-/* Signs leave L1 as it is, so only weights of unequal magnitude set a null apart. */
+/* Sets with nulls of their own show the band only if all have. */
 static NullBand read_band(const char *path, Analysis *analysis)
 {
-    static const double SHARES[QUANTILES] = {0.05, 0.5, 0.95};
-    Nulls nulls = {0};
-    Model drawn = saved_read(&path, 1, &nulls), scored;
-    NullBand band = {NEW(SizeQuantiles, nulls.count)};
-    if (nulls.count) {
-        if (analysis_model(analysis, &scored) && !model_same_fit(&drawn, &scored))
-            fail("%s was drawn for other data or options than %s; give the files of one run",
-                 input_name_of(path), input_name_of(analysis->sources.scores));
-        nulls_sort(&nulls);
-        qsort(nulls.items, nulls.count, sizeof(Null *), by_size);
-    }
+    Model drawn, scored;
+    size_t count = 0;
+    SavedBand *nulls = saved_read_bands(path, false, &drawn, &count);
+    NullBand band = {NEW(SizeQuantiles, count)};
+    if (count && analysis_model(analysis, &scored) && !model_same_fit(&drawn, &scored))
+        fail("%s was drawn for other data or options than %s; give the files of one run",
+             input_name_of(path), input_name_of(analysis->sources.scores));
     bool has_plain = false;
-    for (size_t i = 0; i < nulls.count; i++)
-        *(nulls.items[i]->weighting.hash ? &band.is_mixed : &has_plain) = true;
-    for (size_t i = 0; i < nulls.count; i++) {
-        const Null *null = nulls.items[i];
-        if ((i && null->size == nulls.items[i - 1]->size) || (has_plain && null->weighting.hash))
+    for (size_t i = 0; i < count; i++)
+        *(nulls[i].own ? &band.is_mixed : &has_plain) = true;
+    for (size_t i = 0; i < count; i++) {
+        if ((i && nulls[i].size == nulls[i - 1].size) || (has_plain && nulls[i].own))
             continue;
         SizeQuantiles *at = &band.sizes[band.count++];
-        at->size = (double)null->size;
-        for (size_t k = 0; k < QUANTILES; k++)
-            at->l1[k] = gsl_stats_quantile_from_sorted_data(null->draws[STATISTIC_L1], 1,
-                                                            null->count, SHARES[k]);
+        at->size = (double)nulls[i].size;
+        memcpy(at->l1, nulls[i].quantiles, sizeof at->l1);
     }
-    nulls_free(&nulls);
+    free(nulls);
     return band;
 }
 
