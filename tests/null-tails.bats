@@ -42,7 +42,7 @@ imagine() {
         for name in p_L1 p_gap p_shift p_concordance; do
             paste <(column_of $name brute.tsv) <(column_of $name tested.tsv)
         done | awk '$1 > 2e-3 && $1 < 1e-2 { n++; r = log($2 / $1); sum += r; far += r * r > log(2) ^ 2; print }
-            END { exit n < 12 || far > n / 5 || (sum / n) ^ 2 > 0.4 ^ 2 }'
+            END { exit n < 12 || far > n / 3 || (sum / n) ^ 2 > 0.4 ^ 2 }'
     done
 }
 

@@ -19,8 +19,8 @@ setup() {
 # score SETS MATRIX [OPTION...] prints ROMA's numbers, and writes activity.tsv.
 score() {
     pc1-score -q --digits 15 --activity activity.tsv --sets "$@" |
-        null-grid -q --draws 50 --sets "$1" --matrix "$2" |
-        pick set n kept L1 L2 gap shift agreement p_L1 p_gap p_shift
+        null-grid -q --draws 50 --match "${match:-both}" --sets "$1" --matrix "$2" |
+        pick set n kept L1 L2 gap shift agreement p_L1 p_gap p_shift concordance p_concordance
 }
 
 pick() {
@@ -69,7 +69,9 @@ reverse_cells() {
     done
 }
 
-@test "ROMA: a constant added to each gene changes nothing" {
+@test "ROMA: a constant added to each gene changes nothing but its stratum by mean" {
+    match=variance
+    score weighted.gmt matrix.tsv >scored.tsv
     change matrix.tsv '$i += NR % 7' >moved.tsv
     assert_close <(score weighted.gmt moved.tsv) scored.tsv 1e-7
 }

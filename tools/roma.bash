@@ -10,7 +10,7 @@ example="  roma --matrix expr.tsv --sets hallmark.gmt --out results \\
       --samples samples.tsv --by treatment --with 'bh-adjust --method by'"
 
 define matrix FILE 'genes by samples, dense or sparse (required)'
-define sets GMT 'the gene sets (required)'
+define sets GMT... 'the gene sets; may be repeated (required)'
 define out DIR 'the folder for the results (required)'
 define samples FILE 'a sample sheet, for --by and --within'
 define by COLUMN 'compare the sets between its groups, or along its numbers; A:B crosses two'
@@ -31,10 +31,11 @@ define backing R 'keep an outlier in the activity if its correlation with anothe
     'this; 1 keeps none (default: 0.3)'
 define min N 'drop sets with fewer genes (default: 8)'
 define max N 'drop sets with more genes (default: 1000)'
-define draws N 'use exactly N random sets of each size (default: as null-grid decides)'
+define draws N 'use exactly N random sets (default: as many as each set needs)'
 define min-p P 'estimate small p-values down to P (default: 1e-6, unless --draws is given)'
-define match 'none|mean|variance' "draw random genes that are like the set's own in this" \
-    '(default: none)'
+define match 'none|mean|variance|both' "draw random genes that are like the set's own in this" \
+    '(default: both)'
+define tests A,B 'test only these of concordance, L1, gap and shift (default: all)'
 define allow-counts '' 'go on although the values look like raw counts'
 read_options "$@"
 
@@ -67,7 +68,7 @@ stage pc1-score 'sets center z-max backing min max ignore-case allow-counts' \
     --genes "$work/genes.tsv" --dropped "$work/dropped.tsv" "$matrix"
 saving=(--save "$work/null.tsv")
 [[ ${extra[null-grid]-} != *" --load"* ]] || saving=()
-stage null-grid 'sets draws min-p match seed' --matrix "$matrix" "${saving[@]}"
+stage null-grid 'sets draws min-p match tests seed' --matrix "$matrix" "${saving[@]}"
 stage bh-adjust ''
 stage set-collapse '' --genes "$work/genes.tsv"
 into "$work/scores.tsv"
