@@ -100,14 +100,15 @@ Terms terms_find(const Layout *layout, const char *list)
     return (Terms){{names[0], names[1], find_interaction(layout, names[0], names[1])}, PLANE_TERMS};
 }
 
-double pattern_sign(double coefficient, double chance, double alpha)
+/* -1 or 1 if the p or q is below alpha, else 0; NaN if either is missing. */
+static double significant_sign(double coefficient, double chance, double alpha)
 {
     if (isnan(coefficient) || isnan(chance))
         return NAN;
     return chance < alpha ? (coefficient > 0) - (coefficient < 0) : 0;
 }
 
-const char *pattern_name(const double signs[PLANE_TERMS])
+static const char *name_of_signs(const double signs[PLANE_TERMS])
 {
     /* By the signs of x, y and the interaction, each in the order -, 0, +. */
     static const char *const NAMES[3][3][3] = {
@@ -129,7 +130,9 @@ static const char *side(bool high)
     return high ? "higher" : "lower";
 }
 
-void pattern_add_meaning(Buffer *out, const char *pattern, const char *x_name, const char *y_name)
+/* What the pattern says by its code alone. */
+static void add_plain_meaning(Buffer *out, const char *pattern, const char *x_name,
+                              const char *y_name)
 {
     char detail = pattern[1];
     if (pattern[0] == 'q')
@@ -157,7 +160,7 @@ static double *read_signs(const Table *table, const char *effect, const char *ch
     double *effects =
         effect ? table_numbers(table, terms_column(layout, effect, term, ADVICE)) : NULL;
     for (size_t row = 0; row < table->count; row++)
-        signs[row] = pattern_sign(effects ? effects[row] : 1, signs[row], alpha);
+        signs[row] = significant_sign(effects ? effects[row] : 1, signs[row], alpha);
     free(effects);
     return signs;
 }
@@ -217,14 +220,14 @@ static bool noise_is(const Patterns *patterns, size_t row, const char *source)
 const char *patterns_of_pair(const Patterns *patterns, size_t row, size_t a, size_t b)
 {
     bool is_plane = b < patterns->count;
-    const char *pattern = pattern_name((double[]){patterns->terms[a][a][row],
-                                                  is_plane ? patterns->terms[b][b][row] : 0,
-                                                  is_plane ? patterns->terms[a][b][row] : 0});
+    const char *pattern = name_of_signs((double[]){patterns->terms[a][a][row],
+                                                   is_plane ? patterns->terms[b][b][row] : 0,
+                                                   is_plane ? patterns->terms[a][b][row] : 0});
     if (!patterns->joint || strcmp(pattern, "NS") != 0)
         return pattern;
     double x = known(patterns->alone[a][row]), y = is_plane ? known(patterns->alone[b][row]) : 0;
     bool stands_out = patterns->joint[row] > 0 || (x * y != 0 && !noise_is(patterns, row, "se"));
-    return stands_out ? pattern_name((double[]){x, y, 0}) : pattern;
+    return stands_out ? name_of_signs((double[]){x, y, 0}) : pattern;
 }
 
 const char *patterns_call(const Patterns *patterns, size_t row)
@@ -268,7 +271,7 @@ static void add_interaction(Buffer *out, const Patterns *patterns, size_t row, s
              patterns->terms[b][b][row] == sides[b])
         buffer_add(out, ", each in its own right");
     else if (sign != 0 && out->length == start)
-        pattern_add_meaning(out, sign > 0 ? "b13" : "b24", x, y);
+        add_plain_meaning(out, sign > 0 ? "b13" : "b24", x, y);
     else if (sign != 0)
         buffer_printf(out, "; %s and %s more %s than in other genes", x, y,
                       sign > 0 ? "alike" : "opposed");
@@ -299,7 +302,7 @@ void patterns_add_meaning(Buffer *out, const Patterns *patterns, size_t row)
     if (strcmp(pattern, "NA") == 0)
         buffer_add(out, pattern);
     else if (!pattern_is_found(pattern) || (!patterns->joint && patterns->count <= 2))
-        pattern_add_meaning(out, pattern, patterns->names[0], patterns->names[1]);
+        add_plain_meaning(out, pattern, patterns->names[0], patterns->names[1]);
     else
         add_findings(out, patterns, row);
     if (pattern_is_found(pattern) && noise_is(patterns, row, "none"))

@@ -22,18 +22,8 @@ Terms terms_find(const Layout *layout, const char *list);
 /* The column that is named `prefix` and then the term. Fails with `advice` if there is none. */
 size_t terms_column(const Layout *layout, const char *prefix, const char *term, const char *advice);
 
-/* -1 or 1 if the coefficient's p or q is below alpha, else 0; NaN if either is missing. */
-double pattern_sign(double coefficient, double chance, double alpha);
-
-/* "NA" if a sign is NaN. With one measurement, the other two signs are 0. */
-const char *pattern_name(const double signs[PLANE_TERMS]);
-
 /* False for NS, NA and any text that names no pattern. */
 bool pattern_is_found(const char *pattern);
-
-/* Adds what the pattern says by its code alone, for a table without the members' means. `y_name` is
- * NULL with one measurement. */
-void pattern_add_meaning(Buffer *out, const char *pattern, const char *x_name, const char *y_name);
 
 typedef struct {
     const char *columns; /* "X,Y", or NULL for all the measurements */
