@@ -115,7 +115,7 @@ static uint64_t hash_job(const Settings *settings, const Measurements *measureme
 }
 
 /* What the p-values allow for. */
-typedef enum { NOISE_NONE, NOISE_ERRORS, NOISE_SAMPLES, NOISE_SHUFFLES } NoiseSource;
+typedef enum { BASIS_NONE, BASIS_ERRORS, BASIS_SAMPLES, BASIS_SHUFFLES } TestBasis;
 
 typedef struct {
     const Measurements *measurements;
@@ -124,7 +124,7 @@ typedef struct {
     SignedSet *sets;
     Part part;
     SetResult *results;
-    NoiseSource source;
+    TestBasis source;
     double term_means[MOST_TERMS];
     int digits;
 } Fits;
@@ -248,7 +248,7 @@ static void test_fits(Fits *fits, const Settings *settings, const Universe *univ
     const Measurements *measurements = fits->measurements;
     LogitTest test = (LogitTest)settings->test;
     if (settings->permuted.count) {
-        fits->source = NOISE_SHUFFLES;
+        fits->source = BASIS_SHUFFLES;
         buffer_printf(
             basis, "p-values from %zu shuffles",
             permuted_p_values(measurements,
@@ -260,11 +260,11 @@ static void test_fits(Fits *fits, const Settings *settings, const Universe *univ
     for (size_t v = 0; v < measurements->formula.measurements; v++)
         has_errors |= measurements->noise_shares[v] > 0;
     if (settings->correlation > 0 && settings->noise.count) {
-        fits->source = NOISE_SAMPLES;
+        fits->source = BASIS_SAMPLES;
         test_with_samples(fits, settings, universe);
         buffer_add(basis, "p-values allow for the noise that genes share in the samples");
     } else if (settings->correlation > 0 && has_errors) {
-        fits->source = NOISE_ERRORS;
+        fits->source = BASIS_ERRORS;
         inflation_from_errors(measurements, fits->models, settings->correlation, fits->sets,
                               fits->kept.count, fits->results);
         buffer_printf(basis, "p-values allow for a correlation of %g in the noise, which is",

@@ -86,7 +86,11 @@ static void add_name(Names *names, Text given, const Ranking *ranking, bool is_s
     bool is_open = ranking->part && text_end(given)[-1] == '%';
     Buffer name = {0};
     buffer_add_text(&name, (Text){given.start, given.length - is_open});
-    if (is_open || is_stacked)
+    /* dose_% of a trend with dose is just dose. */
+    if (is_open && name.length == strlen(ranking->part) + 1 &&
+        text_starts_with(given, ranking->part))
+        name.length--;
+    else if (is_open || is_stacked)
         buffer_printf(&name, "%s%s", is_open ? "" : "_", ranking->part);
     check_name(text_of(buffer_string(&name)));
     size_t next = names->count;

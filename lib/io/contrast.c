@@ -1,6 +1,7 @@
 #include "io/contrast.h"
 
 #include "base/number.h"
+#include "io/predictor.h"
 
 #include <math.h>
 
@@ -197,8 +198,7 @@ Contrast *contrasts_read(const DesignOptions *options, const Variables *variable
     Buffer label = {0};
     for (size_t c = 0; c < *count; c++, label.length = 0) {
         const char *text = c < written ? options->contrasts.items[c] : "";
-        size_t bytes = groups * sizeof(double);
-        contrasts[c] = (Contrast){.weights = memset(arena_new(arena, bytes), 0, bytes)};
+        contrasts[c] = (Contrast){.weights = ARENA_NEW(arena, double, groups)};
         if (c < written)
             parse_contrast(text, by, file, &contrasts[c]);
         else if (options->each)

@@ -1,19 +1,12 @@
 #include "io/experiment.h"
 
 #include "base/hash.h"
+#include "io/predictor.h"
 
 #include <math.h>
 
-enum { MOST_COLUMNS = 1000, ENOUGH_WITHIN = 3 };
-
-/* A variable as the model sees it: a factor if it has `level`, or else `width` columns. */
-typedef struct {
-    const char *name;
-    size_t count;
-    size_t *level, levels;
-    double *columns;
-    size_t width;
-} Predictor;
+/* Samples to a replicate, for an effect to be estimated within them. */
+enum { ENOUGH_WITHIN = 3 };
 
 /* The variables over some observations, in the order of Variables. */
 typedef struct {
@@ -33,61 +26,6 @@ typedef struct {
     Arena *arena;
 } Planner;
 
-#define ZEROED(planner, type, count)                                                               \
-    ((type *)memset(arena_new((planner)->arena, (count) * sizeof(type)), 0, (count) * sizeof(type)))
-
-static size_t width_of(const Predictor *predictor)
-{
-    return predictor->level ? predictor->levels - 1 : predictor->width;
-}
-
-static void check_width(const Planner *planner, const Predictor *predictor, size_t width)
-{
-    if (width > MOST_COLUMNS)
-        fail("%s: column '%s' takes the model past the limit of %d terms; use fewer groups",
-             planner->file, predictor->name, MOST_COLUMNS);
-}
-
-/* A factor's first level has no indicator. */
-static double value_at(const Predictor *predictor, size_t column, size_t i)
-{
-    return predictor->level ? predictor->level[i] == column + 1
-                            : predictor->columns[column * predictor->count + i];
-}
-
-/* If it has one value within each mean, a factor stays a factor. */
-static Predictor average_predictor(const Planner *planner, const Predictor *from, Averaging how,
-                                   bool *varies)
-{
-    Predictor to = {from->name, how.count, ZEROED(planner, size_t, how.count), from->levels};
-    size_t *last = NEW(size_t, how.count);
-    double *totals = NEW(double, how.count);
-    *varies = false;
-    for (size_t i = 0; i < how.from; i++) {
-        size_t at = how.into[i];
-        if (how.weights[i] == 0)
-            continue;
-        if (totals[at] > 0)
-            *varies |= from->level ? from->level[i] != from->level[last[at]]
-                                   : from->columns[i] != from->columns[last[at]];
-        totals[at] += how.weights[i];
-        last[at] = i;
-        to.level[at] = from->level ? from->level[i] : 0;
-    }
-    if (*varies || !from->level) {
-        check_width(planner, from, to.width = width_of(from));
-        to.level = NULL;
-        to.columns = ZEROED(planner, double, to.width *how.count);
-        for (size_t c = 0; c < to.width; c++)
-            for (size_t i = 0; i < how.from; i++)
-                to.columns[c * how.count + how.into[i]] +=
-                    value_at(from, c, i) * how.weights[i] / totals[how.into[i]];
-    }
-    free(last);
-    free(totals);
-    return to;
-}
-
 /* Numbers the distinct pairs as they come, in place of the first. Returns how many there are. */
 static size_t number_pairs(size_t *first, const size_t *second, size_t count)
 {
@@ -101,36 +39,6 @@ static size_t number_pairs(size_t *first, const size_t *second, size_t count)
     return distinct;
 }
 
-static void add_columns(const Planner *planner, LinearModel *model, const Predictor *predictor)
-{
-    size_t width = width_of(predictor), count = model->count;
-    check_width(planner, predictor, model->width + width);
-    double *columns = ZEROED(planner, double, (model->width + width) * count);
-    if (model->width)
-        memcpy(columns, model->columns, model->width * count * sizeof *columns);
-    for (size_t c = 0; c < width; c++)
-        for (size_t i = 0; i < count; i++)
-            columns[(model->width + c) * count + i] = value_at(predictor, c, i);
-    model->columns = columns;
-    model->width += width;
-}
-
-static Predictor predictor_of(const Planner *planner, const Variable *variable)
-{
-    size_t count = planner->variables.sample_count;
-    Predictor predictor = {variable->name, count, .levels = variable->levels.count};
-    if (variable->numbers) {
-        predictor.columns = ZEROED(planner, double, count);
-        predictor.width = 1;
-        for (size_t i = 0; i < count; i++)
-            predictor.columns[i] = variable->numbers[i] - variable->numbers[0];
-    } else if (variable->name) {
-        predictor.level =
-            memcpy(ZEROED(planner, size_t, count), variable->level, count * sizeof(size_t));
-    }
-    return predictor;
-}
-
 /* Adds the predictor to the model of the samples, if all of its effect shows within replicates. */
 static bool adjust_within_replicates(const Planner *planner, LinearModel *pooling,
                                      const Predictor *predictor)
@@ -138,7 +46,7 @@ static bool adjust_within_replicates(const Planner *planner, LinearModel *poolin
     if (pooling->count < ENOUGH_WITHIN * pooling->levels)
         return false;
     LinearModel wider = *pooling;
-    add_columns(planner, &wider, predictor);
+    predictor_add_to(&wider, predictor, planner->arena);
     Basis basis = linear_new_basis(&wider);
     bool estimable = basis.residual_df == wider.count - wider.levels - wider.width;
     linear_free_basis(&basis);
@@ -163,21 +71,21 @@ static void pool_samples(Planner *planner, Experiment *experiment)
 {
     const Variables *all = &planner->variables;
     const Variable *by = &all->items[VARIABLE_BY], *unit = &all->items[VARIABLE_UNIT];
-    size_t count = all->sample_count, *replicate = ZEROED(planner, size_t, count);
-    Averaging how = {count, 0, replicate, ZEROED(planner, double, count)};
+    size_t count = all->sample_count, *replicate = ARENA_NEW(planner->arena, size_t, count);
+    Averaging how = {count, 0, replicate, ARENA_NEW(planner->arena, double, count)};
     for (size_t i = 0; i < count; how.weights[i++] = 1)
         replicate[i] = unit->name ? unit->level[i] : i;
     how.count = unit->name ? number_pairs(replicate, by->level, count) : count;
     experiment->pooling = (LinearModel){count, replicate, how.count};
 
     Frame *frame = &planner->replicates;
-    *frame = (Frame){how.count, ZEROED(planner, Predictor, all->count), 0,
-                     ZEROED(planner, const char *, how.count)};
+    *frame = (Frame){how.count, ARENA_NEW(planner->arena, Predictor, all->count), 0,
+                     ARENA_NEW(planner->arena, const char *, how.count)};
     for (const Variable *v = all->items; v < all->items + all->count; v++) {
-        Predictor whole = predictor_of(planner, v), pooled = whole;
+        Predictor whole = predictor_of(v, count, planner->arena), pooled = whole;
         bool varies = false;
         if (v->name && how.count < count)
-            pooled = average_predictor(planner, &whole, how, &varies);
+            pooled = predictor_average(&whole, how, &varies, planner->arena);
         if (v > unit && unit->name && v->column == unit->column)
             planner->is_within_units |= v->is_within;
         else if (!varies || !adjust_within_replicates(planner, &experiment->pooling, &whole))
@@ -185,7 +93,7 @@ static void pool_samples(Planner *planner, Experiment *experiment)
     }
     center_columns(&experiment->pooling);
 
-    planner->group = ZEROED(planner, size_t, how.count);
+    planner->group = ARENA_NEW(planner->arena, size_t, how.count);
     Buffer name = {0};
     for (size_t i = 0; i < count; i++, name.length = 0) {
         if (frame->names[replicate[i]])
@@ -201,47 +109,27 @@ static void pool_samples(Planner *planner, Experiment *experiment)
     buffer_free(&name);
 }
 
-/* The factor with the most levels is absorbed. Returns the number of the other factors' columns. */
-static size_t build_model(const Planner *planner, const Frame *frame, size_t first,
-                          LinearModel *model)
-{
-    const Predictor *start = frame->items + first, *end = frame->items + frame->predictors;
-    const Predictor *widest = NULL;
-    for (const Predictor *p = start; p < end; p++)
-        widest = p->level && (!widest || p->levels > widest->levels) ? p : widest;
-    *model =
-        (LinearModel){frame->count, widest ? widest->level : ZEROED(planner, size_t, frame->count),
-                      widest ? widest->levels : 1};
-    for (const Predictor *p = start; p < end; p++)
-        if (p->level && p != widest)
-            add_columns(planner, model, p);
-    size_t factor_columns = model->width;
-    for (const Predictor *p = start; p < end; p++)
-        if (p->width)
-            add_columns(planner, model, p);
-    return factor_columns;
-}
-
 static void build_models(const Planner *planner, const Frame *frame, size_t first, Design *design,
                          const Contrast *contrast)
 {
     const Predictor *by = &frame->items[VARIABLE_BY];
     LinearModel *full = &design->full;
-    design->factor_columns = build_model(planner, frame, first, &design->reduced);
+    design->factor_columns = predictors_model(frame->items + first, frame->predictors - first,
+                                              frame->count, &design->reduced, planner->arena);
     *full = design->reduced;
     bool absorbed = by->level && by->levels > full->levels && !planner->options->is_shuffled;
     if (absorbed) {
         Predictor widest = {by->name, frame->count, full->level, full->levels};
         full->level = by->level;
         full->levels = by->levels;
-        add_columns(planner, full, &widest);
+        predictor_add_to(full, &widest, planner->arena);
     } else {
-        add_columns(planner, full, by);
+        predictor_add_to(full, by, planner->arena);
     }
     if (contrast->kind == CONTRAST_ANY)
         return;
     size_t size = full->levels + full->width;
-    design->contrast = ZEROED(planner, double, size);
+    design->contrast = ARENA_NEW(planner->arena, double, size);
     if (contrast->kind == CONTRAST_TREND)
         design->contrast[size - 1] = 1;
     for (size_t g = !absorbed; contrast->weights && g < by->levels; g++)
@@ -267,11 +155,11 @@ static PlannedTest plan_on(const Planner *planner, const Frame *frame, size_t fi
                      groups,
                      summary,
                      count,
-                     ZEROED(planner, size_t, count),
+                     ARENA_NEW(planner->arena, size_t, count),
                      contrast.weights ? 2 : groups,
-                     .block = ZEROED(planner, size_t, count),
+                     .block = ARENA_NEW(planner->arena, size_t, count),
                      .blocks = 1,
-                     .identity = ZEROED(planner, uint64_t, count)};
+                     .identity = ARENA_NEW(planner->arena, uint64_t, count)};
     build_models(planner, frame, first, &design, &contrast);
     for (size_t i = 0; i < count; i++) {
         design.side[i] = by->level ? side_of(&contrast, by->level[i]) : NOT_FOUND;
@@ -289,10 +177,11 @@ static PlannedTest plan_between_units(const Planner *planner, Contrast contrast)
 {
     const Frame *from = &planner->replicates;
     const Predictor *unit = &from->items[VARIABLE_UNIT];
-    Averaging how = {from->count, unit->levels, unit->level, ZEROED(planner, double, from->count)};
-    Frame frame = {how.count, ZEROED(planner, Predictor, from->predictors), from->predictors,
-                   ZEROED(planner, const char *, how.count)};
-    bool *counted = ZEROED(planner, bool, how.count), varies = false;
+    Averaging how = {from->count, unit->levels, unit->level,
+                     ARENA_NEW(planner->arena, double, from->count)};
+    Frame frame = {how.count, ARENA_NEW(planner->arena, Predictor, from->predictors),
+                   from->predictors, ARENA_NEW(planner->arena, const char *, how.count)};
+    bool *counted = ARENA_NEW(planner->arena, bool, how.count), varies = false;
     for (size_t i = 0; i < how.from; i++) {
         how.weights[i] = contrast.weights ? fabs(contrast.weights[planner->group[i]]) : 1;
         counted[how.into[i]] |= how.weights[i] > 0;
@@ -303,7 +192,7 @@ static PlannedTest plan_between_units(const Planner *planner, Contrast contrast)
         frame.names[u] =
             text_keep(planner->variables.items[VARIABLE_UNIT].levels.texts[u], planner->arena);
     for (size_t p = 0; p < frame.predictors; p++)
-        frame.items[p] = average_predictor(planner, &from->items[p], how, &varies);
+        frame.items[p] = predictor_average(&from->items[p], how, &varies, planner->arena);
     return plan_on(planner, &frame, VARIABLE_ADJUSTED, how, contrast);
 }
 
@@ -474,7 +363,7 @@ Experiment experiment_plan(const DesignOptions *options, const Matrix *matrix)
         names_add(&experiment.groups, by->levels.texts[group]);
     experiment.rows_are_centred = all->rows_are_centred;
     pool_samples(&planner, &experiment);
-    experiment.tests = ZEROED(&planner, PlannedTest, experiment.count);
+    experiment.tests = ARENA_NEW(planner.arena, PlannedTest, experiment.count);
     for (size_t c = 0; c < experiment.count; c++) {
         experiment.tests[c] = plan_test(&planner, contrasts[c]);
         check_test(&planner, &experiment.tests[c]);
