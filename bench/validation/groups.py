@@ -1,4 +1,5 @@
 """The studies of sets between groups, beside limma's camera and fry."""
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterator, Sequence
 
@@ -16,18 +17,22 @@ Sheet = dict[str, Sequence[str]]
 
 def count_calls(lab: Lab, matrix: str, sets: str, sheets: list[Sheet]) -> dict[str, np.ndarray]:
     """Each method's number of calls, by sheet."""
-    ours = []
-    for i, sheet in enumerate(sheets):
-        lab.write(f"sheet{i}.tsv", [sheet, *zip(*sheet.values())])
-        options = f"--sets {sets} --min 8 --max 1000 --samples sheet{i}.tsv --by group"
+    names = [f"sheet{i}.tsv" for i in range(len(sheets))]
+    for name, sheet in zip(names, sheets):
+        lab.write(name, [sheet, *zip(*sheet.values())])
+
+    def ours(name: str, sheet: Sheet) -> list[int]:
+        options = f"--sets {sets} --min 8 --max 1000 --samples {name} --by group"
         options += " --adjust pair" * ("pair" in sheet)
         q = lab.run(f"set-compare {options} {matrix} | bh-adjust")["q"]
         patterns = lab.run(f"md-gsa {options} --matrix {matrix} --no-report --out md && "
                            "cat md/patterns.tsv")["pattern"]
-        ours.append([np.sum(q < 0.05), np.sum(patterns != "NS")])
-    names = " ".join(f"sheet{i}.tsv" for i in range(len(sheets)))
-    return {**dict(zip(["set-compare", "md-gsa"], np.transpose(ours))),
-            **lab.run(f"'{HERE}/peers.R' {matrix} {sets} {names}")}
+        return [int(np.sum(q < 0.05)), int(np.sum(patterns != "NS"))]
+
+    with ThreadPoolExecutor() as background:
+        peers = background.submit(lab.run, f"'{HERE}/peers.R' {matrix} {sets} {' '.join(names)}")
+        calls = np.transpose(list(map(ours, names, sheets)))
+        return {"set-compare": calls[0], "md-gsa": calls[1], **peers.result()}
 
 
 def two_groups(first: Sequence[str], second: Sequence[str], paired: bool = False) -> Sheet:

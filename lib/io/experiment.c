@@ -188,9 +188,13 @@ static PlannedTest plan_between_units(const Planner *planner, Contrast contrast)
     }
     for (size_t i = 0; i < how.from; counted[how.into[i++]] = true)
         how.weights[i] += !counted[how.into[i]];
-    for (size_t u = 0; u < how.count; u++)
-        frame.names[u] =
-            text_keep(planner->variables.items[VARIABLE_UNIT].levels.texts[u], planner->arena);
+    /* One that is a single replicate keeps its name, by which the noise of contrasts is joined. */
+    for (size_t i = 0; i < how.from; i++) {
+        const char **name = &frame.names[how.into[i]];
+        Text own = planner->variables.items[VARIABLE_UNIT].levels.texts[how.into[i]];
+        if (how.weights[i] > 0)
+            *name = *name ? text_keep(own, planner->arena) : from->names[i];
+    }
     for (size_t p = 0; p < frame.predictors; p++)
         frame.items[p] = predictor_average(&from->items[p], how, &varies, planner->arena);
     return plan_on(planner, &frame, VARIABLE_ADJUSTED, how, contrast);
