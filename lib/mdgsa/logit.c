@@ -1,6 +1,6 @@
 #include "mdgsa/logit.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 #include "stats/tails.h"
 
 #include <math.h>
@@ -252,16 +252,22 @@ static FitStatus iterate_exact(Newton *newton)
     return FIT_NOT_CONVERGED;
 }
 
+/* No initialiser: it would clear a Hessian of the largest size. */
+static void start_newton(Newton *newton, const SetStatistics *set, const double *constraint,
+                         Estimate *estimate)
+{
+    newton->set = set;
+    newton->constraint = constraint;
+    newton->estimate = estimate;
+    newton->size = set->model->size;
+}
+
 /* Continues from `estimate`. With a `constraint` c, which the start must satisfy, it keeps
  * c . coefficients = 0, and only the log-likelihood is found precisely. */
 static FitStatus maximise(const SetStatistics *set, const double *constraint, Estimate *estimate)
 {
-    /* No initialiser: it would clear a Hessian of the largest size. */
     Newton newton;
-    newton.set = set;
-    newton.constraint = constraint;
-    newton.estimate = estimate;
-    newton.size = set->model->size;
+    start_newton(&newton, set, constraint, estimate);
     for (; estimate->rule + 1 < set->model->rule_count; estimate->rule++) {
         enter_rule(&newton);
         if (iterate_coarse(&newton))
@@ -271,17 +277,40 @@ static FitStatus maximise(const SetStatistics *set, const double *constraint, Es
     return iterate_exact(&newton);
 }
 
-enum { SETS_PER_TASK = 8, SETS_WORTH_THREADS = 500 };
+static const double NEARLY_QUADRATIC = 0.1;
+enum { COARSER_BY = 3, SETS_PER_TASK = 8, SETS_WORTH_THREADS = 500 };
 
 static double root_of_loss(double full, double reduced)
 {
     return full < reduced ? 0 : sqrt(2 * (full - reduced));
 }
 
+/* The set on a much coarser rule, with the totals for which the full fit is that rule's maximum too
+ * (defect correction). Maxima found there are so near that one pass over the fine rule will do. */
+typedef struct {
+    SetStatistics set;
+    size_t rule; /* NOT_FOUND if none is coarse enough */
+} CoarseSet;
+
+static void coarsen(const SetStatistics *set, const Estimate *full, CoarseSet *coarse)
+{
+    const Rule *rules = set->model->rules;
+    coarse->rule = NOT_FOUND;
+    for (size_t rule = 0; COARSER_BY * rules[rule].count <= rules[full->rule].count; rule++)
+        coarse->rule = rule;
+    if (coarse->rule == NOT_FOUND)
+        return;
+    LogPartition partition;
+    model_log_partition(&rules[coarse->rule], &set->correction, set->model->size,
+                        full->coefficients, &partition);
+    coarse->set = *set;
+    memcpy(coarse->set.totals, partition.gradient, set->model->size * sizeof(double));
+}
+
 /* The root of twice the loss in log-likelihood without a term. That model starts where the full
  * one's quadratic approximation puts it. */
 static double likelihood_ratio(const SetStatistics *set, const Estimate *full, FitStatus status,
-                               const double *term)
+                               const double *term, const CoarseSet *coarse)
 {
     size_t size = set->model->size;
     Estimate reduced;
@@ -291,6 +320,13 @@ static double likelihood_ratio(const SetStatistics *set, const Estimate *full, F
         double excess = dot(term, full->coefficients, size) / variance;
         for (size_t t = 0; t < size; t++)
             reduced.coefficients[t] = full->coefficients[t] - excess * along[t];
+        if (coarse->rule != NOT_FOUND && excess * excess * variance > NEARLY_QUADRATIC) {
+            Newton newton;
+            reduced.rule = coarse->rule;
+            start_newton(&newton, &coarse->set, term, &reduced);
+            enter_rule(&newton);
+            iterate_coarse(&newton);
+        }
         reduced.rule = full->rule;
     }
     if (maximise(set, term, &reduced) == FIT_NOT_CONVERGED)
@@ -311,6 +347,10 @@ static double fit_model(const LogitModel *model, LogitTest test, Precision preci
     FitStatus status = result->status = maximise(&set, NULL, &full);
     result->intercept = dot(model->to_terms, full.coefficients, size);
 
+    CoarseSet coarse;
+    coarse.rule = NOT_FOUND;
+    if (test == TEST_LR && status == FIT_OK && size > 2 && model->tested)
+        coarsen(&set, &full, &coarse);
     double dispersion = 1, unused[MOST_TERMS];
     if (test == TEST_QUASI && status == FIT_OK && model->tested)
         dispersion = model_pearson(model, &set.correction, full.coefficients, members) /
@@ -324,7 +364,7 @@ static double fit_model(const LogitModel *model, LogitTest test, Precision preci
             z = fabs(coefficient) / error;
         else if (status != FIT_NOT_CONVERGED)
             z = size == 2 ? root_of_loss(full.log_likelihood, set.null_likelihood)
-                          : likelihood_ratio(&set, &full, status, term);
+                          : likelihood_ratio(&set, &full, status, term, &coarse);
         double mean = dot(term, set.totals, size) / (set.totals[0] * dot(term, term, size));
         result->terms[t - 1] =
             (TermResult){coefficient / unit, error / unit, NAN, z, mean * unit, {1, INFINITY}};
