@@ -2,15 +2,34 @@
 
 #include "base/number.h"
 
+#include <float.h>
 #include <math.h>
 
-enum { FLOAT_DIGITS = 6 };
+/* A share is seldom above 1 and its error only adds to others, so five decimals are plenty. There
+ * are millions, and this is several times as fast as significant digits. */
+static void add_share(Buffer *out, float share)
+{
+    enum { UNIT = 100000, WIDTH = 9 };
+    float size = fabsf(share) * UNIT + 0.5F;
+    if (!(size >= 1 && size < 10 * UNIT)) {
+        buffer_cell_number(out, size < 1 ? 0 : share, FLT_DIG);
+        return;
+    }
+    unsigned whole = (unsigned)size, sign = share < 0;
+    char *at = buffer_reserve(out, WIDTH);
+    at[0] = '\t';
+    at[1] = '-';
+    for (unsigned i = 7; i > 2; i--, whole /= 10)
+        at[sign + i] = (char)('0' + whole % 10);
+    at[sign + 1] = (char)('0' + whole);
+    at[sign + 2] = '.';
+    out->length += WIDTH - 1 + sign;
+}
 
 typedef struct {
     const Experiment *experiment;
     const Comparison *comparisons;
     const Text *ids;
-    int digits;
 } ShareRows;
 
 static void add_row(Buffer *out, size_t row, const void *context)
@@ -22,14 +41,13 @@ static void add_row(Buffer *out, size_t row, const void *context)
         const float *shares = noise_row(&rows->comparisons[c].noise, row);
         for (size_t i = 0; i < rows->experiment->tests[c].design.count; i++)
             if (column[i] != NOT_FOUND || rows->experiment->count == 1)
-                buffer_cell_number(out, column[i] == NOT_FOUND ? 0 : shares[column[i]],
-                                   rows->digits);
+                add_share(out, column[i] == NOT_FOUND ? 0 : shares[column[i]]);
     }
     buffer_add_char(out, '\n');
 }
 
 void shares_write(const Experiment *experiment, const Comparison *comparisons, const Matrix *matrix,
-                  int digits, Output *output)
+                  Output *output)
 {
     Buffer header = {0};
     buffer_add(&header, "noise");
@@ -46,8 +64,7 @@ void shares_write(const Experiment *experiment, const Comparison *comparisons, c
     output_write(output, &header);
     buffer_free(&header);
     output_rows(output, matrix->rows, add_row,
-                &(ShareRows){experiment, comparisons, matrix->row_ids,
-                             digits < FLOAT_DIGITS ? digits : FLOAT_DIGITS});
+                &(ShareRows){experiment, comparisons, matrix->row_ids});
     output_close(output);
 }
 

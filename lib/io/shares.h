@@ -13,7 +13,7 @@
 
 /* One comparison for each of the experiment's tests. Closes the output. */
 void shares_write(const Experiment *experiment, const Comparison *comparisons, const Matrix *matrix,
-                  int digits, Output *output);
+                  Output *output);
 
 /* Fills in the noise of `count` contrasts from the files in turn, in units of the sd of t. All get
  * the same samples, matched by name. A gene that a file lacks has none. */
