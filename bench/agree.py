@@ -116,13 +116,24 @@ def less_error(matrix: str, most: float) -> Check:
     return check
 
 
-def alike_activities(answers: Answers) -> str:
-    """PLAGE scales the genes and keeps outliers, so its activities can only resemble ours."""
-    ours, theirs = read_both(Answers(answers.ours.with_name("activity.tsv"), answers.theirs, 1))
-    median = np.median([abs(np.corrcoef([float(ours[name][sample]) for sample in row],
-                                        [float(value) for value in row.values()])[0, 1])
-                        for name, row in theirs.items()])
-    verdict = f"activities' median |r| {median:.2f}"
-    if not median > 0.5:
-        raise Failure(verdict)
-    return verdict
+def alike_scores(file: str) -> Check:
+    """Other methods weigh the genes otherwise, so their scores only resemble those in `file`."""
+    def check(answers: Answers) -> str:
+        ours, theirs = read_both(Answers(answers.ours.with_name(file), answers.theirs, 1))
+        median = np.median([abs(np.corrcoef([float(ours[name][sample]) for sample in row],
+                                            [float(value) for value in row.values()])[0, 1])
+                            for name, row in theirs.items()])
+        verdict = f"scores' median |r| {median:.2f}"
+        if not median > 0.5:
+            raise Failure(verdict)
+        return verdict
+    return check
+
+
+def same_rows(answers: Answers) -> str:
+    """For another test of the same sets, whose numbers make validate compares."""
+    ours, theirs = ({line.split("\t", 1)[0] for line in path.read_text().splitlines()[1:]}
+                    for path in (answers.ours, answers.theirs))
+    if not theirs or not theirs <= ours:
+        raise Failure(f"{len(theirs - ours)} of the baseline's {len(theirs)} sets are missing")
+    return f"all of its {len(theirs)} sets"

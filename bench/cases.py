@@ -1,5 +1,5 @@
 """The cases, with their targets. To add one, add a Case here, and any new input to inputs.py."""
-from agree import alike_activities, less_error, same_bytes, same_numbers, same_sets
+from agree import alike_scores, less_error, same_bytes, same_numbers, same_rows, same_sets
 from case import Baseline, Case, Check
 
 DRAWS = 1000
@@ -12,9 +12,35 @@ def in_r(label: str, program: str, arguments: str, check: Check, thin: int = 1,
 
 def roma(matrix: str = "hsmm.tsv", sets: str = "hallmark.gmt", options: str = "",
          draws: int = DRAWS, weighted: bool = False) -> str:
-    return (f"pc1-score --sets in/{sets} --activity activity.tsv {options} in/{matrix} | "
-            f"null-grid --matrix in/{matrix} --draws {draws}{f' --sets in/{sets}' * weighted} | "
-            "bh-adjust")
+    """The paper's procedure."""
+    return (f"pc1-score --sets in/{sets} --backing 1 --activity activity.tsv {options} "
+            f"in/{matrix} | null-grid --matrix in/{matrix} --match none --tests L1,gap,shift "
+            f"--draws {draws}{f' --sets in/{sets}' * weighted} | bh-adjust")
+
+
+def default_roma(matrix: str, sets: str, tools: str = "", tests: str = "") -> str:
+    return (f"{tools}pc1-score --sets in/{sets} {matrix} | "
+            f"{tools}null-grid --matrix {matrix} {tests} | {tools}bh-adjust")
+
+
+def default_cases(name: str, matrix: str, sets: str, prepare: str = "") -> list[Case]:
+    """Beside the last release, whose null is not matched and has one test less."""
+    old = Baseline("0.1.1", default_roma(matrix, sets, "in/0.1.1/build/bin/"), same_rows)
+    return [Case(f"default-{name}", default_roma(matrix, sets), old, 1, prepare=prepare),
+            Case(f"concordance-{name}", default_roma(matrix, sets, tests="--tests concordance"),
+                 old, 2, prepare=prepare)]
+
+
+def camera(times: str) -> Baseline:
+    return in_r("camera", "camera", f"in/hsmm.tsv in/samples.tsv in/go.gmt {times}", same_rows)
+
+
+def levels_case(name: str, options: str) -> Case:
+    return Case(f"levels-{name}", f"pc1-score {options} --level level.tsv cells.sparse",
+                Baseline("SciPy means", "baselines/scipy_means.py cells.sparse in/reactome.gmt",
+                         alike_scores("level.tsv")), 3,
+                prepare="mat-import in/blood-x5 | mat-norm --output cells.sparse && pc1-score "
+                "--sets in/reactome.gmt --no-pc1 --save-fit fit.tsv cells.sparse")
 
 
 def roma_case(name: str, thin: int, matrix: str = "hsmm.tsv", sets: str = "hallmark.gmt",
@@ -65,22 +91,16 @@ def two_threads(name: str, command: str, ratio: float = 0, prepare: str = "") ->
                 prepare=prepare)
 
 
-def tails_case(name: str, plain: str) -> Case:
-    """The default run follows the tails, and may take four times as long as plain draws."""
-    return Case(f"tails-{name}", plain.replace(f" --draws {DRAWS}", ""),
-                Baseline("plain draws x 4", plain, is_ours=True, work=4), least_ratio=1)
-
-
 def tiny(command: str, prepare: str = "") -> Case:
     return Case(f"tiny-{command.split()[0]}", command, most_seconds=0.01, prepare=prepare)
 
 
 def cells_case(cells: int, most_seconds: float = 0, most_gib: float = 0) -> Case:
-    """From gzipped 10x files to p-values and each cell's activities."""
+    """From gzipped 10x files to p-values and each cell's levels."""
     return Case(f"cells-{cells}",
                 f"mat-import in/10x-{cells} | mat-norm --output expr.sparse && "
-                "pc1-score --sets in/cells.gmt --activity activity.tsv expr.sparse | "
-                f"null-grid --matrix expr.sparse --draws {DRAWS} | bh-adjust",
+                "pc1-score --sets in/cells.gmt --level level.tsv expr.sparse | "
+                "null-grid --matrix expr.sparse | bh-adjust",
                 most_seconds=most_seconds, most_mib=1024 * most_gib)
 
 
@@ -93,12 +113,29 @@ LOGIT = "logit-gsa --sets in/go.gmt --columns T24,T72 in/ranks.tsv"
 TINY_SCORES = "pc1-score --sets in/tiny.gmt in/tiny.tsv"
 TINY_FITS = "logit-gsa --sets in/tiny.gmt in/tiny-ranks.tsv"
 
+DEFAULTS = [
+    *default_cases("reactome", "in/hsmm.tsv", "reactome.gmt"),
+    *default_cases("go", "in/hsmm.tsv", "go.gmt"),
+    *default_cases("blood", "cells.sparse", "reactome.gmt",
+                   "mat-import in/blood | mat-norm --output cells.sparse"),
+    Case("default-12-samples", default_roma("in/12-samples.tsv", "reactome.gmt")),
+    Case("default-sets-of-1000", default_roma("in/1000-samples.tsv", "sets-of-1000.gmt")),
+    Case("set-compare", f"set-compare --sets in/go.gmt {GROUPS} --contrast T72,T0 in/hsmm.tsv | "
+         "bh-adjust", camera("T72"), 20),
+    Case("md-gsa-matrix", f"md-gsa --matrix in/hsmm.tsv {GROUPS} --contrast T24,T0 --contrast "
+         "T72,T0 --sets in/go.gmt --no-report --out results && cat results/patterns.tsv",
+         camera("T24 T72"), 20, most_seconds=1),
+    levels_case("new", "--sets in/reactome.gmt --no-pc1"),
+    levels_case("saved", "--load-fit fit.tsv"),
+]
+
 HEADLINES = [
     roma_case("hallmark", 1),
     roma_case("reactome", 1, sets="reactome.gmt"),
     mdgsa_case("go", 1),
     Case("pc1-score", "pc1-score --sets in/reactome.gmt --activity activity.tsv in/hsmm.tsv",
-         in_r("GSVA's PLAGE", "plage", "in/hsmm.tsv in/reactome.gmt", alike_activities), 20),
+         in_r("GSVA's PLAGE", "plage", "in/hsmm.tsv in/reactome.gmt",
+              alike_scores("activity.tsv")), 20),
     center_case("mat-center", "500-mb.tsv"),
     # ppca took a half to a sixth of svdImpute's time on these; impute.R runs either.
     impute_case("hsmm", "10", "ppca", 1, ratio=10),
@@ -146,9 +183,13 @@ GROWTH = [
     growth("impute-samples", IMPUTE, "hsmm-holes", "samples-x10-holes"),
     growth("center-genes", "mat-center in/hsmm.tsv", "hsmm", "genes-x10"),
     growth("center-samples", "mat-center in/hsmm.tsv", "hsmm", "samples-x10"),
+    growth("set-collapse", "set-collapse --sets in/30000-sets.gmt in/called-3000.tsv", "-3000.",
+           "-30000."),
+    *(growth(f"groups-{test}", f"mat-compare --samples in/groups-6.tsv --by group --test {test} "
+             "in/hsmm-holes.tsv", "-6.", "-60.") for test in ["moderated", "welch"]),
     growth("gmt-filter", GMT_FILTER, "go.gmt", "go-x10.gmt"),
     growth("bh-adjust", "bh-adjust in/p-values-tenth.tsv", "-tenth", "", work=12),  # n log n
-    two_threads("null", f"null-grid --matrix in/hsmm.tsv --draws {DRAWS} scores.tsv", 1.8,
+    two_threads("null", "null-grid --matrix in/hsmm.tsv scores.tsv", 1.8,
                 prepare="pc1-score --sets in/reactome.gmt in/hsmm.tsv > scores.tsv"),
     two_threads("logit", LOGIT),
 ]
@@ -179,7 +220,6 @@ DATA_IN = [
 ]
 
 ANSWERS_OUT = [
-    Case("set-compare", f"set-compare --sets in/go.gmt {GROUPS} --contrast T72,T0 in/hsmm.tsv"),
     Case("mat-compare", f"mat-compare {GROUPS} --contrast T72,T0 in/hsmm.tsv",
          in_r("limma", "compare", "in/hsmm.tsv in/samples.tsv", same_numbers(1e-6)), 5),
     Case("report-roma", f"gsa-report --matrix in/hsmm.tsv --sets in/reactome.gmt {GROUPS} results",
@@ -189,14 +229,6 @@ ANSWERS_OUT = [
          most_seconds=1, prepare=f"{MDGSA_SCRIPT} --no-report"),
     Case("script-roma", ROMA_SCRIPT),
     Case("script-mdgsa", MDGSA_SCRIPT),
-]
-
-SMALL_P = [
-    tails_case("reactome", roma(sets="reactome.gmt")),
-    tails_case("hallmark", roma()),
-    tails_case("12-samples", roma("12-samples.tsv", "reactome.gmt")),
-    Case("md-gsa-matrix", f"md-gsa --matrix in/hsmm.tsv {GROUPS} --contrast T24,T0 "
-         "--contrast T72,T0 --sets in/go.gmt --no-report --out results", most_seconds=1),
 ]
 
 CELLS = [cells_case(10000, 30, 3), cells_case(30000), cells_case(100000, 180, 6)]
@@ -221,4 +253,4 @@ TINY = [
     tiny("gsa-plot top fits.tsv", f"{TINY_FITS} | bh-adjust | pattern-call > fits.tsv"),
 ]
 
-CASES = HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + SMALL_P + CELLS + TINY
+CASES = DEFAULTS + HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + CELLS + TINY

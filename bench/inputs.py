@@ -1,4 +1,4 @@
-"""The benchmark's inputs: real ones from Debian's packages, and seeded ones made from those."""
+"""The benchmark's inputs: real ones from Debian and conda-forge, and seeded ones."""
 import subprocess
 import sys
 import tempfile
@@ -17,22 +17,25 @@ ROOT = Path(__file__).resolve().parent.parent
 Random = np.random.Generator
 Lines = Iterator[str]
 
-# The 0, 10, 25, 50, 75, 90, 97 and 100% points of the sets' sizes among hsmm's genes, and the
-# number of sets, in MSigDB 2023.2. Debian has neither collection, so GO terms stand in for them.
-SIZE_POINTS = [0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 1]
-HALLMARK = [11, 31, 66, 121, 154, 182, 191, 194], 50
-REACTOME = [8, 9, 13, 25, 53, 105, 229, 719], 1221
+# The release that the default ROMA pipe is timed beside.
+RELEASES = {"0.1.1": "dbfc8fb"}
+PUBLISHED = ["hallmark.gmt", "reactome.gmt", "blood", "blood-x5"]
+
+
+def run_script(script: str, *arguments: object) -> None:
+    if subprocess.run(["bash", "-ec", script, "-", *map(str, arguments)], cwd=ROOT).returncode:
+        raise Failure("could not make an input; run make bench-deps, and install micromamba")
 
 
 class Inputs:
     """A folder of inputs, each made when it is first wanted."""
 
-    def __init__(self, folder: Path, substitutes: dict[str, Path]) -> None:
-        self.folder, self.substitutes = folder, substitutes
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
     def path(self, name: str) -> Path:
-        path = self.substitutes.get(name, self.folder / name)
+        path = self.folder / name
         if not path.exists():
             print(f"making {path}", file=sys.stderr)
             with tempfile.TemporaryDirectory(dir=self.folder) as unfinished:
@@ -50,8 +53,16 @@ class Inputs:
             write_quantified(folder / name)
         elif name.startswith("10x-"):
             write_cells(folder / name, int(name.removeprefix("10x-")))
-        elif subprocess.run(["bench/inputs.R", folder], cwd=ROOT).returncode != 0:
-            raise Failure("could not read Debian's data packages; run make bench-deps")
+        elif name in RELEASES:
+            run_script('mkdir "$2"; git archive "$1" | tar -x -C "$2"; make -s -C "$2"',
+                       RELEASES[name], folder / name)
+        elif name in PUBLISHED:
+            run_script('micromamba create -qy --no-deps -c conda-forge -p "$1/packages" '
+                       'r-msigdbr=7.5.1 r-harmony=1.2.4; '
+                       'bench/published.R "$1/packages/lib/R/library" "$1"; rm -r "$1/packages"',
+                       folder)
+        else:
+            run_script('bench/inputs.R "$1"', folder)
 
     def table(self, name: str) -> tuple[list[str], list[str], np.ndarray]:
         """Column names, ids and values."""
@@ -63,14 +74,6 @@ class Inputs:
     @cached_property
     def genes(self) -> list[str]:
         return self.table("ranks.tsv")[1]
-
-    @cached_property
-    def terms(self) -> list[tuple[int, str]]:
-        """Each GO term's size among the genes, and its line."""
-        measured = set(self.genes)
-        with open(self.path("go.gmt")) as file:
-            return [(len(measured.intersection(line.rstrip("\n").split("\t")[2:])), line)
-                    for line in file]
 
 
 def table_lines(names: list[str], ids: Iterable[str], rows: Iterable[np.ndarray],
@@ -94,18 +97,6 @@ def resized(inputs: Inputs, random: Random, source: str = "hsmm.tsv", rows: int 
     return table_lines(names if columns == len(names) else [f"S{j}" for j in range(columns)],
                        (ids[i] if i < len(ids) else f"G{i}" for i in range(rows)),
                        map(row, range(rows)), form)
-
-
-def stand_in(inputs: Inputs, random: Random, like: tuple[list[int], int]) -> Lines:
-    """GO terms of the sizes that another collection has."""
-    points, count = like
-    # The largest sets thin out quickly, which an even spread of 1 / size follows well.
-    wanted = 1 / np.interp(np.linspace(0, 1, count), SIZE_POINTS, 1 / np.array(points))
-    sizes = np.array([size if size >= points[0] else np.inf for size, _ in inputs.terms])
-    for size in random.permutation(wanted):
-        nearest = np.argmin(np.abs(sizes - size) + random.random(len(sizes)))
-        sizes[nearest] = np.inf
-        yield inputs.terms[nearest][1]
 
 
 def random_sets(inputs: Inputs, random: Random, count: int, smallest: int, largest: int,
@@ -169,15 +160,25 @@ def gct(inputs: Inputs, random: Random) -> Lines:
     yield from (row.replace("\t", "\tna\t", 1) for row in rows)
 
 
+def groups_sheet(inputs: Inputs, random: Random, groups: int) -> Lines:
+    """For hsmm's columns, in turn."""
+    yield "sample\tgroup\n"
+    yield from (f"{name}\tg{j % groups}\n" for j, name in enumerate(inputs.table("hsmm.tsv")[0]))
+
+
+def called_sets(inputs: Inputs, random: Random, count: int) -> Lines:
+    """A table in which the first of the 30,000 random sets are all significant."""
+    return table_lines(["p", "q"], (f"S{i}" for i in range(count)),
+                       random.uniform(0, 0.01, (count, 1)).repeat(2, 1), corner="set")
+
+
 def tiny_sets(inputs: Inputs, random: Random) -> Lines:
     for i, name in enumerate(["A_UP", "A_DN", "B"]):
         yield "\t".join([name, "", *inputs.genes[15 * i:15 * i + 12]]) + "\n"
 
 
-# 10x-N is a folder of N cells, and any other name is made by inputs.R.
+# Inputs.make() has the other names.
 RECIPES: dict[str, Callable[[Inputs, Random], Lines]] = {
-    "hallmark.gmt": partial(stand_in, like=HALLMARK),
-    "reactome.gmt": partial(stand_in, like=REACTOME),
     "reactome-x10.gmt": partial(repeated_sets, source="reactome.gmt", times=10),
     "go-x10.gmt": partial(repeated_sets, source="go.gmt", times=10),
     "30000-sets.gmt": partial(random_sets, count=30000, smallest=10, largest=500),
@@ -188,6 +189,7 @@ RECIPES: dict[str, Callable[[Inputs, Random], Lines]] = {
     "weighted.gmt": partial(random_sets, count=100, smallest=10, largest=500,
                             weight=lambda random: f"[{random.normal():.4g}]"),
     "12-samples.tsv": partial(resized, columns=12, noise=0),
+    "1000-samples.tsv": partial(resized, columns=1000),
     "2000-samples.tsv": partial(resized, columns=2000),
     "60000-genes.tsv": partial(resized, rows=60000),
     "samples-x10.tsv": partial(resized, columns=2710),
@@ -204,6 +206,10 @@ RECIPES: dict[str, Callable[[Inputs, Random], Lines]] = {
     "ranks-heavy.tsv": heavy_ranks,
     "p-values.tsv": partial(p_values, rows=1000000),
     "p-values-tenth.tsv": partial(p_values, rows=100000),
+    "groups-6.tsv": partial(groups_sheet, groups=6),
+    "groups-60.tsv": partial(groups_sheet, groups=60),
+    "called-3000.tsv": partial(called_sets, count=3000),
+    "called-30000.tsv": partial(called_sets, count=30000),
     "counts.tsv": counts,
     "deseq2-a.tsv": deseq2_results,
     "deseq2-b.tsv": deseq2_results,

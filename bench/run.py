@@ -19,7 +19,6 @@ from measure import Shell, Usage
 
 COLUMNS = "case seconds mib baseline_seconds baseline_mib ratio target verdict baseline agreement"
 LAYOUT = "{:<22} {:>8} {:>6} {:>8} {:>6} {:>7}  {:<18} {:<7} {:<26} {}"
-STAND_INS = ["hallmark", "reactome"]
 
 
 def read_options() -> argparse.Namespace:
@@ -34,15 +33,10 @@ def read_options() -> argparse.Namespace:
     add("--inputs", type=Path, metavar="DIR", help="the inputs, 3 GB (BUILD/bench/inputs)")
     add("--inputs-only", action="store_true", help="make the cases' inputs, and run nothing")
     add("--output", type=Path, metavar="FILE", help="the results (BUILD/bench/results.tsv)")
-    for name in STAND_INS:
-        add(f"--{name}", type=Path, metavar="GMT", help="plain GMT to use in place of GO terms")
     options = parser.parse_args()
     for pattern in options.patterns:
         if not fnmatch.filter((case.name for case in CASES), pattern):
             parser.error(f"no case matches '{pattern}'; --list shows them")
-    for path in (vars(options)[name] for name in STAND_INS):
-        if path and not path.is_file():
-            parser.error(f"{path} is not a file")
     return options
 
 
@@ -106,22 +100,17 @@ def run_in_new_folder(case: Case, inputs: Inputs, options: argparse.Namespace) -
 def run_all(cases: list[Case], inputs: Inputs, options: argparse.Namespace) -> bool:
     print(f"{len(os.sched_getaffinity(0))} CPUs", *(
         f"{name}={os.environ[name]}" for name in ["OMP_NUM_THREADS", "OPENBLAS_CORETYPE"]
-        if name in os.environ), *(
-        f"{name} is {vars(options)[name] or 'a stand-in, of GO terms'}" for name in STAND_INS),
-        sep="; ")
+        if name in os.environ), sep="; ")
     print(LAYOUT.format("case", "seconds", "MiB", "baseline", "MiB", "ratio", "target", "", "", ""))
     (options.build / "bench").mkdir(exist_ok=True)
     sound = True
     with open(options.output or options.build / "bench/results.tsv", "w") as table:
-        print(*COLUMNS.split(), "stand_in", "command", sep="\t", file=table)
+        print(*COLUMNS.split(), "command", sep="\t", file=table)
         for case in cases:
             row = run_in_new_folder(case, inputs, options)
-            stand_ins = [name for name in STAND_INS
-                         if f"in/{name}" in case.ours + case.prepare and not vars(options)[name]]
             print(LAYOUT.format(*("" if cell == "NA" else cell for cell in row)).rstrip(),
                   flush=True)
-            print(*row, ",".join(stand_ins) or "NA", " ".join(case.ours.split()), sep="\t",
-                  file=table, flush=True)
+            print(*row, " ".join(case.ours.split()), sep="\t", file=table, flush=True)
             sound &= "FAILED" not in row
         print(f"The table is also in {table.name}")
     return sound
@@ -134,8 +123,7 @@ def main() -> int:
     if options.list:
         print("\n".join(f"{case.name:<22} {case.ours}" for case in cases))
         return 0
-    given = {f"{name}.gmt": vars(options)[name] for name in STAND_INS if vars(options)[name]}
-    inputs = Inputs((options.inputs or options.build / "bench/inputs").resolve(), given)
+    inputs = Inputs((options.inputs or options.build / "bench/inputs").resolve())
     try:
         for name in sorted(set().union(*map(input_names, cases))):
             inputs.path(name)

@@ -35,7 +35,7 @@ def main() -> None:
     options = read_options()
     build = options.build.resolve()
     os.environ["PATH"] = f"{build / 'bin'}:{os.environ['PATH']}"
-    inputs = Inputs((options.inputs or build / "bench/inputs").resolve(), {})
+    inputs = Inputs((options.inputs or build / "bench/inputs").resolve())
     matrices = [path.resolve() for path in options.matrix or []]
     results = build / "validation"
     results.mkdir(exist_ok=True)
