@@ -35,6 +35,16 @@ block() {
         "$ROOT/docs/input.md"
 }
 
+@test "every pipe of the docs ends in a report" {
+    for n in $(seq "$(grep -c '^```sh' "$ROOT/docs/input.md")"); do
+        rm -rf results
+        block sh "$n" | tee /dev/stderr | sed 's/--out results/--draws 20 &/' >pipe.sh
+        bash -e -o pipefail pipe.sh
+        grep -q S2 results/report.html
+    done
+    assert_equal "$n" 9
+}
+
 @test "levels go back into anndata and Seurat, with gaps for the cells that were filtered out" {
     skip_under_sanitizer
     mkdir results

@@ -3,24 +3,36 @@ load helpers
 load workflows
 
 example_make() {
-    MAKEFLAGS='' make -f "$ROOT/examples/Makefile" -j2 MATRIX=matrix.tsv RANKS=ranks.tsv \
-        SETS=sets.gmt SHARDS=3 PC1_SCORE='--max 30' NULL_GRID='--draws 50 --min-p 0.005' "$@"
+    MAKEFLAGS='' make -f "$ROOT/examples/Makefile" -j2 MATRIX=matrix.tsv SETS=sets.gmt SHARDS=3 \
+        PC1_SCORE='--max 30' NULL_GRID='--draws 50 --min-p 0.005' "$@"
 }
 
 @test "the Makefile gives the single run's results, tails and weights included, and redoes only what changed" {
     prepare_job "$ROOT" "--draws 50 --min-p 0.005"
-    example_make
+    design=(SAMPLES=samples.tsv BY=hours CONTRASTS='T24,T0 T72,T0')
+    example_make RANKS=ranks.tsv "${design[@]}"
     assert_same_results results
-    try example_make
+    try example_make RANKS=ranks.tsv "${design[@]}"
     assert_equal "$status:$stderr" 0:
 
-    rm results/md-gsa/{patterns.tsv,fits.tsv,shards/fits.2.tsv}
-    try example_make
+    rm results/roma/{scores.tsv,shards/2/null.tsv}
+    try example_make RANKS=ranks.tsv "${design[@]}"
     assert_equal "$(grep -o -- '--shard [^ ]*' <<<"$output")" "--shard 2/3"
     assert_same_results results
 
-    example_make md-gsa LOGIT_GSA='--test wald' SHARDS=2
-    logit-gsa --sets sets.gmt --test wald ranks.tsv | cmp - results/md-gsa/fits.tsv
+    try example_make "${design[@]}" CONTRASTS=T72,T24
+    assert_equal "$status $(grep -c -- --shard <<<"$output")" "0 0"
+    assert_equal "$(cut -f 2 results/roma/groups.tsv | uniq | xargs)" "contrast T72-T24"
+    assert_equal "$(head -n 1 results/md-gsa/ranks.tsv | cut -f 2)" T72_vs_T24
+}
+
+@test "the Makefile hands options to single stages, which the later ones follow" {
+    prepare_job "$ROOT" "--draws 50"
+    tr '[:upper:]' '[:lower:]' <sets.gmt >lower.gmt
+    example_make SETS=lower.gmt RANKS=ranks.tsv PC1_SCORE='--max 30 --ignore-case' SHARDS=1 \
+        LOGIT_GSA='--test wald --ignore-case' BH_ADJUST='--method by'
+    logit-gsa --sets lower.gmt --ignore-case --test wald ranks.tsv | bh-adjust --method by |
+        pattern-call | cut -f 1-20 | cmp - <(cut -f 1-20 results/md-gsa/patterns.tsv)
 }
 
 @test "Snakemake gives the single run's results" {

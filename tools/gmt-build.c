@@ -136,7 +136,7 @@ static Collection build(const Settings *settings, Buffer *summary)
     if (settings->pairs)
         return pairs_read(settings->pairs, settings->columns, (WeightRule)settings->duplicates,
                           summary);
-    Collection halves = gmt_read(settings->up_down, NULL);
+    Collection halves = gmt_read_from(input_open(settings->up_down));
     Collection merged = pairs_merge_up_down(&halves, summary);
     merged.file = input_name_of(settings->up_down);
     collection_free(&halves);

@@ -95,7 +95,7 @@ int main(int argc, char **argv)
                                                                invocation.operand_count}
                                                 : (StringList){&invocation.input, 1};
     Collection collection =
-        gmt_read_all(files, settings.universe ? &universe : NULL, (RepeatRule)settings.duplicates);
+        gmt_read(files, settings.universe ? &universe : NULL, (RepeatRule)settings.duplicates);
 
     apply_rule(&wanted, false, &collection);
     apply_rule(&unwanted, true, &collection);

@@ -27,7 +27,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     int transform = TRANSFORM_RANK;
     const char *shard = NULL;
     const Option options[] = {
-        COLLECTION_ALL_SETS_OPTION(&settings->sets),
+        COLLECTION_SETS_OPTION(&settings->sets),
         {"columns", "X,Y", "the measurements, needed when the table has more than two",
          .text = &settings->choice.columns},
         {"covariates", "A,B", "adjust for these columns", .text = &settings->choice.covariates},
@@ -315,7 +315,7 @@ int main(int argc, char **argv)
     Universe universe = {measurements.table.layout.file, &measurements.genes};
     if (settings.ignore_case)
         match_ignore_case(&universe);
-    Collection collection = gmt_read_all(settings.sets, &universe, REPEATS_REFUSE);
+    Collection collection = gmt_read(settings.sets, &universe, REPEATS_REFUSE);
     collection_limit_sizes(&collection, settings.min,
                            size_min(settings.max, models.full.genes - 1));
 

@@ -352,7 +352,7 @@ static void add_missing(Buffer *out, size_t row, const void *context)
 /* Beside a saved fit, --sets only chooses among its sets. */
 static void choose_sets(Collection *fitted, StringList paths)
 {
-    Collection chosen = gmt_read_all(paths, NULL, REPEATS_REFUSE);
+    Collection chosen = gmt_read(paths, NULL, REPEATS_REFUSE);
     for (size_t s = 0; s < fitted->count; s++)
         if (names_find(&chosen.names, fitted->names.texts[s]) == NOT_FOUND)
             fitted->sets[s].dropped = "not-in-sets";

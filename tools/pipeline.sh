@@ -159,6 +159,7 @@ start() {
             fail_usage "--with names '$tool', but this run's stages are: $*"
         xargs true <<<"$line" 2>/dev/null || fail_usage "--with '$tool $line' has an open quote"
         extra[$tool]+=" $line"
+        [[ " $line " != *" --ignore-case "* ]] || set_option ignore-case yes # all must match alike
     done
     bin=${BASH_SOURCE[0]}
     [[ $bin == /* && ! -L $bin ]] || bin=$(readlink -f -- "$bin")

@@ -37,6 +37,8 @@ define match 'none|mean|variance|both' "draw random genes that are like the set'
     '(default: both)'
 define tests A,B 'test only these of concordance, L1, gap and shift (default: all)'
 define allow-counts '' 'go on although the values look like raw counts'
+define shard I/N 'write only part I of N of the null, as DIR/null.tsv'
+define load FILE... 'use this saved null, or these shards, in place of drawing one'
 read_options "$@"
 
 require matrix sets out
@@ -49,7 +51,7 @@ tools=(${option[impute]:+mat-impute} ${centring:+mat-center} pc1-score null-grid
     set-collapse ${option[by]:+set-compare mat-compare})
 given no-report || tools+=(gsa-report)
 start "${tools[@]}"
-spool matrix sets samples
+spool matrix sets samples load
 matrix=${option[matrix]}
 record_file sets samples
 
@@ -63,12 +65,22 @@ else
     record_file matrix
 fi
 
-stage pc1-score 'sets center z-max backing min max ignore-case allow-counts' \
+scoring='sets center z-max backing min max ignore-case allow-counts'
+drawing='sets draws min-p match tests seed shard load'
+if given shard; then
+    stage pc1-score "$scoring" "$matrix"
+    stage null-grid "$drawing" --matrix "$matrix"
+    into "$work/null.tsv"
+    finish
+    exit
+fi
+
+stage pc1-score "$scoring" \
     --level "$work/level.tsv" --activity "$work/activity.tsv" --save-fit "$work/fit.tsv" \
     --genes "$work/genes.tsv" --dropped "$work/dropped.tsv" "$matrix"
 saving=(--save "$work/null.tsv")
-[[ ${extra[null-grid]-} != *" --load"* ]] || saving=()
-stage null-grid 'sets draws min-p match tests seed' --matrix "$matrix" "${saving[@]}"
+if [[ ${extra[null-grid]-} == *" --load"* ]] || is_input "$out/null.tsv"; then saving=(); fi
+stage null-grid "$drawing" --matrix "$matrix" "${saving[@]}"
 stage bh-adjust ''
 stage set-collapse '' --genes "$work/genes.tsv"
 into "$work/scores.tsv"

@@ -113,7 +113,7 @@ static size_t *collapse_sets(const Results *results, const Settings *settings)
     if (settings->ignore_case)
         match_ignore_case(&universe);
     Collection collection =
-        gmt_read_all(settings->sets, settings->universe ? &universe : NULL, REPEATS_REFUSE);
+        gmt_read(settings->sets, settings->universe ? &universe : NULL, REPEATS_REFUSE);
     if (settings->universe && collection.found == 0)
         collection_limit_sizes(&collection, 1, SIZE_MAX); /* fails, and explains why */
     if (settings->ignore_case && !settings->universe)

@@ -23,7 +23,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 {
     *settings = (Settings){.min = 8, .max = 1000};
     const Option options[] = {
-        COLLECTION_ALL_SETS_OPTION(&settings->sets),
+        COLLECTION_SETS_OPTION(&settings->sets),
         DESIGN_OPTIONS(&settings->design),
         {"activity", "FILE", "test these scores from pc1-score too, and add p_activity",
          .input = &settings->activity},
@@ -238,7 +238,7 @@ int main(int argc, char **argv)
     SetRun run = {&settings,
                   &matrix,
                   &experiment,
-                  gmt_read_all(settings.sets, &universe, REPEATS_REFUSE),
+                  gmt_read(settings.sets, &universe, REPEATS_REFUSE),
                   .results = NEW(ContrastResults, experiment.count),
                   .digits = invocation.digits};
     test_sets(&run);

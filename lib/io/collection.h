@@ -67,11 +67,7 @@ void collection_summarise(const Collection *collection, Buffer *out);
 void collection_write_dropped(const Collection *collection, Output *output);
 
 /* The options that tools which read sets have in common. */
-#define COLLECTION_SETS_OPTION(variable)                                                           \
-    {                                                                                              \
-        "sets", "GMT", "the gene sets", .input = (variable), .required = true                      \
-    }
-#define COLLECTION_ALL_SETS_OPTION(list)                                                           \
+#define COLLECTION_SETS_OPTION(list)                                                               \
     {                                                                                              \
         "sets", "GMT", "the gene sets; may be repeated", .inputs = (list), .required = true        \
     }

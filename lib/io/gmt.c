@@ -303,7 +303,7 @@ static Collection finish_reading(GmtReader *reader, Text file)
     return *collection;
 }
 
-Collection gmt_read_all(StringList paths, const Universe *universe, RepeatRule rule)
+Collection gmt_read(StringList paths, const Universe *universe, RepeatRule rule)
 {
     GmtReader reader = start_reading(universe, rule);
     Buffer files = {0};
@@ -314,11 +314,6 @@ Collection gmt_read_all(StringList paths, const Universe *universe, RepeatRule r
     Collection collection = finish_reading(&reader, buffer_text(&files));
     buffer_free(&files);
     return collection;
-}
-
-Collection gmt_read(const char *path, const Universe *universe)
-{
-    return gmt_read_all((StringList){&path, 1}, universe, REPEATS_REFUSE);
 }
 
 Collection gmt_read_from(Input *input)

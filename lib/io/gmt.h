@@ -11,8 +11,7 @@ typedef enum { REPEATS_REFUSE, REPEATS_MERGE, REPEATS_RENAME } RepeatRule;
 
 /* The sets of all the files, in order. With a universe, which must outlive the result, members
  * outside it are left out. */
-Collection gmt_read_all(StringList paths, const Universe *universe, RepeatRule rule);
-Collection gmt_read(const char *path, const Universe *universe);
+Collection gmt_read(StringList paths, const Universe *universe, RepeatRule rule);
 
 /* From the start of an input, which it closes. */
 Collection gmt_read_from(Input *input);

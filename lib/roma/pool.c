@@ -322,7 +322,7 @@ Collection pool_read_sets(const Pool *pool, StringList paths, bool ignore_case, 
     *universe = (Universe){pool->file, &pool->ids, &pool->samples};
     if (ignore_case)
         match_ignore_case(universe);
-    Collection collection = gmt_read_all(paths, universe, REPEATS_REFUSE);
+    Collection collection = gmt_read(paths, universe, REPEATS_REFUSE);
     collection_keep_genes(&collection, pool->varies);
     return collection;
 }

@@ -50,7 +50,7 @@ Collection analysis_read_sets(const Analysis *analysis, const Universe *universe
 {
     if (analysis->sources.sets.count == 0)
         analysis_require(NULL, "--sets GMT");
-    return gmt_read_all(analysis->sources.sets, universe, REPEATS_REFUSE);
+    return gmt_read(analysis->sources.sets, universe, REPEATS_REFUSE);
 }
 
 /* k measurements give k (k + 1) / 2 terms, and their own come first. */
