@@ -6,7 +6,7 @@
 #include "stats/kernels.h"
 #include "stats/order.h"
 
-enum { LAST_CONSECUTIVE_RUNG = 16, FIRST_PANEL = 8 };
+enum { LAST_CONSECUTIVE_RUNG = 16, FIRST_PANEL = 8, PREFETCHED_VALUES = 320 };
 
 /* Swaps favour the genes that would be among a random set's three loudest. */
 static const double PREFERRED_RANKS = 3, PREFERENCE_POWER = 0.4;
@@ -295,13 +295,19 @@ static uint32_t preferred_gene(const Sampler *sampler, size_t stratum, Random *r
 void sampler_swap(Sampler *sampler, const Template *template, Random *random, size_t count,
                   uint32_t *genes)
 {
+    bool *picked = sampler->picked;
+    for (size_t i = 0; i < template->size; i++)
+        picked[genes[i]] = true;
     for (; count > 0; count--) {
         size_t place = random_below(random, template->size);
-        uint32_t gene = preferred_gene(sampler, template->strata[place], random), held = 0;
-        for (size_t i = 0; i < template->size; i++)
-            held |= genes[i] == gene;
-        genes[place] = held ? genes[place] : gene;
+        uint32_t gene = preferred_gene(sampler, template->strata[place], random);
+        if (!picked[gene]) {
+            picked[genes[place]] = false;
+            picked[genes[place] = gene] = true;
+        }
     }
+    for (size_t i = 0; i < template->size; i++)
+        picked[genes[i]] = false;
 }
 
 void sampler_forget(Sampler *sampler)
@@ -347,6 +353,9 @@ VECTORISED static float norm_from_rows(Sampler *sampler, const Template *templat
     if (anew)
         kernel_clear(sampler->sum, stride);
     for (size_t i = 0; i < template->size; i++) {
+        if (i + 2 < template->size && (anew || sampler->summed[i + 2] != genes[i + 2]))
+            for (size_t j = 0; j < size_min(stride, PREFETCHED_VALUES); j += 64 / sizeof(float))
+                __builtin_prefetch(values + genes[i + 2] * stride + j);
         if (!anew && sampler->summed[i] == genes[i])
             continue;
         if (!anew)
@@ -386,6 +395,7 @@ static void evaluate(Sampler *sampler, const Template *template, const uint32_t 
 void sampler_evaluate(Sampler *sampler, const Template *template, const uint32_t *genes,
                       Tests tests, double values[STATISTICS])
 {
+    fitter_set_rough(sampler->fitter, true, tests & test_of(STATISTIC_GAP));
     if (tests & FIT_TESTS || sampler->population->products)
         scatter_change(&sampler->fitter->scatter, genes, template->size);
     evaluate(sampler, template, genes, tests, true, values);
@@ -400,6 +410,7 @@ void sampler_climb(Sampler *sampler, const Template *template, const uint32_t *g
                    double values[STATISTICS])
 {
     Scatter *scatter = &sampler->fitter->scatter;
+    fitter_set_rough(sampler->fitter, false, true);
     bool grows =
         template->size > scatter->count && (tests & FIT_TESTS || sampler->population->products);
     for (size_t rung = FIRST_PANEL; grows && scatter->count < template->size;

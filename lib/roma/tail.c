@@ -10,7 +10,7 @@
  * much. */
 enum { FEWEST_DRAWS = 32, MOST_DRAWS = 400, ENOUGH_HITS = 10, CHAINS_PER_DEPTH = 7 };
 enum { FULL_EFFORT_SIZE = 20, LEAST_EFFORT_SIZE = 400, FEWEST_CHAINS = 5, CHAIN_LENGTH = 12 };
-static const double EFFORT_POWER = 0.6;
+static const double EFFORT_POWER = 0.6, DEPTH_OF_BOUND = 1.5;
 
 /* Each further USUAL_DRAWS that the user asks for add as many chains again. */
 enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, MOST_KEPT = 4000 };
@@ -125,7 +125,9 @@ static void draw_plainly(SetTest tests[STATISTICS], Tests open, SetSample *sampl
         uint32_t *genes = sample->genes + at * template->size;
         sampler_pick(tests->sampler, template, &random, genes);
         sampler_forget(tests->sampler);
-        sampler_evaluate(tests->sampler, template, genes, open, sample->values[at]);
+        /* The fit is as accurate whichever of its statistics are still open. */
+        sampler_evaluate(tests->sampler, template, genes,
+                         open & FIT_TESTS ? open | FIT_TESTS : open, sample->values[at]);
         sample->weights[at] = 1;
         for (Statistic s = 0; s < STATISTICS; s++)
             if (open & test_of(s) && !tally(&tests[s], sample->values[at][s]))
@@ -229,20 +231,23 @@ static Forecast forecast(SampleTop top, double chance, double middle, double lev
     return (Forecast){chance * exp((1 - ratio) / index), chance * pow(ratio, -1 / index)};
 }
 
-/* Errors add up over the levels, so a deeper p gets more at each; but only a few go to one that
- * will be reported as a bound. */
-static size_t chains_for(const SetTest *test, Forecast ahead, double chance)
+/* Errors add up over the levels, so a deeper p gets more chains at each. Only a few go to one that
+ * will be reported as a bound; `guessed` is set if that is no more than a forecast. */
+static size_t chains_for(const SetTest *test, double likely, double chance, bool may_guess,
+                         bool *guessed)
 {
-    bool is_bound = ahead.at_most < TRUSTED_P / 100 || ahead.likely < pow(TRUSTED_P, 2.5) ||
-                    chance < TRUSTED_P / 2;
-    double depth = is_bound ? 1.5 : -log(fmax(ahead.likely, TRUSTED_P)) - 2;
+    bool is_deep = chance < TRUSTED_P / 3, seems_deep = may_guess && likely < TRUSTED_P / 300;
+    *guessed |= seems_deep && !is_deep;
+    double depth = is_deep || seems_deep ? DEPTH_OF_BOUND : -log(fmax(likely, TRUSTED_P)) - 2;
     return (size_t)fmax(CHAINS_PER_DEPTH * depth * test->effort, FEWEST_CHAINS);
 }
 
-static PValue split(const SetTest *test, const SetSample *plain)
+static PValue split(const SetTest *test, const SetSample *plain, bool may_guess, bool *guessed)
 {
-    Chains chains = {test, stream_of(test->plan, test->template, test->statistic),
-                     .swaps = (double)test->template->size / 3};
+    Chains chains = {
+        test,
+        stream_of(test->plan, test->template, 2 * STATISTICS + 2 * test->statistic + may_guess),
+        .swaps = (double)test->template->size / 3};
     SetSample samples[2] = {{0}};
     const SetSample *last = plain;
     double middle = plain->sorted[plain->count / 2].value;
@@ -263,7 +268,7 @@ static PValue split(const SetTest *test, const SetSample *plain)
             found.p = 0;
             break;
         }
-        size_t count = chains_for(test, ahead, found.p);
+        size_t count = chains_for(test, ahead.likely, found.p, may_guess, guessed);
         run_chains(&chains, last, top, count, &samples[stage % 2]);
         last = &samples[stage % 2];
         /* A product of shares is right on average, but more often too small than too large. Half
@@ -317,7 +322,10 @@ static PValue estimate(const SetTest *test, const SetSample *plain)
         return (PValue){hits / draws};
     if (test->hits >= test->enough_hits || min_p == 0)
         return (PValue){(1 + hits) / (1 + draws), hits == 0};
-    PValue found = split(test, plain);
+    bool guessed = false;
+    PValue found = split(test, plain, true, &guessed);
+    if (guessed && found.p > TRUSTED_P / 10)
+        found = split(test, plain, false, &guessed);
     if (found.p < CHECKED_P)
         found.p = fmax(found.p, chance_by_rare_pairs(test));
     if (found.p < TRUSTED_P)

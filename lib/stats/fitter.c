@@ -14,8 +14,11 @@
  * square. */
 #define TOLERANCE ((Real)(IS_EXACT ? 1e-12 : 5e-3))
 
+#define ROUGH_TOLERANCE ((Real)2e-2)
+
 /* In a small set one outlier decides the fit, so a z-score this near the limit is made exact. */
 #define BORDER ((Real)0.25)
+#define ROUGH_BORDER ((Real)0.05)
 enum { SMALL_SET = 32 };
 
 /* Fewer genes than this cannot be fitted, so none is dropped if it would come to that. */
@@ -254,6 +257,17 @@ VECTORISED static size_t mark_outliers(Real *z, size_t count, Real z_max, bool *
     return marked;
 }
 
+void fitter_set_rough(Fitter *fitter, bool rough, bool needs_l2)
+{
+    fitter->scatter.rough = fitter->lanczos.rough = rough;
+    fitter->lanczos.only_first = rough && !needs_l2;
+}
+
+static Real tolerance_of(const Fitter *fitter)
+{
+    return fitter->lanczos.rough ? ROUGH_TOLERANCE : TOLERANCE;
+}
+
 static size_t find_outliers(Fitter *fitter, Real tolerance)
 {
     if (!leave_one_out(fitter, tolerance, fitter->z))
@@ -267,7 +281,8 @@ static bool is_borderline(const Fitter *fitter)
     if (count > SMALL_SET || fitter->lanczos.projected.size == fitter->lanczos.length)
         return false;
     for (size_t i = 0; i < count; i++)
-        if (real_abs(real_abs(fitter->z[i]) - (Real)fitter->z_max) < BORDER)
+        if (real_abs(real_abs(fitter->z[i]) - (Real)fitter->z_max) <
+            (fitter->lanczos.rough ? ROUGH_BORDER : BORDER))
             return true;
     return false;
 }
@@ -275,13 +290,13 @@ static bool is_borderline(const Fitter *fitter)
 void fitter_trim(Fitter *fitter)
 {
     size_t count = fitter->kept = fitter->scatter.count;
-    fitter->has_plain_fit = false;
+    fitter->has_plain_fit = fitter->has_guess = false;
     memset(fitter->outlier, 0, count);
     /* No z-score of n values exceeds (n - 1) / sqrt(n). */
     bool may_drop = (double)(count - 1) > fitter->z_max * sqrt((double)count);
     if (fitter->z_max == 0 || !(may_drop || IS_EXACT))
         return;
-    size_t marked = find_outliers(fitter, IS_EXACT ? 0 : TOLERANCE);
+    size_t marked = find_outliers(fitter, IS_EXACT ? 0 : tolerance_of(fitter));
     if (!IS_EXACT && is_borderline(fitter)) {
         memset(fitter->outlier, 0, count);
         marked = find_outliers(fitter, 0);
@@ -290,6 +305,7 @@ void fitter_trim(Fitter *fitter)
         memset(fitter->outlier, 0, count);
     else
         fitter->kept -= marked;
+    fitter->has_guess = fitter->has_plain_fit && fitter->lanczos.rough;
     fitter->has_plain_fit &= fitter->kept == count;
 }
 
@@ -305,7 +321,15 @@ static void find_vectors(Fitter *fitter, const Operator *matrix, bool equal_weig
     Lanczos *lanczos = &fitter->lanczos;
     fitter->has_plain_fit &= equal_weights;
     if (!fitter->has_plain_fit) {
-        lanczos_run(lanczos, matrix, TOLERANCE);
+        if (fitter->has_guess) {
+            take_vector(fitter, 0);
+            kernel_add(fitter->components[0], (Real)0.5,
+                       lanczos->basis + lanczos->rows[1] * lanczos->stride, lanczos->length);
+            lanczos->guess = fitter->components[0];
+        }
+        lanczos_run(lanczos, matrix, tolerance_of(fitter));
+        lanczos->guess = NULL;
+        fitter->has_guess = false;
         if (!IS_EXACT) {
             lanczos_leading_vector(lanczos, fitter->components[0]);
             return;

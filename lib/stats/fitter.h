@@ -6,6 +6,7 @@
 
 #define fitter_new IN_PRECISION(fitter_new)
 #define fitter_free IN_PRECISION(fitter_free)
+#define fitter_set_rough IN_PRECISION(fitter_set_rough)
 #define fitter_trim IN_PRECISION(fitter_trim)
 #define fitter_fit IN_PRECISION(fitter_fit)
 #define fitter_shift IN_PRECISION(fitter_shift)
@@ -26,6 +27,7 @@ typedef struct {
     Real *projections[2];
 
     bool has_plain_fit; /* `lanczos` holds the eigenvectors of the kept genes, unweighted */
+    bool has_guess;     /* or of all the genes, which are near them */
     Real *parts, *per_gene[3];
     double *values;
 } Fitter;
@@ -37,6 +39,9 @@ typedef struct {
 
 Fitter *fitter_new(Source source, size_t most_rows, bool own_center, double z_max);
 void fitter_free(Fitter *fitter);
+
+/* In single precision: gives up a digit for speed, and L2 too unless `needs_l2`. */
+void fitter_set_rough(Fitter *fitter, bool rough, bool needs_l2);
 
 void fitter_trim(Fitter *fitter);
 

@@ -52,6 +52,13 @@ INLINED void kernel_scale(Real *y, Real factor, const Real *x, size_t length)
         VECTOR_AT(y + j) = factor * VECTOR_AT(x + j);
 }
 
+/* Adding 0 keeps the compiler from calling memcpy(), which costs more on a short row. */
+INLINED void kernel_copy(Real *y, const Real *x, size_t length)
+{
+    for (size_t j = 0; j < length; j += LANES)
+        VECTOR_AT(y + j) = VECTOR_AT(x + j) + 0;
+}
+
 /* y = a x, element by element */
 INLINED void kernel_multiply(Real *y, const Real *a, const Real *x, size_t length)
 {

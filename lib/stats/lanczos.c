@@ -5,14 +5,18 @@
 
 enum { PROBES = 8, NARROWINGS = IS_EXACT ? 19 : 8, MOST_SWEEPS = 60 };
 
+#define ROUGH_WIDTH ((Real)2e-3)
+
 /* Stands in for a pivot of zero. */
 #define TINY (REAL_EPSILON * REAL_EPSILON)
 
 /* Sturm counts at eight points at once cut each value's interval to a ninth. */
-VECTORISED static void tridiagonal_top_two(const Tridiagonal *matrix, Real values[2])
+VECTORISED static void tridiagonal_top_two(const Tridiagonal *matrix, bool rough, Real values[2])
 {
     Real low[2] = {0, 0}, width = (Real)1.001;
     for (int narrowing = 0; narrowing < NARROWINGS; narrowing++) {
+        if (rough && width < low[1] * ROUGH_WIDTH)
+            break;
         Real probes[2 * PROBES], pivots[2 * PROBES], above[2 * PROBES];
         width /= PROBES + 1;
         for (int lane = 0; lane < PROBES; lane++) {
@@ -143,7 +147,7 @@ VECTORISED static void tridiagonal_diagonalise(Tridiagonal *matrix, Real *rows, 
 }
 
 /* Testing for convergence costs as much as several steps on a small matrix. */
-enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 12, FIRST_TEST = IS_EXACT ? 24 : 8 };
+enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 12, FIRST_TEST = IS_EXACT ? 24 : 8, FIRST_WARM_TEST = 5 };
 
 #define ROUNDING (16 * REAL_EPSILON)
 
@@ -196,8 +200,8 @@ static bool has_converged(Lanczos *lanczos, Real tolerance)
 {
     const Tridiagonal *projected = &lanczos->projected;
     size_t last = projected->size - 1;
-    tridiagonal_top_two(projected, lanczos->values);
-    for (int which = 1; which >= 0; which--) {
+    tridiagonal_top_two(projected, lanczos->rough, lanczos->values);
+    for (int which = !lanczos->only_first; which >= 0; which--) {
         tridiagonal_vector(projected, lanczos->values[which], lanczos->leading, lanczos->scratch);
         if (projected->beside[last] * real_abs(lanczos->leading[last]) >
             tolerance * lanczos->values[which] + ROUNDING * lanczos->values[0])
@@ -226,8 +230,9 @@ INLINED Real *take_step(Lanczos *lanczos, const Operator *matrix)
 VECTORISED static bool iterate(Lanczos *lanczos, const Operator *matrix, Real tolerance)
 {
     Tridiagonal *projected = &lanczos->projected;
-    size_t size = matrix->size, test_at = FIRST_TEST;
-    bool may_stop_early = tolerance > 0 && size > ALWAYS_SPANNED;
+    size_t size = matrix->size,
+           test_at = lanczos->guess && lanczos->only_first ? FIRST_WARM_TEST : FIRST_TEST;
+    bool may_stop_early = tolerance > 0 && size > (lanczos->guess ? test_at + 2 : ALWAYS_SPANNED);
     Real *next = lanczos->basis, norm = real_sqrt(kernel_dot(next, next, size)), captured = 0;
     while (true) {
         kernel_scale(next, 1 / norm, next, size);
@@ -262,6 +267,10 @@ void lanczos_run(Lanczos *lanczos, const Operator *matrix, Real tolerance)
     lanczos->projected.size = 0;
     VECTOR_AT(lanczos->basis + lanczos->stride - LANES) = (Vector){0};
     memcpy(lanczos->basis, lanczos->start, matrix->size * sizeof(Real));
+    /* Some of the random start stays, in case the guess lacks the leading vector. */
+    for (size_t i = 0; lanczos->guess && i < matrix->size; i++)
+        lanczos->basis[i] =
+            lanczos->guess[i] + lanczos->basis[i] * (Real)0.3 / real_sqrt((Real)matrix->size);
     if (!iterate(lanczos, matrix, tolerance))
         lanczos->values[0] = NAN;
 }
@@ -275,7 +284,7 @@ VECTORISED static void combine_basis(const Lanczos *lanczos, Real *vector)
 void lanczos_leading_vector(Lanczos *lanczos, Real *vector)
 {
     if (isnan(lanczos->values[0])) {
-        tridiagonal_top_two(&lanczos->projected, lanczos->values);
+        tridiagonal_top_two(&lanczos->projected, lanczos->rough, lanczos->values);
         tridiagonal_vector(&lanczos->projected, lanczos->values[0], lanczos->leading,
                            lanczos->scratch);
     }

@@ -4,6 +4,8 @@
 
 #include "stats/real.h"
 
+#include <stdbool.h>
+
 #define lanczos_new IN_PRECISION(lanczos_new)
 #define lanczos_free IN_PRECISION(lanczos_free)
 #define lanczos_run IN_PRECISION(lanczos_run)
@@ -30,6 +32,12 @@ typedef struct {
     size_t length, stride;
     Real values[2];
     size_t rows[2]; /* of the two leading eigenvectors, after lanczos_diagonalise() */
+
+    /* Set by the caller, in single precision. */
+    bool rough;        /* three digits will do, and the next two count */
+    bool only_first;   /* the second pair need not converge */
+    const Real *guess; /* a vector of about unit length near the leading ones, or NULL */
+
     Real *start, *scratch, *leading;
 } Lanczos;
 

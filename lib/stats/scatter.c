@@ -12,9 +12,6 @@
 /* Rows that held more of the trace than this would leave too few digits if subtracted. */
 #define MOST_SUBTRACTED_SHARE ((Real)0.9)
 
-/* BLAS makes a whole Gram matrix about this much faster per row, once it has been set up. */
-enum { BLAS_GAIN = 4, FEW_ROWS = 36 };
-
 Scatter scatter_new(Source source, size_t most_rows, bool own_center)
 {
     size_t side = scatter_side(source, most_rows);
@@ -24,7 +21,7 @@ Scatter scatter_new(Source source, size_t most_rows, bool own_center)
                      own_center,
                      .genes = NEW(uint32_t, most_rows),
                      .places = NEW(uint32_t, most_rows),
-                     .rows = real_new(most_rows, source.samples),
+                     .rows = real_new(most_rows + ROW_BLOCK, source.samples),
                      .gram = real_new(real_padded(side), stride),
                      .gram_stride = stride,
                      .norms = real_new(1, most_rows),
@@ -77,7 +74,11 @@ INLINED const Real *copy_row(Scatter *scatter, size_t i, uint32_t gene)
     Rows rows = rows_of(scatter);
     Real *row = scatter->rows + i * rows.stride;
     scatter->genes[i] = gene;
-    memcpy(row, scatter->source.values + gene * scatter->source.stride, rows.length * sizeof *row);
+    const Real *source = scatter->source.values + gene * scatter->source.stride;
+    if (IS_EXACT)
+        memcpy(row, source, rows.length * sizeof *row);
+    else
+        kernel_copy(row, source, rows.length);
     scatter->norms[i] = kernel_dot(row, row, rows.length);
     return row;
 }
@@ -122,17 +123,53 @@ static void look_up_rows(Scatter *scatter, const uint32_t *genes, const uint32_t
         scatter->norms[i] = scatter->gram[i * stride + i];
 }
 
+/* As look_up_rows(), from the rows themselves. It takes three by four at a time, where the BLAS
+ * would spend as long in packing them. */
+VECTORISED static void multiply_rows(Scatter *scatter, const uint32_t *changed, size_t end)
+{
+    enum { TALL = 3 };
+    Rows rows = rows_of(scatter);
+    for (size_t k = 0; k < end; k += TALL) {
+        size_t own[TALL];
+        for (size_t a = 0; a < TALL; a++)
+            own[a] = changed ? changed[size_min(k + a, end - 1)] : size_min(k + a, end - 1);
+        for (size_t j = 0; j < (changed ? rows.count : own[TALL - 1] + 1); j += ROW_BLOCK) {
+            Vector sums[TALL][ROW_BLOCK] = {{{0}}};
+            for (size_t at = 0; at < rows.length; at += LANES)
+                for (size_t b = 0; b < ROW_BLOCK; b++)
+                    for (size_t a = 0; a < TALL; a++)
+                        sums[a][b] += VECTOR_AT(rows.values + own[a] * rows.stride + at) *
+                                      VECTOR_AT(rows.values + (j + b) * rows.stride + at);
+            for (size_t a = 0; a < TALL; a++)
+                for (size_t b = 0; b < ROW_BLOCK; b++)
+                    if (j + b < rows.count)
+                        scatter->gram[size_max(own[a], j + b) * scatter->gram_stride +
+                                      size_min(own[a], j + b)] = kernel_total(&sums[a][b]);
+        }
+    }
+}
+
 void scatter_grow(Scatter *scatter, const uint32_t *genes, size_t count)
 {
     size_t from = scatter->count;
     bool was_by_gene = from == 0 || scatter->by_gene;
     scatter->count = count;
-    scatter->by_gene = scatter->source.products || count <= scatter->source.samples;
+    size_t length = scatter->source.samples;
+    scatter->has_gram =
+        !scatter->rough || scatter->source.products ||
+        (count > length ? length <= MOST_GRAM_BY_SAMPLE
+                        : count <= MOST_GRAM_BY_GENE || length > MOST_SAMPLES_PER_ROW * count);
+    scatter->by_gene =
+        scatter->source.products || (scatter->has_gram && count <= scatter->source.samples);
     if (scatter->source.products) {
         look_up_rows(scatter, genes, NULL, from, count);
         return;
     }
     copy_rows(scatter, genes, from);
+    if (scatter->rough && scatter->by_gene)
+        multiply_rows(scatter, NULL, count);
+    if (scatter->rough && (scatter->by_gene || !scatter->has_gram))
+        return;
 
     Rows rows = rows_of(scatter);
     int samples = (int)rows.length, stride = (int)rows.stride;
@@ -154,13 +191,13 @@ void scatter_grow(Scatter *scatter, const uint32_t *genes, size_t count)
                panel + from, gram_stride);
 }
 
-VECTORISED static void replace_row(Scatter *scatter, size_t i, uint32_t gene)
+VECTORISED static void replace_rows(Scatter *scatter, const uint32_t *genes,
+                                    const uint32_t *changed, size_t count)
 {
-    Real *dots = scatter->scratch[0];
-    kernel_dots(rows_of(scatter), copy_row(scatter, i, gene), dots);
-    memcpy(scatter->gram + i * scatter->gram_stride, dots, (i + 1) * sizeof *dots);
-    for (size_t j = i + 1; j < scatter->count; j++)
-        scatter->gram[j * scatter->gram_stride + i] = dots[j];
+    for (size_t k = 0; k < count; k++) {
+        prefetch_row(&scatter->source, genes[changed[size_min(k + 1, count - 1)]]);
+        copy_row(scatter, changed[k], genes[changed[k]]);
+    }
 }
 
 void scatter_change(Scatter *scatter, const uint32_t *genes, size_t count)
@@ -170,18 +207,16 @@ void scatter_change(Scatter *scatter, const uint32_t *genes, size_t count)
     for (size_t i = 0; i < count; i++)
         if (scatter->genes[i] != genes[i])
             changed[changes++] = (uint32_t)i;
-    bool many =
-        scatter->source.products ? 2 * changes > count : BLAS_GAIN * changes > count + FEW_ROWS;
-    if (count != scatter->count || !scatter->by_gene || many) {
+    if (count != scatter->count ||
+        (scatter->has_gram && (!scatter->by_gene || 2 * changes > count))) {
         scatter->count = 0;
         scatter_grow(scatter, genes, count);
     } else if (scatter->source.products) {
         look_up_rows(scatter, genes, changed, 0, changes);
     } else {
-        for (size_t k = 0; k < changes; k++) {
-            prefetch_row(&scatter->source, genes[changed[size_min(k + 1, changes - 1)]]);
-            replace_row(scatter, changed[k], genes[changed[k]]);
-        }
+        replace_rows(scatter, genes, changed, changes);
+        if (scatter->has_gram)
+            multiply_rows(scatter, changed, changes);
     }
 }
 
@@ -216,6 +251,18 @@ VECTORISED static void multiply_by_sample(const void *context, const Real *x, Re
         for (size_t i = 0; i < scatter->absent_count; i++) {
             const Real *row = rows.values + scatter->absent[i] * rows.stride;
             kernel_add(product, -kernel_dot(row, x, rows.length), row, rows.length);
+        }
+    } else if (scatter->rough) {
+        /* A few rows at a time, which are then still in the first cache for their second use. */
+        kernel_clear(product, rows.length);
+        for (size_t i = 0; i < rows.count; i += ROW_BLOCK) {
+            Rows few = {rows.values + i * rows.stride, size_min(ROW_BLOCK, rows.count - i),
+                        rows.length, rows.stride};
+            Real dots[ROW_BLOCK];
+            kernel_dots(few, x, dots);
+            for (size_t r = 0; r < few.count; r++)
+                dots[r] *= scatter->weights[i + r];
+            kernel_combine(few, 1, dots, product);
         }
     } else {
         kernel_dots(rows, x, scatter->scratch[0]);
@@ -284,7 +331,8 @@ VECTORISED static Real set_weights(Scatter *scatter, const Real *weights, const 
     scatter->total_weight = kernel_dot(scatter->roots, scatter->roots, count);
 
     Real raw = kernel_dot(scatter->weights, scatter->norms, count), trace = raw;
-    scatter->from_gram = !weights && absent_norms <= MOST_SUBTRACTED_SHARE * (raw + absent_norms);
+    scatter->from_gram = scatter->has_gram && !weights &&
+                         absent_norms <= MOST_SUBTRACTED_SHARE * (raw + absent_norms);
     if (scatter->own_center) {
         find_mean(scatter);
         trace -= scatter->total_weight * scatter->mean_norm;

@@ -23,16 +23,22 @@
 
 /* The rows that sets are taken from, or else (with 0 samples) only their products. */
 typedef struct {
-    const Real *values; /* row by row */
+    const Real *values; /* row by row; in single precision, aligned and padded */
     size_t samples, stride;
     Real noise; /* a row whose squared length is below this is only rounding error */
     const Products *products;
 } Source;
 
-/* The side of the largest Gram matrix that a set may need. */
+/* A rough fit's few products through the rows cost less than a Gram matrix past these sides, by
+ * gene and by sample; unless the samples are many times the rows. */
+enum { MOST_GRAM_BY_GENE = 150, MOST_GRAM_BY_SAMPLE = 64, MOST_SAMPLES_PER_ROW = 2 };
+
+/* The longest vectors that a set may need. */
 static inline size_t scatter_side(Source source, size_t most_rows)
 {
-    return source.products ? most_rows : size_min(most_rows, source.samples);
+    return source.products
+               ? most_rows
+               : size_min((IS_EXACT ? 1 : MOST_SAMPLES_PER_ROW) * most_rows, source.samples);
 }
 
 typedef struct {
@@ -40,6 +46,8 @@ typedef struct {
     bool own_center;
     size_t count; /* of rows; set it to 0 to begin another set */
     bool by_gene;
+    bool rough;    /* set by the caller: the rounding may depend on how the set came about */
+    bool has_gram; /* or else products go through the rows */
     uint32_t *genes, *places; /* the latter in the table of products */
     Real *rows, *gram, *norms;
     size_t gram_stride;

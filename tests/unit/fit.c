@@ -1,6 +1,7 @@
 /* The reference refits everything with GSL's dense eigensolver. */
+#define SINGLE_PRECISION
 #include "roma/score.h"
-#include "roma/trial.h"
+#include "stats/fitter.h"
 
 #include "check.h"
 
@@ -10,7 +11,10 @@
 
 enum { GENES = 120, MOST_SAMPLES = 70 };
 
-static const double EXACT = 1e-9, SINGLE = 2e-3;
+static const double EXACT = 1e-9;
+
+/* Single precision may put a gene whose |z| is this near the limit on either side. */
+static const double BORDER = 0.25;
 
 typedef enum { NOISE, TWO_FACTORS, RANK_THREE, ONE_HUGE_ROW, SHAPES } Shape;
 
@@ -43,9 +47,9 @@ static Pool make_pool(Shape shape, size_t samples, double huge, Random *random)
     return pool_of(matrix, false);
 }
 
-/* The two largest eigenvalues' shares, for the first `count` rows with these weights. */
-static void refit(const Pool *pool, const double *weights, size_t count, CenterRule center,
-                  double shares[2])
+/* The two largest eigenvalues' shares, for these rows with these weights. */
+static void refit(const Pool *pool, const uint32_t *genes, const double *weights, size_t count,
+                  CenterRule center, double shares[2])
 {
     size_t samples = pool->samples.count;
     double mean[MOST_SAMPLES] = {0}, total = 0, trace = 0;
@@ -53,14 +57,14 @@ static void refit(const Pool *pool, const double *weights, size_t count, CenterR
         total += weights[i];
     for (size_t i = 0; center == CENTER_STANDARD && i < count; i++)
         for (size_t j = 0; j < samples; j++)
-            mean[j] += weights[i] * pool->values[i * samples + j] / total;
+            mean[j] += weights[i] * pool->values[genes[i] * samples + j] / total;
     gsl_matrix *scatter = gsl_matrix_calloc(samples, samples);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < samples; j++)
             for (size_t k = 0; k <= j; k++)
                 scatter->data[j * samples + k] += weights[i] *
-                                                  (pool->values[i * samples + j] - mean[j]) *
-                                                  (pool->values[i * samples + k] - mean[k]);
+                                                  (pool->values[genes[i] * samples + j] - mean[j]) *
+                                                  (pool->values[genes[i] * samples + k] - mean[k]);
     gsl_vector *values = gsl_vector_alloc(samples);
     gsl_eigen_symm_workspace *workspace = gsl_eigen_symm_alloc(samples);
     gsl_eigen_symm(scatter, values, workspace);
@@ -93,7 +97,7 @@ static void check_set(const Pool *pool, CenterRule center, size_t count, Random 
 
     for (size_t i = 0; i < count; i++) {
         weights[i] = 0;
-        refit(pool, weights, count, center, shares);
+        refit(pool, genes, weights, count, center, shares);
         l1[i] = shares[0];
         weights[i] = 1;
     }
@@ -103,7 +107,7 @@ static void check_set(const Pool *pool, CenterRule center, size_t count, Random 
         weights[i] = fabs(l1[i] - mean) > 3 * sd ? 0 : fabs(written[i].value);
         assert_int_equal(members[i].outlier, weights[i] == 0);
     }
-    refit(pool, weights, count, center, shares);
+    refit(pool, genes, weights, count, center, shares);
     assert_near(score.l1, shares[0], EXACT);
     assert_near(score.l2, shares[1], EXACT);
 }
@@ -123,48 +127,85 @@ TEST(scores_equal_refits)
         }
 }
 
-/* A gene whose z-score is very near the limit may fall on either side in single precision. */
-static void compare_precisions(const Pool *pool, FitRule rule, Random *random)
+typedef struct {
+    size_t fits, misjudged; /* the latter have some gene on the wrong side of the limit */
+} FitTally;
+
+/* Every fit must be right for the genes that it kept, and only borderline genes may be misjudged.
+ */
+static void check_single(const Pool *pool, CenterRule center, Fitter *fitter, const uint32_t *genes,
+                         size_t count, double tolerance, FitTally *tally)
 {
-    enum { DRAWS = 25 };
+    MemberScore members[GENES];
+    Scorer *scorer = scorer_new(pool, (ScoreRule){{center, 3}, 1}, count);
+    Score exact =
+        scorer_score(scorer, &(GeneSet){.size = count, (uint32_t *)genes}, (ScoreDetails){members});
+    scorer_free(scorer);
+
+    fitter_trim(fitter);
+    Shares got = fitter_fit(fitter, NULL);
+    double weights[GENES], wanted[2];
+    bool same = true;
+    for (size_t i = 0; i < count; i++) {
+        weights[i] = !fitter->outlier[i];
+        same &= fitter->outlier[i] == members[i].outlier;
+        if (fitter->outlier[i] != members[i].outlier)
+            assert_near(fabs(members[i].z) - 3, 0, BORDER);
+    }
+    refit(pool, genes, weights, count, center, wanted);
+    assert_near(got.l1 / wanted[0], 1, tolerance);
+    assert_near(got.l2 / wanted[0], wanted[1] / wanted[0], 10 * tolerance);
+    if (same && exact.gap > 1.2)
+        assert_near(pool->unit * fabs(fitter_shift(fitter, NULL)), fabs(exact.shift),
+                    20 * tolerance);
+    *tally = (FitTally){tally->fits + 1, tally->misjudged + !same};
+}
+
+/* As the ladder grows its sets, and as chains change theirs, which are then fitted roughly. */
+static void compare_precisions(const Pool *pool, CenterRule center, Random *random, FitTally *tally)
+{
     static const size_t SIZES[] = {8, 13, 25, 61, 95};
-    TrialData data = trial_data_new(pool, rule, MATCH_NONE);
-    Trial *trial = trial_new(&data, GENES);
-    Scorer *scorer = scorer_new(pool, (ScoreRule){rule, 1}, GENES);
-    size_t apart = 0;
-    for (int draw = 0; draw < DRAWS; draw++) {
-        uint32_t genes[GENES];
-        trial_pick(trial, random, NULL, genes, GENES);
-        trial_begin(trial);
-        for (size_t n = 0; n < COUNT_OF(SIZES); n++) {
-            double got[STATISTICS];
-            trial_climb(trial, genes, SIZES[n]);
-            trial_fit(trial, &(Recipe){0});
-            for (Statistic s = 0; s < STATISTICS; s++)
-                got[s] = trial_statistic(trial, &(Recipe){0}, s);
-            Score wanted =
-                scorer_score(scorer, &(GeneSet){.size = SIZES[n], genes}, (ScoreDetails){0});
-            bool near = fabs(got[STATISTIC_L1] / wanted.l1 - 1) < SINGLE &&
-                        fabs(1 / got[STATISTIC_GAP] - 1 / wanted.gap) < 5 * SINGLE &&
-                        fabs(got[STATISTIC_SHIFT] - fabs(wanted.shift)) < 50 * SINGLE;
-            apart += near ? 0 : 1;
+    size_t stride = real_padded(MOST_SAMPLES);
+    float *values = real_new(GENES, MOST_SAMPLES);
+    uint32_t genes[GENES];
+    for (uint32_t i = 0; i < GENES; i++)
+        for (size_t j = 0; j < MOST_SAMPLES; j++)
+            values[(genes[i] = i) * stride + j] = (float)pool->values[i * (size_t)MOST_SAMPLES + j];
+    Fitter *fitter =
+        fitter_new((Source){values, MOST_SAMPLES, stride}, GENES, center == CENTER_STANDARD, 3);
+    for (size_t draw = 0; draw < 4 * COUNT_OF(SIZES); draw++) {
+        size_t count = SIZES[draw % COUNT_OF(SIZES)];
+        for (int move = 0; move < 3; move++) {
+            for (size_t swap = 0; swap < (move ? 3 : GENES); swap++) {
+                size_t a = random_below(random, count), b = random_below(random, GENES);
+                uint32_t gene = genes[a];
+                genes[a] = genes[b];
+                genes[b] = gene;
+            }
+            fitter_set_rough(fitter, move > 0, true);
+            if (move < 2)
+                fitter->scatter.count = 0;
+            if (move == 0)
+                scatter_grow(&fitter->scatter, genes, count / 2);
+            (move ? scatter_change : scatter_grow)(&fitter->scatter, genes, count);
+            check_single(pool, center, fitter, genes, count, move ? 1e-2 : 2e-3, tally);
         }
     }
-    assert_in_range(apart, 0, DRAWS * COUNT_OF(SIZES) / 12);
-    scorer_free(scorer);
-    trial_free(trial);
-    trial_data_free(&data);
+    fitter_free(fitter);
+    free(values);
 }
 
 TEST(random_sets_are_fitted_like_observed_ones)
 {
     Random random = random_stream(2, 0);
+    FitTally tally = {0};
     for (Shape shape = 0; shape < SHAPES; shape++) {
         Pool pool = make_pool(shape, MOST_SAMPLES, 100, &random);
-        compare_precisions(&pool, (FitRule){CENTER_FIXED, 3}, &random);
-        compare_precisions(&pool, (FitRule){CENTER_STANDARD, 3}, &random);
+        compare_precisions(&pool, CENTER_FIXED, &random, &tally);
+        compare_precisions(&pool, CENTER_STANDARD, &random, &tally);
         pool_free(&pool);
     }
+    assert_in_range(tally.misjudged, 0, tally.fits / 30);
 }
 
 int main(void)
