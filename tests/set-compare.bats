@@ -34,6 +34,10 @@ make_cells() {
     agrees any --by genotype:treatment --unit none
     awk -v OFS='\t' 'NR > 1 && NR % 3 == 1 { $((NR - 1) / 3 % 24 + 2) = "NA" } 1' "$CASES/matrix.tsv" >gaps.tsv
     MATRIX=gaps.tsv agrees gaps --by treatment --adjust genotype
+    awk -v OFS='\t' 'NR == 2 || NR == 3 { for (i = 2; i <= NF; i += 2) $i = "NA" } 1' gaps.tsv >absent.tsv
+    MATRIX=absent.tsv try compare --by treatment
+    assert_has "$stderr" "2 genes have too many missing cells for drug-none"
+    assert_equal "$(column_of n <<<"$output" | xargs)" "28 30 30 30 30 30 12"
 }
 
 @test "repeated measures are tested within their units where they can be, and else between them" {
@@ -79,6 +83,9 @@ make_cells() {
     assert_has "$stderr" "drug (n = 12) minus none (n = 12) within donor_id" "--unit none"
     try compare --by treatment --unit none
     assert_has "$stderr" "drug (n = 120)"
+    awk -v OFS='\t' '{ print $1, NR == 1 ? "donor_id\tpseudotime" : $2 OFS NR / 7 }' sheet.tsv >time.tsv
+    try mat-compare --samples time.tsv --by pseudotime cells.tsv
+    assert_has "$stderr" "warning: 'pseudotime' varies within each 'donor_id'"
     mat-import --to sparse cells.tsv >sparse.tsv
     MATRIX=sparse.tsv agrees paired --by treatment
 }
@@ -121,6 +128,23 @@ make_cells() {
         try compare --by genotype --within $column
         assert_fails 1 "that of '$column', which would erase"
     done
+}
+
+# logit-gsa keeps all the samples apart, and its likelihood ratio is near the score test here.
+@test "thousands of samples, summed in clusters, give nearly the same test" {
+    awk 'function draw() { return (seed = (seed * 16807 + 1) % 2147483647) / 2147483647 }
+        BEGIN {
+            print "cell,arm" >"sheet.csv"
+            for (i = 0; i < 5000; i++) { printf "%s\tc%d", i ? "" : "gene", i; print "c" i ",a" i % 2 >"sheet.csv" }
+            for (g = 0; g < 80; g++) {
+                printf "\ng%d", g
+                for (i = 0; i < 5000; i++) printf "\t%.2f", 4 + draw() + (shared[i] = g % 10 ? shared[i] : draw() / 2)
+            }
+            print "" }' >many.tsv
+    tsv "one - $(echo g{0..9})" "two - $(echo g{10..19})" >sets.gmt
+    mat-compare --samples sheet.csv --by arm --noise noise.tsv many.tsv | rank-join direction=- >ranks.tsv
+    assert_close <(set-compare --sets sets.gmt --samples sheet.csv --by arm many.tsv) \
+        <(logit-gsa --sets sets.gmt --noise noise.tsv ranks.tsv | cut -f1,6) 0.03
 }
 
 @test "arithmetic that is no contrast is refused" {

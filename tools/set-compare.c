@@ -89,12 +89,15 @@ static void choose_sets(SetRun *run, const Comparison *genes)
 }
 
 /* A gene that missing cells leave without a statistic is out of that contrast. */
-static SignedSet *testable_sets(SetRun *run, const Comparison *genes)
+static SignedSet *testable_sets(SetRun *run, const Comparison *genes, const char *label)
 {
     bool *left_out = NEW(bool, run->matrix->rows);
     size_t count = 0;
     for (size_t row = 0; row < run->matrix->rows; row++)
         count += left_out[row] = isnan(genes->outcomes[row].stat);
+    if (count > genes->constant)
+        message_note("%zu genes have too many missing cells for %s, and are left out of it",
+                     count - genes->constant, label);
     bool as_chosen = count == genes->constant && genes == &run->results->genes;
     SignedSet *sets = signed_sets(run->kept, as_chosen ? NULL : left_out, &run->arena);
     free(left_out);
@@ -115,7 +118,7 @@ static void test_sets(SetRun *run)
             (CompareOptions){.skip_constant = true, .skip_p = true, MOST_NOISE_COLUMNS});
         if (c == 0)
             choose_sets(run, &results->genes);
-        results->sets = testable_sets(run, &results->genes);
+        results->sets = testable_sets(run, &results->genes, experiment->tests[c].contrast.label);
         results->tests =
             competitive_tests(&results->genes, design.contrast, experiment->rows_are_centred,
                               results->sets, run->kept.count);

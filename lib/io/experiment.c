@@ -8,6 +8,9 @@
 /* Samples to a replicate, for an effect to be estimated within them. */
 enum { ENOUGH_WITHIN = 3 };
 
+/* More values of a quantity than this in each unit are not repeated measures, but cells. */
+enum { MANY_STEPS = 20 };
+
 /* The variables over some observations, in the order of Variables. */
 typedef struct {
     size_t count;
@@ -327,7 +330,12 @@ static void describe_test(Buffer *out, const Planner *planner, const PlannedTest
     else
         buffer_printf(out, "%s %zu groups of %s%s", contrast->weights ? "each of" : "the",
                       by->levels.count, by->name, contrast->weights ? " minus the rest" : "");
-    if (unit && planner->variables.items[VARIABLE_UNIT].levels.count < planner->replicates.count)
+    size_t units = planner->variables.items[VARIABLE_UNIT].levels.count;
+    if (unit && by->numbers && test->design.count > MANY_STEPS * units)
+        message_warning("'%s' varies within each '%s', so its trend counts the cells and speaks of "
+                        "these %zu only; to count them instead, cut it into a few groups",
+                        by->name, unit, units);
+    if (unit && units < planner->replicates.count)
         buffer_printf(out, test->design.summary.into ? " between the units of %s" : " within %s",
                       unit);
 }
