@@ -18,7 +18,7 @@ say() {
 fail() { say "$name: $1" && exit 1; }
 fail_usage() { say "$name: $1" && exit 2; }
 given() { [[ -n ${option[$1]-} ]]; }
-is_running() { ! given dry-run || given must-run; }
+is_running() { ! given dry-run; }
 
 # define NAME ARGUMENT PURPOSE adds an option to the parser and to --help. A flag's ARGUMENT is '',
 # and that of an option which may be repeated ends in "...".
