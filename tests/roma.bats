@@ -32,7 +32,7 @@ listing() {
         --activity activity.tsv expr.tsv |
         bh-adjust --method by | cmp - new/out/groups.tsv
     assert_has "$(cat new/out/run.tsv)" "$(tsv "bh-adjust.method by")" "$(tsv "pc1-score.z-max 3")" \
-        "$(tsv "pc1-score.center standard")" "$(tsv "option.contrast T24,T0")"
+        "$(tsv "null-grid.match both")" "$(tsv "pc1-score.center standard")" "$(tsv "option.contrast T24,T0")"
     assert_has "$(cat new/out/run.tsv)" "--output new/out/scores.tsv" "--draws 50 --seed 7"
     run ! grep -r -e '[./]gsatools-......' -e "$TMPDIR" new/out/{run.tsv,report.html}
     assert_equal "$(listing tmp)" ""

@@ -47,7 +47,7 @@ static Invocation read_options(Sources *sources, FigureOptions *request, int arg
                    "  heatmap   clustered levels                level* [scores] [samples, by]\n"
                    "  groups    a set's level by group          level*, samples, by, set\n"
                    "  genes     a set's genes on PC1 and PC2    genes*, set [matrix, sets]\n"
-                   "  null      L1 against size and the null    scores*, null\n"
+                   "  null      scores against size and null    scores*, null\n"
                    "  ellipse   a set's genes over all genes    ranks*, sets, set [scores]\n"
                    "  patterns  sets by coefficient and pattern scores*\n"
                    "  map       significant sets, joined        scores*, sets or genes or level\n"

@@ -155,6 +155,23 @@ static void summarise(const NullRequest *request, size_t sets, const Significanc
     buffer_free(&text);
 }
 
+/* These depend on each other, and on any null that was loaded. */
+static void record_defaults(const Model *model)
+{
+    static const char *const MATCHES[] = {"none", "mean", "variance", "both"};
+    options_record("null-grid", "match", MATCHES[model->match]);
+    Buffer value = {0};
+    for (Statistic s = 0; s < STATISTICS; s++)
+        if (model->tests & test_of(s))
+            buffer_printf(&value, "%s%s", value.length ? "," : "", statistic_name(s));
+    options_record("null-grid", "tests", buffer_string(&value));
+    value.length = 0;
+    if (model->min_p > 0)
+        buffer_printf(&value, "%.15g", model->min_p);
+    options_record("null-grid", "min-p", buffer_string(&value));
+    buffer_free(&value);
+}
+
 int main(int argc, char **argv)
 {
     Settings settings;
@@ -174,6 +191,8 @@ int main(int argc, char **argv)
 
     result = significance_test(request, &observed, settings.matrix ? &pool : NULL,
                                request->shard.count && !save ? output : save);
+
+    record_defaults(&result.model);
 
     /* A saved null may hold fewer tests. */
     names.length = 0;

@@ -333,22 +333,26 @@ static void check_paths(const Parser *parser, const Command *command)
     paths_free(&paths);
 }
 
-static void write_setting(FILE *file, const char *tool, const Option *option, const char *value)
+void options_record(const char *tool, const char *option, const char *value)
 {
-    if (!*value)
+    const char *path = getenv("GSATOOLS_SETTINGS");
+    if (!path || !*path || !*value)
         return;
-    fprintf(file, "%s.%s\t", tool, option->name);
-    for (; *value; value++)
-        fputc(strchr("\t\n\r", *value) ? ' ' : *value, file);
-    fputc('\n', file);
+    FILE *file = fopen(path, "a");
+    if (file) {
+        fprintf(file, "%s.%s\t", tool, option);
+        for (; *value; value++)
+            fputc(strchr("\t\n\r", *value) ? ' ' : *value, file);
+        fputc('\n', file);
+    }
+    if (!file || fclose(file) != 0)
+        fail("%s: cannot write: %s; check GSATOOLS_SETTINGS", path, strerror(errno));
 }
 
-/* Appends rows of TOOL.OPTION and value, defaults included, for a run record (io/record.h). */
-static void write_settings(const Parser *parser, const char *tool, const char *path)
+static void record_options(const Parser *parser, const char *tool)
 {
-    FILE *file = fopen(path, "a");
     Buffer value = {0};
-    for (const Option *option = parser->table; file && option->name; option++) {
+    for (const Option *option = parser->table; option->name; option++) {
         if (letter_of(option) || option->flag == &parser->version)
             continue;
         value.length = 0;
@@ -357,14 +361,12 @@ static void write_settings(const Parser *parser, const char *tool, const char *p
             buffer_add(&value, *option->flag ? "yes" : "no");
         if (option->input && *option->input)
             buffer_add(&value, *option->input);
-        write_setting(file, tool, option, buffer_string(&value));
+        options_record(tool, option->name, buffer_string(&value));
         const StringList *list = option->inputs ? option->inputs : option->texts;
         for (size_t i = 0; list && i < list->count; i++)
-            write_setting(file, tool, option, list->items[i]);
+            options_record(tool, option->name, list->items[i]);
     }
     buffer_free(&value);
-    if (!file || fclose(file) != 0)
-        fail("%s: cannot write: %s; check GSATOOLS_SETTINGS", path, strerror(errno));
 }
 
 Invocation options_parse(const Command *command, int argc, char **argv)
@@ -396,9 +398,7 @@ Invocation options_parse(const Command *command, int argc, char **argv)
         invocation->input = invocation->operands[0];
     invocation->digits = (int)parser.digits;
     check_paths(&parser, command);
-    const char *settings = getenv("GSATOOLS_SETTINGS");
-    if (settings && *settings)
-        write_settings(&parser, command->name, settings);
+    record_options(&parser, command->name);
     message_setup(command->name, parser.quiet);
     threads_use(parser.threads ? parser.threads : threads_default());
     return *invocation;

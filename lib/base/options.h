@@ -58,6 +58,11 @@ typedef struct {
  * Exits after --help, --version or bad usage. */
 Invocation options_parse(const Command *command, int argc, char **argv);
 
+/* Adds a row for the run record (io/record.h) to the file that GSATOOLS_SETTINGS names, if any.
+ * options_parse() adds every option that has a value; this is for a default that is settled later.
+ */
+void options_record(const char *tool, const char *option, const char *value);
+
 /* Refuses the run if --min is above --max. */
 void options_check_range(size_t min, size_t max);
 

@@ -159,12 +159,27 @@ const Matrix *analysis_scores(Analysis *analysis)
     return analysis->scores;
 }
 
+/* MD-GSA's matrix only places the samples, which its first genes do as well as all of them. */
 const Matrix *analysis_matrix(Analysis *analysis)
 {
-    if (!analysis->matrix)
-        KEEP(analysis, matrix) =
-            matrix_read(analysis->sources.matrix, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
-    return analysis->matrix;
+    enum {
+        FLAGS = MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE,
+        ENOUGH_ROWS = 3000,
+        ENOUGH_VALUES = 800000
+    };
+    if (analysis->matrix)
+        return analysis->matrix;
+    bool is_mdgsa = analysis_results(analysis) && analysis->results->kind == RESULTS_MDGSA;
+    KEEP(analysis, matrix) = is_mdgsa ? (Matrix){0} : matrix_read(analysis->sources.matrix, FLAGS);
+    Matrix *matrix = analysis->matrix;
+    if (is_mdgsa) {
+        MatrixReader *reader = matrix_open(input_open(analysis->sources.matrix), FLAGS, matrix);
+        while (matrix->rows < ENOUGH_ROWS || matrix_start(matrix, matrix->rows) < ENOUGH_VALUES)
+            if (matrix_append_block(reader, ENOUGH_ROWS).count == 0)
+                break;
+        matrix_close(reader);
+    }
+    return matrix;
 }
 
 const SampleSheet *analysis_sheet(Analysis *analysis)

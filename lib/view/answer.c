@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { NAMED_SETS = 5, NEAREST_SETS = 3, MOST_CONTRASTS = 40, LITTLE = 3, MANY_SETS = 300 };
+enum { NAMED_SETS = 5, NEAREST_SETS = 3, FEW_CONTRASTS = 3, LITTLE = 3, MANY_SETS = 300 };
 
 static void add_threshold(Buffer *out, const Analysis *analysis)
 {
@@ -31,15 +31,24 @@ static void add_set(Buffer *out, Analysis *analysis, const Results *results, siz
         markup_format(out, " (highest in <i>%s</i>)", group);
 }
 
-/* Names the first few of the chosen rows, no two from one cluster. */
+static size_t count_true(const bool *flags, size_t count)
+{
+    size_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += flags[i];
+    return sum;
+}
+
+/* Names the first few of the chosen rows, no two from one cluster; or all, if they are hardly more.
+ */
 static void add_examples(Buffer *out, Analysis *analysis, const Results *results,
                          const bool *chosen, size_t most)
 {
-    size_t clusters[NAMED_SETS], named = 0, count = 0;
+    size_t clusters[NAMED_SETS + 1], named = 0, count = count_true(chosen, results->count);
+    bool names_all = count <= most + 1;
     for (const size_t *row = results->order; row < results->order + results->count; row++) {
-        count += chosen[*row];
-        bool is_new = chosen[*row] && named < most;
-        for (size_t i = 0; is_new && i < named; i++)
+        bool is_new = chosen[*row] && (named < most || names_all);
+        for (size_t i = 0; is_new && !names_all && i < named; i++)
             is_new = clusters[i] != results->representatives[*row];
         if (!is_new)
             continue;
@@ -50,14 +59,6 @@ static void add_examples(Buffer *out, Analysis *analysis, const Results *results
     if (count > named)
         buffer_printf(out, "\n<li>and %zu more", count - named);
     buffer_add(out, count ? "</ul>" : "");
-}
-
-static size_t count_true(const bool *flags, size_t count)
-{
-    size_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += flags[i];
-    return sum;
 }
 
 static size_t count_significant_sets(const Results *results)
@@ -98,9 +99,50 @@ static void add_design(Buffer *out, Analysis *analysis)
     buffer_add(out, by ? "." : "");
 }
 
-static void add_comparison(Buffer *out, Analysis *analysis, const Results *groups)
+/* Returns whether any of its sets is mixed. Of many contrasts, only one direction has examples. */
+static bool add_contrast(Buffer *out, Analysis *analysis, const Results *groups, size_t contrast)
 {
     static const char *const DIRECTIONS[] = {"up", "down", "mixed", "changed"};
+    bool *chosen = NEW(bool, groups->count), has_mixed = false,
+         is_brief = groups->contrasts.count > FEW_CONTRASTS;
+    size_t listed = 0;
+    for (size_t way = 0; way < COUNT_OF(DIRECTIONS); way++) {
+        for (size_t row = 0; row < groups->count; row++)
+            chosen[row] = groups->contrast_of[row] == contrast &&
+                          strcmp(results_direction(groups, row), DIRECTIONS[way]) == 0;
+        size_t count = count_true(chosen, groups->count);
+        if (count == 0)
+            continue;
+        has_mixed |= strcmp(DIRECTIONS[way], "mixed") == 0;
+        bool is_aside = listed++ > 0 && is_brief;
+        buffer_add(out, !is_aside ? "<li><b>" : listed == 2 ? "Also " : "and ");
+        buffer_printf(out, "<a href=\"#direction=%s", DIRECTIONS[way]);
+        if (groups->contrasts.count > 1) {
+            buffer_add(out, "&amp;contrast=");
+            markup_add_uri(out, names_at(&groups->contrasts, contrast));
+        }
+        if (is_aside) {
+            buffer_printf(out, "\">%zu %s</a>\n", count, DIRECTIONS[way]);
+            continue;
+        }
+        buffer_printf(out, "\">%zu %s</a> ", count, count == 1 ? "is" : "are");
+        card_add_direction(out, groups, contrast, DIRECTIONS[way]);
+        buffer_add(out, "</b>:");
+        add_examples(out, analysis, groups, chosen,
+                     groups->contrasts.count > 1 ? NEAREST_SETS : NAMED_SETS);
+        buffer_add_char(out, '\n');
+    }
+    if (listed == 0) {
+        buffer_add(out, "<li>There is ");
+        card_add_direction(out, groups, contrast, "");
+        buffer_add(out, ".\n");
+    }
+    free(chosen);
+    return has_mixed;
+}
+
+static void add_comparison(Buffer *out, Analysis *analysis, const Results *groups)
+{
     size_t called = count_significant_sets(groups);
     buffer_printf(out, "<p><b>%zu of %zu gene sets differ%s</b> more than other genes do, ", called,
                   groups->sets.count, called == 1 ? "s" : "");
@@ -108,37 +150,13 @@ static void add_comparison(Buffer *out, Analysis *analysis, const Results *group
     buffer_add_char(out, '.');
     add_design(out, analysis);
     buffer_add(out, "</p>\n<ul>\n");
-    bool *chosen = NEW(bool, groups->count), has_mixed = false;
-    for (size_t contrast = 0; contrast < size_min(groups->contrasts.count, MOST_CONTRASTS);
-         contrast++) {
-        size_t found = 0;
-        for (size_t way = 0; way < COUNT_OF(DIRECTIONS); way++) {
-            for (size_t row = 0; row < groups->count; row++)
-                chosen[row] = groups->contrast_of[row] == contrast &&
-                              strcmp(results_direction(groups, row), DIRECTIONS[way]) == 0;
-            size_t count = count_true(chosen, groups->count);
-            if (count == 0)
-                continue;
-            found += count;
-            has_mixed |= strcmp(DIRECTIONS[way], "mixed") == 0;
-            buffer_printf(out, "<li><b>%zu %s ", count, count == 1 ? "is" : "are");
-            card_add_direction(out, groups, contrast, DIRECTIONS[way]);
-            buffer_add(out, "</b>:");
-            add_examples(out, analysis, groups, chosen,
-                         groups->contrasts.count > 2 ? NEAREST_SETS : NAMED_SETS);
-            buffer_add(out, "</li>\n");
-        }
-        if (found == 0) {
-            buffer_add(out, "<li>There is ");
-            card_add_direction(out, groups, contrast, "");
-            buffer_add(out, ".</li>\n");
-        }
-    }
+    bool has_mixed = false;
+    for (size_t contrast = 0; contrast < groups->contrasts.count; contrast++)
+        has_mixed |= add_contrast(out, analysis, groups, contrast);
     buffer_add(out, "</ul>\n");
     if (has_mixed)
         buffer_add(out,
                    "<p class=\"aside\">In a mixed set, some genes go up and others down.</p>\n");
-    free(chosen);
 }
 
 static void add_cautions(Buffer *out, Analysis *analysis)
@@ -312,7 +330,9 @@ static void add_advice(Buffer *out, Analysis *analysis, const Results *results)
 {
     const Record *record = &analysis->record;
     buffer_printf(out, "<p>%s",
-                  results->significant_count ? "That is little." : "No set is significant.");
+                  results->significant_count        ? "That is few sets."
+                  : results->kind == RESULTS_GROUPS ? "No set differs clearly between the groups."
+                                                    : "No set is significant.");
     add_nearest(out, analysis, results);
     buffer_add(out, "</p>\n<p>What to try:</p>\n<ul>\n");
     if (analysis->sources.matrix || analysis_has_scores(analysis))

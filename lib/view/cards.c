@@ -4,13 +4,13 @@
 #include <ctype.h>
 #include <math.h>
 
-enum { MOST_CONTRASTS = 8, MOST_OUTLIERS = 10, LONGEST_DESCRIPTION_EMS = 300 };
+enum { MOST_CONTRASTS = 3, MOST_OUTLIERS = 10, LONGEST_DESCRIPTION_EMS = 300 };
 
 const RomaClaim ROMA_CLAIMS[] = {
     {"concordance", "concordant", "the genes rise and fall together more than random genes do"},
     {"L1", "overdispersed", "one pattern explains more of the genes' variance than in random sets"},
-    {"gap", "coordinated", "that pattern stands further above the next than in random sets"},
-    {"shift", "shifted", "the genes move mostly one way along it"},
+    {"gap", "coordinated", "the main pattern stands further above the next than in random sets"},
+    {"shift", "shifted", "the genes move mostly one way along their main pattern"},
     {0},
 };
 
@@ -75,15 +75,21 @@ static void start_claim(Buffer *out, size_t *claims)
 static void add_claims(Buffer *out, Analysis *analysis, const char *set, size_t *claims)
 {
     const Results *groups = analysis_main_results(analysis), *results = analysis->results;
+    size_t unlisted = 0;
     for (size_t row = groups->kind == RESULTS_GROUPS ? results_find(groups, set) : NOT_FOUND;
-         row != NOT_FOUND && groups->significant[row] && *claims < MOST_CONTRASTS;
-         row = groups->next_row[row]) {
+         row != NOT_FOUND && groups->significant[row]; row = groups->next_row[row]) {
+        if (*claims == MOST_CONTRASTS) {
+            unlisted++;
+            continue;
+        }
         start_claim(out, claims);
         card_add_direction(out, groups, groups->contrast_of[row], results_direction(groups, row));
         buffer_add(out, " (");
         add_q(out, groups, row, groups->tests);
         buffer_add_char(out, ')');
     }
+    if (unlisted)
+        buffer_printf(out, "; different in %zu more contrast%s", unlisted, plural(unlisted));
     size_t row = results_find(results, set);
     if (row == NOT_FOUND || !results->significant[row] || results->kind == RESULTS_GROUPS)
         return;
@@ -223,6 +229,10 @@ static void add_genes(Buffer *out, Analysis *analysis, const char *set)
             markup_format(&lists[row->outlier], " <var>%s</var>%s",
                           names_at(&analysis->members->genes, row->gene),
                           !row->outlier && row->pc1 < 0 ? "\u2193" : "");
+    const Results *main = analysis_main_results(analysis);
+    if (leading.length && main->contrasts.count > 1)
+        markup_format(&lists[0], " <small>(for %s)</small>",
+                      names_at(&main->contrasts, main->contrast_of[results_find(main, set)]));
     if (lists[0].length)
         buffer_printf(
             out, "<p class=\"genes\"><b>Leading genes%s:</b>%s%s</p>\n",

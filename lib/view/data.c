@@ -15,9 +15,16 @@
 
 enum { MOST_FIGURES = 6, SETS_PER_BLOCK = 128, NO_VALUE = 255 };
 
-/* The page stays under 10 MB. A set takes about SET_BYTES beside its dots, and each dot DOT_BYTES.
- */
-enum { PAGE_BYTES = 9800000, SET_BYTES = 560, FEWEST_DOTS = 100 };
+/* The page stays under 10 MB. Packed, a set takes about SET_BYTES, and more for the cells, each
+ * group, each contrast and each dot. */
+enum {
+    PAGE_BYTES = 9800000,
+    SET_BYTES = 380,
+    CELLS_BYTES = 130,
+    GROUP_BYTES = 12,
+    CONTRAST_BYTES = 15,
+    FEWEST_DOTS = 60
+};
 static const double DOT_BYTES = 1.4;
 
 typedef struct {
@@ -153,7 +160,14 @@ void data_add(Buffer *out, Analysis *analysis, SetList sets)
 {
     if (analysis_has_members(analysis))
         add_members(out, analysis, sets);
-    double room = (PAGE_BYTES - (double)out->length) / (double)size_max(sets.count, 1) - SET_BYTES;
+    size_t groups = figure_has_groups(analysis)
+                        ? size_min(analysis->by->groups.names.count, FIGURE_MOST_GROUPS)
+                        : 0;
+    size_t bytes = SET_BYTES + (figure_has_cells(analysis) ? CELLS_BYTES : 0U) +
+                   GROUP_BYTES * groups +
+                   CONTRAST_BYTES * size_min(analysis_main_results(analysis)->contrasts.count, 4);
+    double room =
+        (PAGE_BYTES - (double)out->length) / (double)size_max(sets.count, 1) - (double)bytes;
     SetFigures open = open_figures(analysis, (size_t)fmax(room / DOT_BYTES, FEWEST_DOTS));
     add_templates(out, &open);
 

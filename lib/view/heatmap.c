@@ -282,7 +282,7 @@ void figure_heatmap(Buffer *out, Analysis *analysis, FigureOptions options)
     heatmap.columns = size_min(samples, MOST_COLUMNS);
 
     bool is_narrow = options.width == FIGURE_PHONE_WIDTH, is_level = analysis->sources.level;
-    size_t prefix = is_narrow ? figure_shared_prefix(analysis->results) : 0;
+    size_t prefix = options.width > 0 ? figure_shared_prefix(analysis->results) : 0;
     double left = CANVAS_MARGIN + (is_narrow ? 14 : TREE_DEPTH) + 2, room = 170;
     double width = is_narrow ? 134 : samples <= MOST_NAMED ? fmax(220, 12 * (double)samples) : 420;
     TextStyle name = {is_narrow ? FONT_SMALL : FONT_PLAIN,

@@ -167,10 +167,11 @@ const GeneTable *analysis_members(Analysis *analysis)
     }
     if (sources->genes && !(results && results->kind == RESULTS_MDGSA))
         return analysis_keep_members(analysis, read_genes(sources->genes));
-    Universe universe = {sources->matrix, sources->matrix ? &analysis_matrix(analysis)->ids : NULL};
-    if (sources->matrix && sources->ignore_case)
+    bool has_universe = sources->matrix && !(results && results->kind == RESULTS_MDGSA);
+    Universe universe = {sources->matrix, has_universe ? &analysis_matrix(analysis)->ids : NULL};
+    if (has_universe && sources->ignore_case)
         match_ignore_case(&universe);
-    Collection sets = analysis_read_sets(analysis, sources->matrix ? &universe : NULL);
+    Collection sets = analysis_read_sets(analysis, has_universe ? &universe : NULL);
     analysis_keep_members(analysis, list_members(&sets, results));
     collection_free(&sets);
     match_free(&universe);

@@ -22,8 +22,8 @@ static const char LEVEL_MEANING[] =
     "units, with 0 for an average sample. High always means that the genes are high.</li>\n";
 
 static const char UNMATCHED_NULL[] =
-    "<li>These random sets mix all genes. A set of unusually variable, or of barely expressed, "
-    "genes can beat them for that reason alone.</li>\n";
+    "<li>Unless they are matched to a set's genes, random sets mix all genes. A set of unusually "
+    "variable, or of barely expressed, genes can then beat them for that reason alone.</li>\n";
 
 static const char MDGSA_MEANING[] =
     "<li>Each term asks whether a gene's measurement helps to tell <b>the set's genes from all "
@@ -74,9 +74,11 @@ void methods_add_meaning(Buffer *out, Analysis *analysis)
     buffer_add(out, analysis->sources.level ? LEVEL_MEANING : "");
     if (analysis->results->kind == RESULTS_ROMA) {
         buffer_add(out, ROMA_MEANING);
-        bool is_unmatched = record_has(&analysis->record, "null-grid.match", "none") ||
-                            record_value(&analysis->record, "null-grid.grid");
-        buffer_add(out, is_unmatched ? UNMATCHED_NULL : "");
+        /* 0.1.1, which had no concordance, did not match by default. */
+        const char *match = record_value(&analysis->record, "null-grid.match");
+        bool may_be_unmatched =
+            match ? strcmp(match, "none") == 0 : !results_have(analysis->results, "concordance");
+        buffer_add(out, may_be_unmatched ? UNMATCHED_NULL : "");
     } else if (analysis->results->kind == RESULTS_MDGSA) {
         buffer_add(out, MDGSA_MEANING);
         buffer_add(out, NOISE_MEANINGS[methods_noise(analysis)]);

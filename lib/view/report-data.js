@@ -19,10 +19,12 @@ function add(parent, tag, text = "", className = "") {
     return element;
 }
 
-// A long name may break after any underscore.
+// A long name may break after an underscore, and an interaction after its colon.
 function allowBreaks(link) {
-    const parts = link.textContent.split(/(?<=_)/);
-    link.replaceChildren(...parts.flatMap((part) => [part, document.createElement("wbr")]));
+    const parts = link.textContent.split(/(?<=_|:(?=\D))/);
+    link.replaceChildren(
+        ...parts.flatMap((part) => [document.createElement("wbr"), part]).slice(1),
+    );
     return link;
 }
 

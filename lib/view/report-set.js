@@ -55,6 +55,20 @@ async function addDetails(parent, set) {
         if (own[i + 1].length) addFigure(figures, set, shared, shared.slice(i + 1), own.slice(i));
 }
 
+function addContrasts(parent, set) {
+    if (set.rows.length < 2) return;
+    add(parent, "h3", "Its contrasts");
+    const table = add(add(parent, "div", "", "scroll"), "table");
+    const shown = [...columns.keys()].filter((i) => columns[i].varies);
+    const headings = add(add(table, "thead"), "tr");
+    for (const i of shown) add(headings, "th", columns[i].name, columns[i].isText ? "text" : "");
+    const body = add(table, "tbody");
+    for (const row of set.rows) {
+        const line = add(body, "tr");
+        for (const i of shown) addCell(line, row[i], columns[i]);
+    }
+}
+
 function addMembers(parent, set) {
     const members = membersOf(set);
     if (!members.length) return;
@@ -107,8 +121,9 @@ async function showSet(name) {
     const set = sets.find((each) => each.name === name);
     if (set) {
         await addDetails(view, set);
-        addMembers(view, set);
+        addContrasts(view, set);
         addSimilar(view, set);
+        addMembers(view, set);
     } else {
         const left = dropped.find((each) => each.name === name);
         add(view, "h3", left ? left.label : name);

@@ -85,12 +85,12 @@ function buildTable(block) {
     const headings = add(add(table, "thead"), "tr");
     for (const column of columns) {
         const heading = add(headings, "th", "", column.isText ? "text" : "");
-        addButton(heading, column.name, () =>
-            changeView({
-                sort: column.name,
-                order: heading.ariaSort === "ascending" ? "descending" : "",
-            }),
-        );
+        const sort = () => {
+            const order = heading.ariaSort === "ascending" ? "descending" : "";
+            changeView({ sort: column.name, order });
+        };
+        allowBreaks(addButton(heading, column.name, sort));
+        allowBreaks(add(heading, "span", column.name));
     }
     const body = add(table, "tbody");
     const left = add(block, "ul");
@@ -105,14 +105,15 @@ function buildTable(block) {
 
 const list = buildTable(document.getElementById("table"));
 
+function addCell(line, { text, passed }, column) {
+    add(line, "td", text, column.isText ? "text" : "").classList.toggle("passed", Boolean(passed));
+}
+
 function addRow({ set, cells }, found) {
     const line = add(list.body, "tr");
     cells.forEach((cell, i) => {
         if (i !== 1) {
-            add(line, "td", cell.text, columns[i].isText ? "text" : "").classList.toggle(
-                "passed",
-                cell.passed,
-            );
+            addCell(line, cell, columns[i]);
             return;
         }
         const heading = add(line, "th");

@@ -57,7 +57,7 @@ static void choose_panels(BarChart *chart, const Analysis *analysis)
         bool has_means = results_have(results, "p_joint");
         for (size_t i = 0; i < size_min(analysis->measurements.count, MOST_MEASUREMENTS); i++) {
             const char *name = names_at(&analysis->measurements, i);
-            *next++ = has_means ? (Panel){name, "Mean less all genes'", "mean_", name, "q_alone_"}
+            *next++ = has_means ? (Panel){name, "Members' mean", "mean_", name, "q_alone_"}
                                 : (Panel){name, "Log odds ratio", "lor_", name, "q_"};
         }
         if (analysis->measurements.count == 2 && analysis->pair.count == PLANE_TERMS)
@@ -185,7 +185,10 @@ static void draw_heading(BarChart *chart, FigureOptions options)
 static void draw_names(BarChart *chart, FigureOptions options, TextStyle style, double x)
 {
     const Results *results = chart->results;
-    size_t prefix = chart->is_narrow ? figure_shared_prefix(results) : 0;
+    size_t prefix = 0; /* dropped if any name would be cut */
+    for (size_t i = 0; i < chart->shown.count && prefix == 0; i++)
+        if (svg_text_width((TextStyle){0}, results->labels[chart->shown.rows[i]]) > style.room)
+            prefix = figure_shared_prefix(results);
     for (size_t i = 0; i < chart->shown.count; i++) {
         size_t row = chart->shown.rows[i];
         double top = chart->top + (double)i * chart->row_height;
