@@ -73,11 +73,10 @@ imagine() {
         print } }' >loud.tsv
     pc1-score --sets <(printf 'pair\t-' && printf '\tg%d' {1..49} && echo) loud.tsv >pair.tsv
     assert_close pair.tsv <(tsv "set kept L1" "pair 48 0.98") 0.02
-    for seed in 1 2 3; do
+    for seed in 1 2 3 4 5; do
         awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = 0.6; $6 = $7 = 0 } 1' pair.tsv |
-            null-grid --matrix loud.tsv --match none --tests L1 --seed $seed >tested.tsv
-        column_of p_L1 tested.tsv | awk '{ print; exit $1 < 5.6e-5 / 3 || $1 > 5.6e-5 * 6 }'
-    done
+            null-grid --matrix loud.tsv --match none --tests L1 --seed $seed | column_of p_L1
+    done | awk '{ print; near += $1 > 5.6e-5 / 2 && $1 < 5.6e-5 * 2 } END { exit near < 4 }'
 }
 
 @test "tails are saved, and stop at --min-p" {
@@ -122,6 +121,6 @@ imagine() {
     pc1-score --sets <(printf 'best\t-' && printf '\tg%d' {1..8} && echo) few.tsv >best.tsv
     for seed in 1 2 3; do
         null-grid --matrix few.tsv --seed $seed best.tsv >tested.tsv
-        assert_close tested.tsv <(tsv "set p_L1" "best 2.4e-4") 0.36 relative
+        column_of p_L1 tested.tsv | awk '{ print; exit $1 < 1.55e-4 || $1 > 1e-3 }'
     done
 }

@@ -47,8 +47,8 @@ static double *correlate_with_center(const Pool *pool)
 Strata strata_new(const Pool *pool)
 {
     size_t count = pool->size, most = size_max(count / FEWEST_IN_STRATUM, 1);
-    size_t cuts = size_min((size_t)sqrt((double)most / 4) + 1, STRATA_CUTS);
-    size_t bins = size_min(most / cuts, STRATA_BINS), mean_bins = size_min(most, STRATA_BINS);
+    size_t bins = size_min((most + 1) / 2, STRATA_BINS), cuts = size_min(most / bins, STRATA_CUTS);
+    size_t mean_bins = size_min(most, STRATA_BINS);
     Strata strata = {NEW(uint8_t, pool->ids.count), NEW(uint8_t, pool->ids.count),
                      means_are_lost(pool)};
     double *correlations = strata.centred ? correlate_with_center(pool) : NULL;

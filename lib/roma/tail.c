@@ -281,13 +281,13 @@ static PValue split(const SetTest *test, const SetSample *plain, bool may_guess,
 }
 
 /* Chains cannot find a pair of genes that is extreme only together, since nothing leads up to it.
- * This is about the least that such pairs give, as the largest weight is left out. */
+ * This is about the least that such pairs give, as the largest weight counts only a third. */
 static double chance_by_rare_pairs(const SetTest *test)
 {
     Random random = stream_of(test->plan, test->template, STATISTICS + 1);
     uint32_t *genes = NEW(uint32_t, test->template->size);
     double sum = 0, largest = 0, values[STATISTICS];
-    size_t draws = (size_t)(PAIR_DRAWS * fmin(test->effort, 10));
+    size_t draws = (size_t)(PAIR_DRAWS * sqrt(test->effort));
     for (size_t draw = 0; draw < draws; draw++) {
         double weight = sampler_pick_rare_pair(test->sampler, test->template, &random, genes);
         if (weight == 0)
@@ -298,7 +298,7 @@ static double chance_by_rare_pairs(const SetTest *test)
         largest = values[test->statistic] >= test->threshold ? fmax(largest, weight) : largest;
     }
     free(genes);
-    return fmax(sum - largest, 0) / (double)draws;
+    return (sum - 2 * largest / 3) / (double)draws;
 }
 
 /* The chance of one particular set, which the observed one is. */
