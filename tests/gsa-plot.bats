@@ -214,7 +214,7 @@ five_scores() {
 
 @test "null counts the significant sets, and refuses another run's draws" {
     hits=$(set-collapse --replace --alpha 0.2 --sets sets.gmt roma/scores.tsv | column_of cluster | grep -cv NA)
-    assert_has "$(gsa-plot null --alpha 0.2 --null roma/null.tsv <roma/scores.tsv)" "q &lt; 0.2 ($hits)"
+    assert_has "$(gsa-plot null --alpha 0.2 --null roma/null.tsv <roma/scores.tsv)" "q &lt; 0.2 in any test ($hits)"
     try gsa-plot null --null hostile/null.tsv roma
     assert_fails 1 "other data"
 }

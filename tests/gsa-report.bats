@@ -126,7 +126,7 @@ set=TINY_SET: Left out, with 2 genes; too few genes in the data: the limit is 8 
 }
 
 @test "the words follow the run: no significant set, another rule, shuffled labels" {
-    assert_has "$(gsa-report roma --alpha 1e-9)" "No set is significant" "nearest misses" "What to try"
+    assert_has "$(gsa-report roma --alpha 1e-9)" "No set differs clearly" "nearest misses" "What to try"
     mkdir other
     pattern-call --replace --use p md/patterns.tsv >other/patterns.tsv
     sed -i 's/\tnone\t/\tshuffles\t/' other/patterns.tsv

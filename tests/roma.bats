@@ -173,7 +173,7 @@ listing() {
     refuses "unknown option '--draw'" --out o --draw 5
     refuses "--impute takes no value" --out o --impute=no
     refuses "--by needs --samples" --out o --by hours
-    refuses "--sets is given twice" --out o --sets more.gmt
+    refuses "--matrix is given twice" --out o --matrix more.tsv
     refuses "--draws is given twice, as '50' and '60'" --out o --draws 60
     refuses "--draws is given twice, as '50' and '60'" --out o --with 'null-grid --draws 60'
     refuses "--with names 'mat-center'" --out o --with 'mat-center --by both'
