@@ -55,7 +55,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 /* One contrast's results, by set. */
 typedef struct {
     SignedSet *sets;
-    SetTest *tests;
+    CompetitiveTest *tests;
     Comparison genes, levels, activity;
 } ContrastResults;
 
@@ -187,7 +187,7 @@ static void add_row(Buffer *out, size_t row, const void *context)
     const PlannedTest *planned = &run->experiment->tests[run->contrast];
     const ContrastResults *results = &run->results[run->contrast];
     const GeneSet *set = run->kept.sets[row];
-    const SetTest *test = &results->tests[row];
+    const CompetitiveTest *test = &results->tests[row];
     size_t groups = planned->design.groups;
     buffer_add(out, set->name);
     buffer_cell(out, planned->contrast.label);

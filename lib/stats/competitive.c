@@ -154,7 +154,7 @@ static Inflation *inflate(const TestedGenes *tested, const GeneScores *scores,
     return noise_inflations(&noise, sets, count, with_signs);
 }
 
-static void conclude(SetTest *test, bool directed)
+static void conclude(CompetitiveTest *test, bool directed)
 {
     double factor = directed ? 2 : 1, least = fmin(test->p_direction, test->p_change);
     test->p = isnan(least) ? NAN : fmin(1, factor * least);
@@ -164,8 +164,8 @@ static void conclude(SetTest *test, bool directed)
         test->direction = test->p < NAMING_LEVEL ? DIRECTION_MIXED : DIRECTION_NONE;
 }
 
-SetTest *competitive_tests(const Comparison *comparison, bool directed, bool rows_are_centred,
-                           const SignedSet *sets, size_t count)
+CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
+                                   bool rows_are_centred, const SignedSet *sets, size_t count)
 {
     TestedGenes tested = {comparison, directed, NEW(size_t, comparison->noise.genes)};
     for (size_t gene = 0; gene < comparison->noise.genes; gene++)
@@ -192,11 +192,11 @@ SetTest *competitive_tests(const Comparison *comparison, bool directed, bool row
     }
     Inflation *of_direction = directed ? inflate(&tested, &direction, sets, count, true) : NULL;
     Inflation *of_change = inflate(&tested, &change, sets, count, false);
-    SetTest *tests = NEW(SetTest, count);
+    CompetitiveTest *tests = NEW(CompetitiveTest, count);
 #pragma omp parallel for if (count > SETS_WORTH_THREADS)
     for (size_t s = 0; s < count; s++) {
-        SetTest *test = &tests[s];
-        *test = (SetTest){NAN, NAN, z_of_sum(&plain, &sets[s], false, tested.count)};
+        CompetitiveTest *test = &tests[s];
+        *test = (CompetitiveTest){NAN, NAN, z_of_sum(&plain, &sets[s], false, tested.count)};
         if (directed) {
             test->stat =
                 z_of_sum(&direction, &sets[s], true, tested.count) / sqrt(of_direction[s].factor);

@@ -11,12 +11,12 @@ typedef struct {
     double stat, p_direction; /* NaN for an F test */
     double z_change, p_change, p;
     SetDirection direction;
-} SetTest;
+} CompetitiveTest;
 
 /* One for each set, for the caller to free. The comparison must have its noise, and every member a
  * statistic. Genes are binned by their mean or, if `rows_are_centred`, by their residual sd. */
-SetTest *competitive_tests(const Comparison *comparison, bool directed, bool rows_are_centred,
-                           const SignedSet *sets, size_t count);
+CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
+                                   bool rows_are_centred, const SignedSet *sets, size_t count);
 
 /* Replaces each value by qnorm((rank - 1/2) / count), with tied ranks averaged. None may be NaN. */
 void competitive_normal_scores(double *values, size_t count);
