@@ -161,3 +161,15 @@ END
     try gmt-filter --universe <(tsv gene A B C) a.gmt <(tsv "u d 7157 672")
     assert_fails 1 "none of its members"
 }
+
+@test "several collections are adjusted together, and a set of constant genes says so" {
+    gzip -dc "$EXAMPLE/myoblasts.tsv.gz" | awk 'NR <= 300' | cut -f 1-7 >flat.tsv
+    seq -f 'K%g 1 1 1 1 1 1' 10 | tr ' ' '\t' >>flat.tsv
+    members() { printf '%s\t\t%s\n' "$1" "$(sed -n "$2p" flat.tsv | cut -f 1 | paste -s)"; }
+    members A 2,20 >a.gmt
+    { members FLAT 301,310 && members B 21,40; } >b.gmt
+    roma --matrix flat.tsv --sets a.gmt --sets b.gmt --draws 50 --no-report --out two
+    roma --matrix flat.tsv --sets <(cat a.gmt b.gmt) --draws 50 --no-report --out one
+    cmp one/scores.tsv two/scores.tsv
+    assert_equal "$(tail -n 1 two/dropped.tsv)" "$(tsv "FLAT 0 constant-genes")"
+}
