@@ -7,13 +7,16 @@
 
 #include <math.h>
 
-enum { FEWEST_ROWS = 60, EM_STEPS = 60, MOST_NEIGHBOURS = 2, SAMPLES_AT_ONCE = 64 };
+enum { FEWEST_ROWS = 60, EM_STEPS = 60, REPLICATES = 2, MOST_NEIGHBOURS = 5, SAMPLES_AT_ONCE = 64 };
 
 static const double EVIDENT_Z = 5, EVIDENT_RATIO = 1.3;
 
-/* The chance of a gap where the row is absent, and how far below its lowest value, in sds, it is
- * then put. Deeper would be truer for some, but a run of random gaps would be filled far wrong. */
-static const double GAP_IF_ABSENT = 0.999, LEAST_DEPTH = 1, MOST_DEPTH = 2;
+/* A sample's two nearest stand in for its replicates. Others count as like it up to this ratio of
+ * squared distances. */
+static const double ALMOST_AS_NEAR = 1.5;
+
+/* Where a row is absent from a sample, the chance of a gap in a replicate and in a like sample. */
+static const double GAP_IN_REPLICATE = 0.999, GAP_IN_LIKE = 0.93;
 
 static double logistic(double x)
 {
@@ -119,7 +122,7 @@ static double *make_profiles(GappyMatrix matrix, const double *fills, double lim
     return profiles;
 }
 
-/* Each sample's nearest others, which stand in for its replicates. For the caller to free. */
+/* Each sample's nearest others, or SIZE_MAX for those that are too far. For the caller to free. */
 static size_t *find_neighbours(const double *profiles, size_t rows, size_t columns, size_t wanted)
 {
     size_t *neighbours = NEW(size_t, (columns * wanted));
@@ -134,11 +137,17 @@ static size_t *find_neighbours(const double *profiles, size_t rows, size_t colum
                         (int)columns);
         double *product = products + j % SAMPLES_AT_ONCE * columns;
         product[j] = -INFINITY;
-        for (size_t *found = neighbours + j * wanted; found < neighbours + (j + 1) * wanted;
-             product[*found++] = -INFINITY)
+        double farthest = INFINITY;
+        for (size_t n = 0; n < wanted; n++) {
+            size_t found = 0;
             for (size_t k = 1; k < columns; k++)
-                if (lengths[k] - 2 * product[k] < lengths[*found] - 2 * product[*found])
-                    *found = k;
+                if (lengths[k] - 2 * product[k] < lengths[found] - 2 * product[found])
+                    found = k;
+            double distance = lengths[j] + lengths[found] - 2 * product[found];
+            neighbours[j * wanted + n] = distance <= farthest ? found : SIZE_MAX;
+            farthest = n + 1 == REPLICATES ? ALMOST_AS_NEAR * distance : farthest;
+            product[found] = -INFINITY;
+        }
     }
     free(lengths);
     free(products);
@@ -152,12 +161,15 @@ static void weigh_absence(GappyMatrix matrix, const Extent *rows, DropoutCurve c
 {
     for (size_t i = 0; i < matrix.rows; i++) {
         const double *row = matrix.values + i * matrix.columns;
-        double p = fmin(chance_of_gap(curve, rows[i].mean), GAP_IF_ABSENT);
-        const double factors[] = {(1 - GAP_IF_ABSENT) / (1 - p), GAP_IF_ABSENT / p};
+        double p = fmin(chance_of_gap(curve, rows[i].mean), GAP_IN_REPLICATE);
+        double like = fmax(GAP_IN_LIKE, p);
+        const double factors[][2] = {{(1 - GAP_IN_REPLICATE) / (1 - p), GAP_IN_REPLICATE / p},
+                                     {(1 - like) / (1 - p), like / p}};
         for (size_t j = 0; j < matrix.columns; j++) {
-            double ratio = factors[isnan(row[j]) != 0];
-            for (size_t k = 0; k < wanted; k++)
-                ratio *= factors[isnan(row[neighbours[j * wanted + k]]) != 0];
+            const size_t *near = neighbours + j * wanted;
+            double ratio = factors[0][isnan(row[j]) != 0];
+            for (size_t k = 0; k < wanted && near[k] != SIZE_MAX; k++)
+                ratio *= factors[k >= REPLICATES][isnan(row[near[k]]) != 0];
             ratios[i * matrix.columns + j] = ratio;
         }
     }
@@ -179,7 +191,8 @@ double dropout_mixing_weight(const double *ratios, size_t count)
 size_t dropout_lower_fills(GappyMatrix matrix, double sd, double *fills)
 {
     size_t cells = matrix.rows * matrix.columns, absent = 0;
-    size_t wanted = matrix.columns >= 6 ? MOST_NEIGHBOURS : 1;
+    /* No more than a group holds, if there are two of one size. */
+    size_t wanted = size_min(size_max(matrix.columns / 2, 2) - 1, MOST_NEIGHBOURS);
     Extent *rows = summarise_rows(matrix);
     DropoutCurve curve = fit_curve(rows, matrix.rows, matrix.columns);
     double limit = curve.slope > 0 ? curve.center + curve.intercept / curve.slope : INFINITY;
@@ -195,7 +208,8 @@ size_t dropout_lower_fills(GappyMatrix matrix, double sd, double *fills)
         double *fill = fills++, weight = prior * ratios[at] / (prior * ratios[at] + 1 - prior);
         if (!center_varies(*row))
             continue;
-        double low = fmax(fmin(row->low, limit) - LEAST_DEPTH * sd, row->low - MOST_DEPTH * sd);
+        /* Deeper would be truer for some, but a run of random gaps would be filled far wrong. */
+        double low = row->low - sd;
         /* Rows differ in how they are detected, and a row's only gap says least for the curve. */
         double doubt = 1 / (double)(matrix.columns - row->count);
         double lost = doubt * *fill + (1 - doubt) * mean_if_lost(curve, *fill, sd);
