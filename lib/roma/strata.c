@@ -44,6 +44,14 @@ static double *correlate_with_center(const Pool *pool)
     return by_row;
 }
 
+/* Five cuts are at 10, 30, 70 and 90%. With equal ones, random sets of the tenth of genes with the
+ * highest means had p_L1 < 0.05 a fifth of the time in RNA-seq. */
+static size_t cut_of(size_t rank, size_t count, size_t cuts)
+{
+    static const size_t BY_TENTH[] = {0, 1, 1, 2, 2, 2, 2, 3, 3, 4};
+    return cuts == STRATA_CUTS ? BY_TENTH[10 * rank / count] : rank * cuts / count;
+}
+
 Strata strata_new(const Pool *pool)
 {
     size_t count = pool->size, most = size_max(count / FEWEST_IN_STRATUM, 1);
@@ -67,7 +75,8 @@ Strata strata_new(const Pool *pool)
         size_t first = bin * count / bins, size = (bin + 1) * count / bins - first;
         sort_by(rows + first, size, means, spare);
         for (size_t i = 0; i < size; i++)
-            strata.joint[rows[first + i].index] = (uint8_t)(bin * STRATA_CUTS + i * cuts / size);
+            strata.joint[rows[first + i].index] =
+                (uint8_t)(bin * STRATA_CUTS + cut_of(i, size, cuts));
     }
     free(rows);
     free(correlations);

@@ -1,4 +1,4 @@
-/* Genes in strata of equal size by spread and mean, so that random genes can be like a set's own.
+/* Genes in strata by variance and mean, so that random genes can be like a set's own.
  * Model tokens hold counts of these strata, so their rule must never change. */
 #ifndef ROMA_STRATA_H
 #define ROMA_STRATA_H

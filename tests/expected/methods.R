@@ -81,7 +81,7 @@ save(stack(standard[c(3, 13)], "genes"), "standard-genes.tsv")
 save(stack(lapply(sets, roma, FALSE, 0, TRUE), "scores"), "as-is-untrimmed.tsv")
 
 # p-values of the smaller sets from 40,000 random sets each, with the set's own weights: of any genes,
-# and of genes from the members' twentieths by variance, each cut in five by mean.
+# and of genes from the members' twentieths by variance, each cut at 10, 30, 70 and 90% by mean.
 y <- sweep(expression - rowMeans(expression), 2, colMeans(expression - rowMeans(expression)))
 untrimmed <- function(rows, w) {
   fit <- components(y[rows, ], w, FALSE)
@@ -90,8 +90,9 @@ untrimmed <- function(rows, w) {
 }
 bin <- \(x, bins) ceiling(rank(x, ties.method = "first") * bins / length(x))
 by_variance <- bin(apply(expression, 1, var), 20)
-both <- 5 * by_variance + ave(rowMeans(expression), by_variance, FUN = \(x) bin(x, 5))
+both <- 5 * by_variance + ave(rowMeans(expression), by_variance, FUN = \(x) c(1, 2, 2, 3, 3, 3, 3, 4, 4, 5)[bin(x, 10)])
 for (match in c("none", "both")) {
+  if (match == "both") set.seed(2)
   stratum <- setNames(both * (match == "both"), rownames(y))
   strata <- split(seq_len(nrow(y)), stratum)
   p <- t(sapply(sets[1:9], function(written) {
