@@ -11,7 +11,7 @@ from validation.lab import Lab
 
 STUDIES = {
     "groups-false": groups.false_calls, "groups-real": groups.real_calls,
-    "roma-level": roma.level, "roma-far": roma.far_level, "roma-tails": roma.tails,
+    "roma-level": roma.level, "roma-tails": roma.tails,
     "roma-power": roma.power, "roma-matched": roma.matched,
     "mdgsa-level": mdgsa.level, "mdgsa-power": mdgsa.power, "mdgsa-labels": mdgsa.labels,
 }

@@ -2,7 +2,6 @@
 from pathlib import Path
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -21,7 +20,8 @@ def draw_lines(axes: Axes, table: Table, x: str, y: str, kind: str) -> None:
 
 
 def draw_level(axes: Axes, table: Table) -> None:
-    plain = {name: column[table["weights"] == "none"] for name, column in table.items()}
+    plain = {name: column[(table["weights"] == "none") & (table["size"] > 0)]
+             for name, column in table.items()}
     axes.axhspan(4, 6, color="#dddddd")
     draw_lines(axes, plain, "size", "L1", "matrix")
     axes.set(xscale="log", xlabel="Genes in the set", ylabel="Random sets with p_L1 < 0.05 (%)",
@@ -30,11 +30,11 @@ def draw_level(axes: Axes, table: Table) -> None:
 
 def draw_tails(axes: Axes, table: Table) -> None:
     axes.axhspan(0.5, 2, color="#dddddd")
-    spread = np.exp(np.random.default_rng(1).uniform(-0.35, 0.35, len(table["p"])))
-    for bound, colour, label in (0, COLOURS["ours"], "estimate"), (1, "#009E73", "upper bound"):
-        chosen = table["bound"] == bound
-        axes.plot((table["p"] * spread)[chosen], table["ratio"][chosen], ".", color=colour,
-                  markersize=3, label=label)
+    for is_fit, colour, label in (True, "#999999", "L1, gap, shift"), (False, COLOURS["ours"],
+                                                                       "concordance"):
+        chosen = (table["effort"] == 1) & ((table["statistic"] != "concordance") == is_fit)
+        axes.plot(table["p"][chosen], table["ratio"][chosen], ".", color=colour, markersize=3,
+                  label=label)
     axes.legend(frameon=False)
     axes.set(xscale="log", yscale="log", xlabel="p by brute force",
              ylabel="Default p / brute force", title="ROMA: the far tail")
