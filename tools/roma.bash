@@ -65,26 +65,21 @@ else
     record_file matrix
 fi
 
-scoring='sets center z-max backing min max ignore-case allow-counts'
+tables=(--level "$work/level.tsv" --activity "$work/activity.tsv" --save-fit "$work/fit.tsv"
+    --genes "$work/genes.tsv" --dropped "$work/dropped.tsv")
+given shard && tables=()
+stage pc1-score 'sets center z-max backing min max ignore-case allow-counts' "${tables[@]}" "$matrix"
+into "$tmp/pc1.tsv"
+
 drawing='sets draws min-p match tests seed shard load'
 if given shard; then
-    stage pc1-score "$scoring" "$matrix"
-    stage null-grid "$drawing" --matrix "$matrix"
+    stage null-grid "$drawing" --matrix "$matrix" "$tmp/pc1.tsv"
     into "$work/null.tsv"
     finish
     exit
 fi
 
-stage pc1-score "$scoring" \
-    --level "$work/level.tsv" --activity "$work/activity.tsv" --save-fit "$work/fit.tsv" \
-    --genes "$work/genes.tsv" --dropped "$work/dropped.tsv" "$matrix"
-saving=(--save "$work/null.tsv")
-if [[ ${extra[null-grid]-} == *" --load"* ]] || is_input "$out/null.tsv"; then saving=(); fi
-stage null-grid "$drawing" --matrix "$matrix" "${saving[@]}"
-stage bh-adjust ''
-stage set-collapse '' --genes "$work/genes.tsv"
-into "$work/scores.tsv"
-
+# Before the null, so that a mistake in the design does not wait for the long step.
 if given by; then
     extra[set-compare]+=${extra[mat-compare]-} # it takes mat-compare's options
     stage set-compare "sets samples by within ${design[*]} min max ignore-case allow-counts" \
@@ -92,6 +87,13 @@ if given by; then
     stage bh-adjust ''
     into "$work/groups.tsv"
 fi
+
+saving=(--save "$work/null.tsv")
+if [[ ${extra[null-grid]-} == *" --load"* ]] || is_input "$out/null.tsv"; then saving=(); fi
+stage null-grid "$drawing" --matrix "$matrix" "${saving[@]}" "$tmp/pc1.tsv"
+stage bh-adjust ''
+stage set-collapse '' --genes "$work/genes.tsv"
+into "$work/scores.tsv"
 
 if ! given no-report; then
     stage gsa-report 'sets samples by ignore-case' --matrix "$matrix" "$work"
