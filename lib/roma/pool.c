@@ -104,10 +104,10 @@ static double measure_rows(Pool *pool, const Matrix *matrix, const double *batch
         Extent *extents = NEW(Extent, pool->sparse.batch_count);
 #pragma omp for schedule(dynamic, 64)
         for (size_t i = 0; i < matrix->rows; i++) {
-            Extent extent = pool->values ? center_extent(matrix_row(matrix, i), matrix->columns)
-                                         : measure_sparse(pool, i, batch_sizes, extents);
-            if (pool->values)
-                pool->varies[i] = center_varies(extent);
+            bool is_sparse = pool->sparse.starts;
+            Extent extent = is_sparse ? measure_sparse(pool, i, batch_sizes, extents)
+                                      : center_extent(matrix_row(matrix, i), matrix->columns);
+            pool->varies[i] |= !is_sparse && center_varies(extent);
             pool->means[i] = extent.mean;
             if (extent.count && !isfinite(extent.mean))
                 largest = INFINITY;

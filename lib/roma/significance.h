@@ -3,23 +3,8 @@
 #define ROMA_SIGNIFICANCE_H
 
 #include "base/options.h"
-#include "io/table.h"
 #include "roma/null.h"
-
-typedef struct {
-    Table table;
-    size_t count;
-    size_t *sizes;
-    double *values[STATISTICS]; /* NULL without that column; the shift is its absolute value */
-    Tests tests;                /* the statistics that it has values of */
-    Model *models;              /* by row */
-    Model model;                /* what all the rows share */
-    bool has_strata;            /* in every row */
-    size_t set_column, model_column;
-} Observed;
-
-Observed observed_read(const char *path);
-void observed_free(Observed *observed);
+#include "roma/observed.h"
 
 typedef struct {
     StringList sets, load;

@@ -10,6 +10,7 @@
  * much. */
 enum { FEWEST_DRAWS = 32, MOST_DRAWS = 400, ENOUGH_HITS = 10, CHAINS_PER_DEPTH = 7 };
 enum { FULL_EFFORT_SIZE = 20, LEAST_EFFORT_SIZE = 400, FEWEST_CHAINS = 5, CHAIN_LENGTH = 12 };
+enum { MOST_LEVELS = 50 };
 static const double EFFORT_POWER = 0.6, DEPTH_OF_BOUND = 1.5;
 
 /* Each further USUAL_DRAWS that the user asks for add as many chains again. */
@@ -190,6 +191,16 @@ static SampleTop top_of(const SetSample *sample, double value)
     return (SampleTop){top.sets + sample->count - top.count, top.count, top.share / total};
 }
 
+/* The value that LEVEL_SHARE of a sorted sample exceeds. A chain that stood still repeats its
+ * value, so if the top is all ties, it is the next below. */
+static double next_level(const SetSample *sample)
+{
+    size_t at = (size_t)((1 - LEVEL_SHARE) * (double)sample->count);
+    while (at > 0 && sample->sorted[at].value == sample->sorted[sample->count - 1].value)
+        at--;
+    return sample->sorted[at].value;
+}
+
 /* Starts the chains from the top's sets by systematic resampling, in the proportions that they
  * prefer. */
 static void run_chains(Chains *chains, const SetSample *last, SampleTop top, size_t count,
@@ -251,11 +262,12 @@ static PValue split(const SetTest *test, const SetSample *plain, bool may_guess,
     SetSample samples[2] = {{0}};
     const SetSample *last = plain;
     double middle = plain->sorted[plain->count / 2].value;
-    double least = TRUSTED_P * pow(fmin(test->plan->min_p / TRUSTED_P, 1), 1 / MARGIN_POWER);
+    double min_p = test->plan->min_p;
+    double least = fmin(min_p, TRUSTED_P * pow(min_p / TRUSTED_P, 1 / MARGIN_POWER));
     PValue found = {1, true};
     sampler_prefer_rare(test->sampler, test->template);
-    for (size_t stage = 0; found.p > least; stage++) {
-        chains.level = last->sorted[(size_t)((1 - LEVEL_SHARE) * (double)last->count)].value;
+    for (size_t stage = 0; found.p > least && stage < MOST_LEVELS; stage++) {
+        chains.level = next_level(last);
         SampleTop top = top_of(last, chains.level),
                   hits = top_of(last, nextafter(test->threshold, -INFINITY));
         if (hits.count > 0 && 2 * hits.count >= top.count)
