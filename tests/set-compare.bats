@@ -94,8 +94,9 @@ make_cells() {
     make_cells
     awk -v OFS='\t' '{ print $0, NR == 1 ? "type" : (NR - 2) % 10 < ($3 == "drug" ? 2 : 8) ? "B" : "T" }' \
         sheet.tsv >typed.tsv
-    awk -v OFS='\t' 'NR == FNR { b[FNR] = $5 == "B"; next }
-        FNR > 1 { for (i = 2; i <= NF; i++) $i += b[i] * (FNR % 5) } 1' typed.tsv cells.tsv >typed-cells.tsv
+    awk 'NR == FNR { b[FNR] = $5 == "B"; next } FNR == 1 { print; next }
+        { printf "%s", $1; for (i = 2; i <= NF; i++) printf "\t%s", $i + b[i] * (FNR % 5); print "" }' \
+        typed.tsv cells.tsv >typed-cells.tsv
     mat-compare --samples typed.tsv --by treatment --adjust type typed-cells.tsv >got.tsv
     assert_close got.tsv <(mat-compare --samples "$CASES/samples.tsv" --by treatment --adjust mouse \
         "$CASES/matrix.tsv" | cut -f1,4-6) 1e-5
