@@ -6,7 +6,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-enum { FEWEST_IN_BIN = 10, SETS_WORTH_THREADS = 500 };
+enum { FEWEST_IN_BIN = 10, SMALL_SET = 30, SETS_WORTH_THREADS = 500 };
 
 /* The level at which a direction is named, and the least noise that a gene is taken to have. */
 static const double NAMING_LEVEL = 0.05, LEAST_NOISE = 1e-3;
@@ -147,6 +147,23 @@ static double z_of_sum(const GeneScores *scores, const SignedSet *set, bool with
     return set->size > 0 && set->size < genes ? sum / sqrt(n * (1 - n / (double)genes)) : NAN;
 }
 
+static double skewness_of(const GeneScores *scores, const TestedGenes *tested)
+{
+    double sum = 0;
+    for (const size_t *g = tested->genes; g < tested->genes + tested->count; g++)
+        sum += scores->scores[*g] * scores->scores[*g] * scores->scores[*g];
+    return sum / (double)tested->count;
+}
+
+/* In a strong experiment a few genes have a huge |t|, so a small set's sum is far from normal.
+ * This is Wilson and Hilferty's cube root for a gamma variable of the same skewness. */
+static double allow_for_skew(double z, double skewness)
+{
+    return z > 1 && skewness > 0
+               ? fmin(z, 6 / skewness * (cbrt(1 + skewness * z / 2) - 1) + skewness / 6)
+               : z;
+}
+
 static Inflation *inflate(const TestedGenes *tested, const GeneScores *scores,
                           const SignedSet *sets, size_t count, bool with_signs)
 {
@@ -192,6 +209,7 @@ CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
     }
     Inflation *of_direction = directed ? inflate(&tested, &direction, sets, count, true) : NULL;
     Inflation *of_change = inflate(&tested, &change, sets, count, false);
+    double skewness = skewness_of(&change, &tested);
     CompetitiveTest *tests = NEW(CompetitiveTest, count);
 #pragma omp parallel for if (count > SETS_WORTH_THREADS)
     for (size_t s = 0; s < count; s++) {
@@ -202,9 +220,10 @@ CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
                 z_of_sum(&direction, &sets[s], true, tested.count) / sqrt(of_direction[s].factor);
             test->p_direction = 2 * tails_t(fabs(test->stat), of_direction[s].df);
         }
-        test->p_change =
-            tails_t(z_of_sum(&change, &sets[s], false, tested.count) / sqrt(of_change[s].factor),
-                    of_change[s].df);
+        double z = z_of_sum(&change, &sets[s], false, tested.count) / sqrt(of_change[s].factor);
+        if (sets[s].size <= SMALL_SET)
+            z = allow_for_skew(z, skewness / sqrt((double)sets[s].size));
+        test->p_change = tails_t(z, of_change[s].df);
         conclude(test, directed);
     }
     free(of_direction);

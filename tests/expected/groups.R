@@ -69,7 +69,11 @@ p_change <- function(g, size, slope, w) {
         size[bin] <- standard(size[bin])
     }
     v <- inflation(noise, abs(w), g$df, least_inflation(g))
-    pt(-z(size, abs(w)) / sqrt(v[["factor"]]), v[["df"]])
+    stat <- z(size, abs(w)) / sqrt(v[["factor"]])
+    shape <- 4 * length(w) / mean(size^3)^2 # of the gamma that is as skewed as the set's sum
+    if (length(w) <= 30 && stat > 1 && mean(size^3) > 0)
+        stat <- min(stat, ((1 + stat / sqrt(shape))^(1 / 3) - (1 - 1 / (9 * shape))) * sqrt(9 * shape))
+    pt(-stat, v[["df"]])
 }
 compare <- function(g) data.frame(set = names(sets), t(sapply(sets, function(w) {
     v <- inflation(centre(g$noise) / g$sd, w, g$df, least_inflation(g))
