@@ -128,6 +128,8 @@ five_scores() {
 @test "the ellipse takes every table that logit-gsa takes" {
     ellipse() { gsa-plot ellipse --sets sets.gmt --set GO:0006936 "$@"; }
     awk '{ print $0 "\t" (NR == 1 ? "description" : "a gene") }' "$EXAMPLE/ranks.tsv" >described.tsv
+    assert_has "$(ellipse --scores roma/scores.tsv "$EXAMPLE/ranks.tsv")" "muscle contraction"
+    assert_has "$(ellipse --scores <(grep -v GO:0006936 md/patterns.tsv) "$EXAMPLE/ranks.tsv")" "Genes of the set"
     cmp <(ellipse described.tsv) <(ellipse "$EXAMPLE/ranks.tsv")
     sed '1s/T24/day 1, early/' "$EXAMPLE/ranks.tsv" >comma.tsv
     assert_has "$(ellipse --scores <(logit-gsa --sets sets.gmt comma.tsv) comma.tsv)" "day 1, early"
@@ -239,6 +241,8 @@ five_scores() {
     [[ ! -e top.svg ]]
     try gsa-plot patterns roma
     assert_fails 1 "no patterns"
+    try gsa-plot genes md --matrix matrix.tsv
+    assert_fails 1 "ellipse"
 }
 
 @test "hostile names stay text in well-formed SVG" {

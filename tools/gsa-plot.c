@@ -179,6 +179,8 @@ int main(int argc, char **argv)
     analysis_open(&analysis, place_operand(&kind, &analysis.sources, operand), invocation.output);
     Output *output = output_open(invocation.output);
 
+    if (kind.draw == figure_genes && analysis_is_mdgsa(&analysis))
+        fail("%s is from MD-GSA, whose genes 'gsa-plot ellipse' draws", analysis.sources.scores);
     if (kind.draw == figure_genes && analysis.sources.matrix && !analysis.sources.genes)
         score_genes(&analysis, request.set);
     if (kind.draw == figure_map || request.contrast) {

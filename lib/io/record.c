@@ -96,7 +96,7 @@ static size_t word_length(const Record *record, const char *start, char before)
 void record_add_without_folders(Buffer *out, const Record *record, const char *text)
 {
     for (const char *at = text; *at;) {
-        Text word = {at, word_length(record, at, at > text ? at[-1] : ' ')};
+        Text word = {at, word_length(record, at, *(at > text ? at - 1 : " "))};
         const char *slash = word.length ? memrchr(at, '/', word.length - 1) : NULL;
         /* A name such as WT/GFP is no path. */
         if (slash && (strchr("/~.", *at) || memchr(slash, '.', (size_t)(text_end(word) - slash))))

@@ -169,7 +169,7 @@ const Matrix *analysis_matrix(Analysis *analysis)
     };
     if (analysis->matrix)
         return analysis->matrix;
-    bool is_mdgsa = analysis_results(analysis) && analysis->results->kind == RESULTS_MDGSA;
+    bool is_mdgsa = analysis_is_mdgsa(analysis);
     KEEP(analysis, matrix) = is_mdgsa ? (Matrix){0} : matrix_read(analysis->sources.matrix, FLAGS);
     Matrix *matrix = analysis->matrix;
     if (is_mdgsa) {

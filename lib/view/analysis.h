@@ -93,6 +93,7 @@ typedef struct {
     Names measurements;  /* of MD-GSA */
     Terms pair;          /* the terms of the one or two that the patterns are of */
     bool has_other_rule; /* the table's patterns are not those of q < alpha */
+    bool needs_all_sets; /* among the members, and not only those of the results */
     Results *results, *comparison;
     Matrix *scores, *matrix;
     Names samples; /* in the order of the sheet's arrays */
@@ -130,6 +131,11 @@ const Results *analysis_comparison(Analysis *analysis);
 const Results *analysis_main_results(Analysis *analysis);
 const SampleSheet *analysis_sheet(Analysis *analysis);
 const SampleColumn *analysis_by(Analysis *analysis);
+
+static inline bool analysis_is_mdgsa(Analysis *analysis)
+{
+    return analysis_results(analysis) && analysis->results->kind == RESULTS_MDGSA;
+}
 
 void analysis_free_column(SampleColumn *column);
 

@@ -28,7 +28,9 @@ static void add_set(Buffer *out, Analysis *analysis, const Results *results, siz
     const char *group = analysis_highest_group(analysis, results_name(results, row), 1).group;
     card_add_link(out, results, row);
     if (group)
-        markup_format(out, " (highest in <i>%s</i>)", group);
+        markup_format(out, " (%shighest in <i>%s</i>)",
+                      analysis_comparison(analysis)->kind == RESULTS_GROUPS ? "" : "activity ",
+                      group);
 }
 
 static size_t count_true(const bool *flags, size_t count)

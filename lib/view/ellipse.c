@@ -187,6 +187,7 @@ void figure_ellipse(Buffer *out, Analysis *analysis, FigureOptions options)
     if (!analysis->pair.count && ranks->measurements.formula.measurements > 2)
         fail_usage("%s: a figure shows one or two measurements; name them with --columns X,Y",
                    ranks->universe.file);
+    analysis->needs_all_sets = true; /* it may be one that was dropped */
     const GeneTable *members = analysis_members(analysis);
     options.set = names_at(
         &members->sets, analysis_choose_set(analysis, options.set, &members->sets, members->file));

@@ -70,7 +70,9 @@ double *figure_numbers(const Results *results, const char *prefix, const char *n
 
 size_t figure_shared_prefix(const Results *results)
 {
-    const char *first = results && results->count > 1 ? results->labels[0] : "";
+    if (!results || results->count < 2)
+        return 0;
+    const char *first = results->labels[0];
     size_t length = strcspn(first, "_") + 1;
     if (length < 4 || !first[length - 1])
         return 0;

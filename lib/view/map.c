@@ -191,29 +191,29 @@ static double place_sets(SetMap *map, Point corner, double width)
 }
 
 /* What a set is coloured by. Without a pattern or a direction, that is where it is highest. */
-static Text class_of(const SetMap *map, size_t row)
+static const char *class_of(const SetMap *map, size_t row)
 {
     const Results *results = map->results;
     if (results->patterns)
-        return text_of(results->patterns[row]);
+        return results->patterns[row];
     bool is_directed = results->kind == RESULTS_GROUPS && results->contrasts.count == 1 &&
                        !isnan(results_number(results, 0, "", "stat"));
     const char *group = analysis_highest_group(map->analysis, results_name(results, row), 1).group;
     if (group && !is_directed)
-        return text_of(group);
+        return group;
     if (results->kind == RESULTS_GROUPS)
-        return text_of(results_direction(results, row));
+        return results_direction(results, row);
     const ResultsTest *test = results_test(results, "concordance");
-    return text_of(!test                           ? "significant"
-                   : test->q[row] < results->alpha ? "concordant"
-                                                   : "significant in another test");
+    return !test                           ? "significant"
+           : test->q[row] < results->alpha ? "concordant"
+                                           : "significant in another test";
 }
 
-static Marker marker_of(const SetMap *map, const Names *classes, size_t number)
+static Marker marker_of(const SetMap *map, const char *name, size_t number)
 {
     const SampleColumn *by = analysis_by(map->analysis);
-    size_t group = by ? names_find(&by->groups.names, classes->texts[number]) : NOT_FOUND;
-    Marker marker = figure_marker(names_at(classes, number));
+    size_t group = by ? names_find(&by->groups.names, text_of(name)) : NOT_FOUND;
+    Marker marker = figure_marker(name);
     if (!map->results->patterns && (group != NOT_FOUND || marker.paint.fill == COLOR_GREY))
         marker = (Marker){.paint.fill = color_of_group(group != NOT_FOUND ? group : number)};
     marker.paint = (Paint){marker.paint.fill, COLOR_WHITE};
@@ -235,11 +235,11 @@ static void draw_heading(Canvas *canvas, const SetMap *map, const Names *classes
     canvas_note(canvas, buffer_string(&text));
     const char *first = map->count ? results_name(map->results, map->rows[0]) : "";
     const char *group = analysis_highest_group(map->analysis, first, 1).group;
-    bool is_by_group = group && text_is(classes->texts[0], group);
+    bool is_by_group = group && names_find(classes, text_of(group)) == 0;
     for (size_t i = 0; i < classes->count; i++) {
         text.length = 0;
         buffer_printf(&text, "%s%s", is_by_group ? "highest in " : "", names_at(classes, i));
-        canvas_key(canvas, marker_of(map, classes, i), buffer_string(&text));
+        canvas_key(canvas, marker_of(map, names_at(classes, i), i), buffer_string(&text));
     }
     buffer_free(&text);
 }
@@ -287,7 +287,7 @@ void figure_map(Buffer *out, Analysis *analysis, FigureOptions options)
     choose_names(&map);
     Names classes = {0};
     for (size_t i = 0; i < map.count; i++)
-        names_add(&classes, class_of(&map, map.rows[i]));
+        names_add(&classes, text_of(class_of(&map, map.rows[i])));
     Canvas canvas = canvas_open(figure_width(options, WIDTH),
                                 figure_title(options, "Map of the significant sets"));
     draw_heading(&canvas, &map, &classes);
@@ -299,8 +299,8 @@ void figure_map(Buffer *out, Analysis *analysis, FigureOptions options)
                 svg_line(&canvas.svg, map.points[i], map.points[j],
                          (Paint){.stroke = COLOR_PALE, .width = 2 * map.edges[i * map.count + j]});
     for (size_t i = map.count; i-- > 0;) {
-        Marker marker =
-            marker_of(&map, &classes, names_find(&classes, class_of(&map, map.rows[i])));
+        const char *name = class_of(&map, map.rows[i]);
+        Marker marker = marker_of(&map, name, names_find(&classes, text_of(name)));
         marker.radius =
             fmin(3 + 0.2 * sqrt(fmax(results_number(results, map.rows[i], "", "n"), 10)), 6.5);
         figure_set_marker(&canvas.svg, options, results, map.rows[i], map.points[i], marker);

@@ -150,24 +150,24 @@ static void score_by_ranks(Analysis *analysis, GeneTable *table)
 bool analysis_has_members(Analysis *analysis)
 {
     const Sources *sources = &analysis->sources;
-    bool is_mdgsa = analysis_results(analysis) && analysis->results->kind == RESULTS_MDGSA;
-    return analysis->members || (sources->genes && !is_mdgsa) || sources->sets.count;
+    return analysis->members || (sources->genes && !analysis_is_mdgsa(analysis)) ||
+           sources->sets.count;
 }
 
 const GeneTable *analysis_members(Analysis *analysis)
 {
     const Sources *sources = &analysis->sources;
-    const Results *results = analysis_results(analysis);
+    const Results *results = analysis->needs_all_sets ? NULL : analysis_results(analysis);
     if (analysis->members)
         return analysis->members;
-    if (sources->ranks && (!results || results->kind == RESULTS_MDGSA)) {
+    if (analysis->ranks || (sources->ranks && analysis_is_mdgsa(analysis))) {
         GeneTable table = list_members(&analysis_ranks(analysis)->sets, results);
         score_by_ranks(analysis, &table);
         return analysis_keep_members(analysis, table);
     }
-    if (sources->genes && !(results && results->kind == RESULTS_MDGSA))
+    if (sources->genes && !analysis_is_mdgsa(analysis))
         return analysis_keep_members(analysis, read_genes(sources->genes));
-    bool has_universe = sources->matrix && !(results && results->kind == RESULTS_MDGSA);
+    bool has_universe = sources->matrix && !analysis_is_mdgsa(analysis);
     Universe universe = {sources->matrix, has_universe ? &analysis_matrix(analysis)->ids : NULL};
     if (has_universe && sources->ignore_case)
         match_ignore_case(&universe);

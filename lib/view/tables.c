@@ -308,7 +308,7 @@ static void add_dropped_rows(Buffer *out, Analysis *analysis, const Table *table
     for (size_t row = 0; row < table->count; row++) {
         Text name = table_cell(table, row, columns[0]);
         size_t found = names_find(&sets->names, name);
-        Text about = text_of(found == NOT_FOUND ? "" : sets->sets[found].description);
+        Text about = text_of(found < sets->count ? sets->sets[found].description : "");
         markup_add(out, name);
         buffer_add_char(out, '\t');
         if (about.length > 2 && !text_starts_with(about, "http") && !text_equals(about, name))
