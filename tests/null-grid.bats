@@ -47,13 +47,14 @@ test_scores() {
     skip_under_sanitizer
     head -n 9 "$SETS" >nine.gmt
     pc1-score --z-max 0 --sets nine.gmt "$EXAMPLE/myoblasts.tsv.gz" >nine.tsv
-    for match in none both; do
-        null-grid --matrix "$EXAMPLE/myoblasts.tsv.gz" --sets nine.gmt --match $match --exact --draws 10000 nine.tsv >tested.tsv
+    for case in none:40000 both:10000; do
+        match=${case%:*} in_r=${case#*:}
+        null-grid --matrix "$EXAMPLE/myoblasts.tsv.gz" --sets nine.gmt --match "$match" --exact --draws 10000 nine.tsv >tested.tsv
         for name in p_L1 p_gap p_shift p_concordance; do
-            # Four standard errors of the difference from R's 40,000 draws, and two draws.
+            # Four standard errors of the difference from R's draws, and two draws.
             paste <(column_of $name tested.tsv) <(column_of $name "$EXPECTED/methods/untrimmed-p-$match.tsv") |
-                awk -v what="$match $name" '{ p = ($1 + 4 * $2) / 5 }
-                    ($1 - $2) ^ 2 > (4 * sqrt(p * (1 - p) * (1 / 10000 + 1 / 40000)) + 2e-4) ^ 2 { print what, $0; bad = 1 }
+                awk -v what="$match $name" -v n="$in_r" '{ p = (10000 * $1 + n * $2) / (10000 + n) }
+                    ($1 - $2) ^ 2 > (4 * sqrt(p * (1 - p) * (1 / 10000 + 1 / n)) + 2e-4) ^ 2 { print what, $0; bad = 1 }
                     END { exit bad || NR != 9 }'
         done
     done

@@ -80,8 +80,8 @@ save(stack(standard, "scores"), "standard.tsv")
 save(stack(standard[c(3, 13)], "genes"), "standard-genes.tsv")
 save(stack(lapply(sets, roma, FALSE, 0, TRUE), "scores"), "as-is-untrimmed.tsv")
 
-# p-values of the smaller sets from 40,000 random sets each, with the set's own weights: of any genes,
-# and of genes from the members' twentieths by variance, each cut at 10, 30, 70 and 90% by mean.
+# p-values of the smaller sets from random sets with the set's own weights: 40,000 of any genes,
+# and 10,000 of genes from the members' twentieths by variance, each cut at 10, 30, 70 and 90% by mean.
 y <- sweep(expression - rowMeans(expression), 2, colMeans(expression - rowMeans(expression)))
 untrimmed <- function(rows, w) {
   fit <- components(y[rows, ], w, FALSE)
@@ -99,7 +99,7 @@ for (match in c("none", "both")) {
     w <- ifelse(is.na(written), 1, written)
     places <- split(seq_along(w), stratum[names(w)])
     draw <- \() unlist(Map(sample, strata[names(places)], lengths(places)), use.names = FALSE)
-    rowMeans(replicate(40000, untrimmed(draw(), w[unlist(places)])) >= untrimmed(names(w), w))
+    rowMeans(replicate(if (match == "both") 10000 else 40000, untrimmed(draw(), w[unlist(places)])) >= untrimmed(names(w), w))
   }))
   save(data.frame(set = rownames(p), p), paste0("untrimmed-p-", match, ".tsv"))
 }
