@@ -57,7 +57,7 @@ static void choose_panels(BarChart *chart, const Analysis *analysis)
         bool has_means = results_have(results, "p_joint");
         for (size_t i = 0; i < size_min(analysis->measurements.count, MOST_MEASUREMENTS); i++) {
             const char *name = names_at(&analysis->measurements, i);
-            *next++ = has_means ? (Panel){name, "Members' mean", "mean_", name, "q_alone_"}
+            *next++ = has_means ? (Panel){name, "Mean score", "mean_", name, "q_alone_"}
                                 : (Panel){name, "Log odds ratio", "lor_", name, "q_"};
         }
         if (analysis->measurements.count == 2 && analysis->pair.count == PLANE_TERMS)
