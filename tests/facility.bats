@@ -55,6 +55,7 @@ import anndata, pandas
 adata = anndata.AnnData(obs=pandas.read_csv("labels.tsv", sep="\t", index_col=0)[::-1])
 END
     assert_equal "$(/usr/bin/python3 back.py)" "$wanted"
+    # shellcheck disable=SC2016 # R's dollar signs
     cat - <(block r 1) <(echo 'cat(format(cells$S2[["lane2_AAC1-1"]], digits = 8), sum(is.na(cells$S2)))') >back.R <<'END'
 suppressMessages(library(SeuratObject))
 names <- rev(read.delim("labels.tsv")$cell)

@@ -89,7 +89,8 @@ static void choose_sets(SetRun *run, const Comparison *genes)
 }
 
 /* A gene that missing cells leave without a statistic is out of that contrast. */
-static SignedSet *testable_sets(SetRun *run, const Comparison *genes, const char *label)
+static SignedSet *testable_sets(SetRun *run, const Comparison *genes, const char *label,
+                                bool is_first)
 {
     bool *left_out = NEW(bool, run->matrix->rows);
     size_t count = 0;
@@ -98,10 +99,47 @@ static SignedSet *testable_sets(SetRun *run, const Comparison *genes, const char
     if (count > genes->constant)
         message_note("%zu genes have too many missing cells for %s, and are left out of it",
                      count - genes->constant, label);
-    bool as_chosen = count == genes->constant && genes == &run->results->genes;
+    bool as_chosen = count == genes->constant && is_first;
     SignedSet *sets = signed_sets(run->kept, as_chosen ? NULL : left_out, &run->arena);
     free(left_out);
     return sets;
+}
+
+static ContrastResults test_contrast(SetRun *run, Replicates *replicates,
+                                     const PlannedTest *planned)
+{
+    Design design = planned->design;
+    design.test = TEST_MODERATED; /* --test is for the activity */
+    ContrastResults results = {
+        .genes = replicates_compare(
+            replicates, &design,
+            (CompareOptions){.skip_constant = true, .skip_p = true, MOST_NOISE_COLUMNS})};
+    bool is_first = planned == run->experiment->tests;
+    if (is_first)
+        choose_sets(run, &results.genes);
+    results.sets = testable_sets(run, &results.genes, planned->contrast.label, is_first);
+    results.tests =
+        competitive_tests(&results.genes, design.contrast, run->experiment->rows_are_centred,
+                          results.sets, run->kept.count);
+    compare_trim(&results.genes);
+    return results;
+}
+
+/* An F has no sign, and so misses sets whose genes all move a little the same way. Each group's
+ * direction against the rest finds those; the best one is adjusted by Bonferroni's rule. */
+static void add_directions(SetRun *run, Replicates *replicates, CompetitiveTest *tests)
+{
+    size_t count = run->experiment->rest_count;
+    for (size_t c = 0; c < count; c++) {
+        ContrastResults rest = test_contrast(run, replicates, &run->experiment->rest[c]);
+        for (size_t s = 0; s < run->kept.count; s++) {
+            double p = (double)count * rest.tests[s].p_direction;
+            tests[s].p_direction = fmin(tests[s].p_direction, p > 1 ? 1 : p);
+            competitive_conclude(&tests[s]);
+        }
+        compare_free(&rest.genes);
+        free(rest.tests);
+    }
 }
 
 static void test_sets(SetRun *run)
@@ -109,21 +147,10 @@ static void test_sets(SetRun *run)
     const Experiment *experiment = run->experiment;
     Replicates replicates = replicates_of(experiment, run->matrix);
     for (size_t c = 0; c < experiment->count; c++) {
-        Design design = experiment->tests[c].design;
-        design.test = TEST_MODERATED; /* --test is for the activity */
-        ContrastResults *results = &run->results[c];
         message_progress("testing contrasts", c, experiment->count);
-        results->genes = replicates_compare(
-            &replicates, &design,
-            (CompareOptions){.skip_constant = true, .skip_p = true, MOST_NOISE_COLUMNS});
-        if (c == 0)
-            choose_sets(run, &results->genes);
-        results->sets = testable_sets(run, &results->genes, experiment->tests[c].contrast.label);
-        results->tests =
-            competitive_tests(&results->genes, design.contrast, experiment->rows_are_centred,
-                              results->sets, run->kept.count);
-        compare_trim(&results->genes);
+        run->results[c] = test_contrast(run, &replicates, &experiment->tests[c]);
     }
+    add_directions(run, &replicates, run->results->tests);
     replicates_free(&replicates);
 }
 
@@ -234,6 +261,7 @@ int main(int argc, char **argv)
     Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
     if (!settings.allow_counts)
         scale_require_logs(&matrix);
+    settings.design.plans_rest = true;
     Experiment experiment = experiment_plan(&settings.design, &matrix);
     Universe universe = {matrix.file, &matrix.ids, &matrix.samples};
     if (settings.ignore_case)

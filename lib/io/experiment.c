@@ -11,6 +11,9 @@ enum { ENOUGH_WITHIN = 3 };
 /* More values of a quantity than this in each unit are not repeated measures, but cells. */
 enum { MANY_STEPS = 20 };
 
+/* With more groups, an F test goes without a test for each, whose cost grows with their square. */
+enum { MANY_GROUPS = 50 };
+
 /* The variables over some observations, in the order of Variables. */
 typedef struct {
     size_t count;
@@ -359,6 +362,21 @@ static void describe(const Planner *planner, Experiment *experiment)
                       all->items[VARIABLE_UNIT].name, all->items[VARIABLE_BY].name);
 }
 
+static void plan_rest(const Planner *planner, Experiment *experiment)
+{
+    DesignOptions options = *planner->options;
+    options.each = true;
+    size_t count = 0;
+    Contrast *contrasts =
+        contrasts_read(&options, &planner->variables, planner->file, planner->arena, &count);
+    experiment->rest = ARENA_NEW(planner->arena, PlannedTest, count);
+    for (size_t c = 0; c < count; c++) {
+        PlannedTest *test = &experiment->rest[experiment->rest_count];
+        *test = plan_test(planner, contrasts[c]);
+        experiment->rest_count += judge(&test->design) == DESIGN_SOUND;
+    }
+}
+
 Experiment experiment_plan(const DesignOptions *options, const Matrix *matrix)
 {
     Experiment experiment = {0};
@@ -381,6 +399,8 @@ Experiment experiment_plan(const DesignOptions *options, const Matrix *matrix)
         check_test(&planner, &experiment.tests[c]);
         check_estimable(&planner, &experiment.tests[c]);
     }
+    if (options->plans_rest && contrasts->kind == CONTRAST_ANY && by->levels.count <= MANY_GROUPS)
+        plan_rest(&planner, &experiment);
     describe(&planner, &experiment);
     variables_free(&planner.variables);
     samples_free(&sheet);

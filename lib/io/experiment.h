@@ -15,6 +15,9 @@ typedef struct {
 typedef struct {
     PlannedTest *tests;
     size_t count;
+    /* With `plans_rest`, for an F test: each group against the rest, where that can be tested. */
+    PlannedTest *rest;
+    size_t rest_count;
     Names groups;       /* none for a trend */
     Buffer description; /* "T24 (n = 74) minus T0 (n = 69), adjusted for batch (3 levels)" */
 

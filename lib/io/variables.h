@@ -10,7 +10,7 @@
 typedef struct {
     const char *samples, *by, *adjust, *within, *unit, *factors, *numeric;
     StringList contrasts;
-    bool each;
+    bool each, plans_rest;
     int test; /* a CompareTest */
     bool needs_sign, is_shuffled;
 } DesignOptions;

@@ -171,11 +171,12 @@ static Inflation *inflate(const TestedGenes *tested, const GeneScores *scores,
     return noise_inflations(&noise, sets, count, with_signs);
 }
 
-static void conclude(CompetitiveTest *test, bool directed)
+void competitive_conclude(CompetitiveTest *test)
 {
-    double factor = directed ? 2 : 1, least = fmin(test->p_direction, test->p_change);
+    double factor = isnan(test->p_direction) ? 1 : 2,
+           least = fmin(test->p_direction, test->p_change);
     test->p = isnan(least) ? NAN : fmin(1, factor * least);
-    if (factor * test->p_direction < NAMING_LEVEL)
+    if (factor * test->p_direction < NAMING_LEVEL && !isnan(test->stat))
         test->direction = test->stat > 0 ? DIRECTION_UP : DIRECTION_DOWN;
     else
         test->direction = test->p < NAMING_LEVEL ? DIRECTION_MIXED : DIRECTION_NONE;
@@ -224,7 +225,7 @@ CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
         if (sets[s].size <= SMALL_SET)
             z = allow_for_skew(z, skewness / sqrt((double)sets[s].size));
         test->p_change = tails_t(z, of_change[s].df);
-        conclude(test, directed);
+        competitive_conclude(test);
     }
     free(of_direction);
     free(of_change);

@@ -18,6 +18,9 @@ typedef struct {
 CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
                                    bool rows_are_centred, const SignedSet *sets, size_t count);
 
+/* Sets `p` and `direction` from the rest. */
+void competitive_conclude(CompetitiveTest *test);
+
 /* Replaces each value by qnorm((rank - 1/2) / count), with tied ranks averaged. None may be NaN. */
 void competitive_normal_scores(double *values, size_t count);
 

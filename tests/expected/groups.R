@@ -107,8 +107,16 @@ size <- sqrt(rowSums(fitted^2) / fit$s2.post)
 g <- list(noise = fitted / sqrt(rowSums(fitted^2)) * (x - x %*% full) / sqrt(5 / 6 * fit$s2.post),
           df = 20, sd = sqrt(mean(size^2) / 3), means = rowMeans(x))
 ratio <- size / sqrt(rowSums(g$noise^2))
-save(data.frame(set = names(sets), z_change = sapply(sets, \(w) z(standard(size), abs(w))),
-                p = sapply(sets, \(w) p_change(g, size, ratio / sqrt(ratio^2 + 3.5), w))), "any")
+cell <- factor(paste(sheet$genotype, sheet$treatment))
+against_rest <- sapply(levels(cell), function(one) { # the last coefficient is that group's contrast
+    others <- setdiff(levels(cell), one)
+    compare(genes(x, cbind(1, (cell == others[1]) - (cell == others[3]),
+                           (cell == others[2]) - (cell == others[3]), cell == one)))$p_direction
+})
+p <- data.frame(p_direction = pmin(1, 4 * apply(against_rest, 1, min)),
+                p_change = sapply(sets, \(w) p_change(g, size, ratio / sqrt(ratio^2 + 3.5), w)))
+save(data.frame(set = names(sets), z_change = sapply(sets, \(w) z(standard(size), abs(w))), p,
+                p = pmin(1, 2 * p$p_direction, 2 * p$p_change)), "any")
 
 # MD-GSA of the drug's effect in each genotype, with a member of negative weight negated.
 pair <- list(genes(x, cbind(mice, drug & knockout, drug & !knockout)), genes(x, cbind(mice, drug & !knockout, drug & knockout)))
