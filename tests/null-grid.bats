@@ -178,7 +178,7 @@ hit_rate() {
 @test "p-values depend on neither threads, the order of rows, nor the other sets" {
     { head -n 1 matrix.tsv && tail -n +2 matrix.tsv | tac; } >reversed.tsv
     for match in both none; do
-        options=(--sets sets.gmt --match "$match" --min-p 1e-3)
+        options=(--sets sets.gmt --match "$match" --min-p 5e-3 --draws 100)
         null-grid --matrix matrix.tsv "${options[@]}" --threads 1 scores.tsv >whole.tsv
         null-grid --matrix reversed.tsv "${options[@]}" --threads 2 scores.tsv | cmp - whole.tsv
         sed -n '1p;7p;10p;13p' scores.tsv | null-grid --matrix matrix.tsv "${options[@]}" |

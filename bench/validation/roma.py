@@ -25,7 +25,7 @@ def rates(table: Table, chosen: np.ndarray, limit: float = 0.05) -> Row:
 
 def level(lab: Lab) -> Iterator[Row]:
     """How often uniformly random sets get a small p."""
-    counts = {8: 3000, 12: 3000, 18: 2000, 30: 1000, 85: 1000}
+    counts = {8: 4000, 12: 4000, 18: 3000, 30: 2000, 85: 2000, 200: 1000}
     for matrix in lab.matrices:
         genes = lab.use_matrix(matrix)[1]
         lab.write_sets(each for size, count in counts.items()

@@ -20,7 +20,7 @@ enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, MOST_KEPT = 4000 };
 static const double LEVEL_SHARE = 0.15, GOOD_ACCEPTANCE = 0.45, LEARNING_RATE = 0.4;
 
 /* About the variance of the logarithm of a level's share, times its number of chains. */
-static const double LEVEL_VARIANCE = 4;
+static const double LEVEL_VARIANCE = 6;
 
 /* From this depth on, a set that even a power law would not reach is plainly extreme. */
 static const double FORECAST_P = 5e-3;
@@ -284,8 +284,9 @@ static PValue split(const SetTest *test, const SetSample *plain, bool may_guess,
         run_chains(&chains, last, top, count, &samples[stage % 2]);
         last = &samples[stage % 2];
         /* A product of shares is right on average, but more often too small than too large. Half
-         * the variance of its logarithm puts the median right. */
-        found.p *= exp(fmin(LEVEL_VARIANCE / (double)count, 1) / 2);
+         * the variance of its logarithm puts the median right. The first chains start from
+         * independent sets, and need none of that. */
+        found.p *= stage == 0 ? 1 : exp(fmin(LEVEL_VARIANCE / (double)count, 1) / 2);
     }
     free_sample(&samples[0]);
     free_sample(&samples[1]);

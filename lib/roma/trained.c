@@ -143,7 +143,7 @@ static void read_set(FitReader *reader, size_t first, size_t end, Trained *train
         size_t gene = match_find(&reader->universe, id);
         all_squares += pow(reader->numbers[ACTIVITY][row], 2);
         names_add(&reader->members, id);
-        if (gene == NOT_FOUND) {
+        if (gene == NOT_FOUND || !trained->pool.varies[gene]) {
             names_add(&reader->missed, id);
             continue;
         }
