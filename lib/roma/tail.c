@@ -93,6 +93,8 @@ static SetTest begin_test(SetTest test, double observed)
     test.fewest_draws = plan->draws ? plan->draws : cheap * FEWEST_DRAWS;
     test.enough_hits = plan->draws ? NULL_ENOUGH_HITS : cheap * ENOUGH_HITS;
     test.effort *= (double)size_min(size_max(plan->effort / USUAL_DRAWS, 1), MOST_EFFORT);
+    /* A move's cost to the concordance is small again while the set is. */
+    test.effort *= cheap > 1 && size <= 3 * FULL_EFFORT_SIZE ? 2 : 1;
     return test;
 }
 
