@@ -7,7 +7,7 @@ load helpers
     try "$ROOT/examples/demo"
     assert_equal "$status" 0
     assert_equal "$stderr" ""
-    assert_has "${output%MD-GSA*}" muscle chrom
+    assert_has "${output%MD-GSA*}" muscle "nuclear division"
     assert_equal "$(grep -cE '^( +-?[0-9.e-]+){2} +(q[1-4][if]|[xy][hl]|b13|b24) +[[:alpha:]]' <<<"$output")" 8
     assert_equal "$(tail -2 <<<"$output" | xargs)" \
         "gsatools-demo/roma/report.html gsatools-demo/md-gsa/report.html"
