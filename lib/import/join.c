@@ -69,7 +69,8 @@ static Names name_samples(char *const *paths, size_t count)
     size_t clash = 0, other = 0;
     for (size_t level = 0; level < LEVELS; level++) {
         Names names = {0};
-        size_t at = 0, earlier = 0;
+        names_add(&names, name_at_level(paths[0], level, &arena));
+        size_t at = 1, earlier = 0;
         while (at < count &&
                (earlier = names_add(&names, name_at_level(paths[at], level, &arena))) == at)
             at++;

@@ -134,7 +134,7 @@ static bool supersedes_row_names(const Layout *layout, Lines rows, size_t column
 {
     if (column == NOT_FOUND || column == 0 || !layout->unnamed_first)
         return false;
-    for (size_t row = 0; strcmp(layout->names[column], "names") && row < rows.count; row++) {
+    for (size_t row = 0; strcmp(layout->names[column], "names") != 0 && row < rows.count; row++) {
         Text made = cells_at(rows.lines[row].text, 0), own = cells_at(rows.lines[row].text, column);
         if (made.length < own.length || !text_equals((Text){made.start, own.length}, own))
             return false;

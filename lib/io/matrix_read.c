@@ -54,7 +54,8 @@ MatrixReader *matrix_open_table(Input *input, Layout layout, ColumnRole *roles, 
         RESIZE(layout.comma_columns, layout.width);
         layout.verbatim = false;
     }
-    *reader = (MatrixReader){input, matrix, flags, .layout = layout, .roles = roles};
+    *reader = (MatrixReader){input, matrix, flags, .layout = layout};
+    reader->roles = roles;
     for (size_t i = 0; i < layout.width; i++) {
         if (layout.decimal_comma)
             layout.comma_columns[i] = roles[i] == ROLE_VALUE;
@@ -94,7 +95,8 @@ static void read_sparse_header(Input *input, Matrix *matrix)
     if (text_starts_with(line.text, SPARSE_CENTER_MARK))
         fail_at(place,
                 "the line of sample names is missing before this one; keep both header lines");
-    Text rest = text_between(line.text.start + strlen(SPARSE_MARK), text_end(line.text)), cell;
+    Text rest = text_between(line.text.start + strlen(SPARSE_MARK), text_end(line.text));
+    Text cell = rest;
     text_split(&rest, '\t', &cell);
     *matrix = (Matrix){place.file, text_copy(text_trim(cell))};
     if (!rest.start || text_count(rest, '\t') >= LIMIT_COLUMNS)

@@ -190,6 +190,8 @@ double dropout_mixing_weight(const double *ratios, size_t count)
 
 size_t dropout_lower_fills(GappyMatrix matrix, double sd, double *fills)
 {
+    if (matrix.columns < 2)
+        return 0;
     size_t cells = matrix.rows * matrix.columns, absent = 0;
     /* No more than a group holds, if there are two of one size. */
     size_t wanted = size_min(size_max(matrix.columns / 2, 2) - 1, MOST_NEIGHBOURS);
