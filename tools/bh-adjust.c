@@ -9,11 +9,11 @@ typedef struct {
     const char *columns;
     int method;
     bool replace;
-} Settings;
+} AdjustSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(AdjustSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.method = ADJUST_BH};
+    *settings = (AdjustSettings){.method = ADJUST_BH};
     const Option options[] = {
         {"columns", "A,B", "the columns of p-values (default: p and every p_*)",
          .text = &settings->columns},
@@ -122,7 +122,7 @@ int main(int argc, char **argv)
 {
     static const char *const METHODS[] = {"Benjamini-Hochberg", "Benjamini-Yekutieli", "Holm",
                                           "Bonferroni"};
-    Settings settings;
+    AdjustSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
     Table table = table_read(invocation.input);

@@ -9,11 +9,11 @@ typedef struct {
     const char *gaf, *obo, *aspect, *evidence, *exclude_evidence;
     const char *pairs, *columns, *up_down;
     int id, duplicates;
-} Settings;
+} BuildSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(BuildSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.id = BY_SYMBOL, .duplicates = WEIGHTS_REFUSE};
+    *settings = (BuildSettings){.id = BY_SYMBOL, .duplicates = WEIGHTS_REFUSE};
     const Option options[] = {
         {"gaf", "FILE", "GO annotations, such as goa_human.gaf.gz", .input = &settings->gaf},
         {"obo", "FILE", "the ontology, such as go-basic.obo", .input = &settings->obo},
@@ -110,7 +110,7 @@ static void describe_annotations(const Annotations *annotations, const char *obo
                         names_at(&annotations->unknown, 0));
 }
 
-static Collection build_from_go(const Settings *settings, Buffer *summary)
+static Collection build_from_go(const BuildSettings *settings, Buffer *summary)
 {
     Buffer aspects = {0};
     parse_aspects(settings->aspect, &aspects);
@@ -129,7 +129,7 @@ static Collection build_from_go(const Settings *settings, Buffer *summary)
     return collection;
 }
 
-static Collection build(const Settings *settings, Buffer *summary)
+static Collection build(const BuildSettings *settings, Buffer *summary)
 {
     if (settings->gaf)
         return build_from_go(settings, summary);
@@ -145,7 +145,7 @@ static Collection build(const Settings *settings, Buffer *summary)
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    BuildSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
     Buffer summary = {0};

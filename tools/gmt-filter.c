@@ -12,11 +12,11 @@ typedef struct {
     size_t min, max;
     int duplicates;
     bool ignore_case;
-} Settings;
+} FilterSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(FilterSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.min = 1, .max = SIZE_MAX};
+    *settings = (FilterSettings){.min = 1, .max = SIZE_MAX};
     const Option options[] = {
         {"universe", "TABLE", "keep only members whose ids are in this table's first column",
          .input = &settings->universe},
@@ -76,7 +76,7 @@ static void apply_rule(NameRule *rule, bool drop_matches, Collection *collection
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    FilterSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     NameRule wanted, unwanted;
     compile_rule(&wanted, "--name", settings.name);

@@ -11,11 +11,11 @@ typedef struct {
     RenamingRules rules;
     const char *id, *dropped;
     int duplicates, several, format;
-} Settings;
+} MapSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(MapSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.duplicates = MERGE_REFUSE, .several = SEVERAL_AUTO};
+    *settings = (MapSettings){.duplicates = MERGE_REFUSE, .several = SEVERAL_AUTO};
     RenamingRules *rules = &settings->rules;
     const Option options[] = {
         {"map", "TABLE",
@@ -55,7 +55,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 
 /* `usual` is what --several auto stands for. `layout` is NULL unless the input is a table. */
 static Renaming rename_ids(const Names *ids, const char *file, SeveralRule usual,
-                           const Layout *layout, const Settings *settings)
+                           const Layout *layout, const MapSettings *settings)
 {
     RenamingRules rules = settings->rules;
     rules.several = settings->several == SEVERAL_AUTO ? usual : (SeveralRule)settings->several;
@@ -70,7 +70,7 @@ static void summarise_rows(size_t rows, const Merge *merge, Renaming *renaming)
                     merge->names->count, buffer_string(&renaming->summary), merge->merged);
 }
 
-static void map_sparse(Input *input, const Settings *settings, int digits, Output *output,
+static void map_sparse(Input *input, const MapSettings *settings, int digits, Output *output,
                        Output *dropped)
 {
     if (settings->id)
@@ -93,7 +93,7 @@ static void map_sparse(Input *input, const Settings *settings, int digits, Outpu
     matrix_free(&sparse);
 }
 
-static void map_table(Input *input, const Settings *settings, int digits, Output *output,
+static void map_table(Input *input, const MapSettings *settings, int digits, Output *output,
                       Output *dropped)
 {
     Table table = table_read_from(input);
@@ -126,7 +126,7 @@ static void map_table(Input *input, const Settings *settings, int digits, Output
     table_free(&table);
 }
 
-static void map_sets(Input *input, const Settings *settings, Output *output, Output *dropped)
+static void map_sets(Input *input, const MapSettings *settings, Output *output, Output *dropped)
 {
     static const WeightRule RULES[] = {WEIGHTS_REFUSE, WEIGHTS_SUM, WEIGHTS_MEAN, WEIGHTS_REFUSE,
                                        WEIGHTS_FIRST};
@@ -162,7 +162,7 @@ static void map_sets(Input *input, const Settings *settings, Output *output, Out
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    MapSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
     Input *input = input_open(invocation.input);

@@ -19,11 +19,11 @@ typedef struct {
     size_t min, max;
     bool ignore_case;
     Shard shard;
-} Settings;
+} LogitSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(LogitSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.correlation = 0.1, .test = TEST_LR, .min = 10, .max = 500};
+    *settings = (LogitSettings){.correlation = 0.1, .test = TEST_LR, .min = 10, .max = 500};
     int transform = TRANSFORM_RANK;
     const char *shard = NULL;
     const Option options[] = {
@@ -93,7 +93,8 @@ static uint64_t hash_file(uint64_t hash, const char *path)
     return hash;
 }
 
-static uint64_t hash_job(const Settings *settings, const Measurements *measurements, int digits)
+static uint64_t hash_job(const LogitSettings *settings, const Measurements *measurements,
+                         int digits)
 {
     if (settings->shard.count == 0)
         return 0;
@@ -231,7 +232,7 @@ static void write_fits(Fits *fits, Output *genes, Output *output)
     output_finish(output);
 }
 
-static void test_with_samples(Fits *fits, const Settings *settings, const Universe *universe)
+static void test_with_samples(Fits *fits, const LogitSettings *settings, const Universe *universe)
 {
     size_t count = fits->models->full.measurements;
     Noise noises[MOST_MEASUREMENTS] = {0};
@@ -243,7 +244,8 @@ static void test_with_samples(Fits *fits, const Settings *settings, const Univer
 }
 
 /* Fills in the p-values, and says in `basis` what they allow for. */
-static void test_fits(Fits *fits, const Settings *settings, const Universe *universe, Buffer *basis)
+static void test_fits(Fits *fits, const LogitSettings *settings, const Universe *universe,
+                      Buffer *basis)
 {
     const Measurements *measurements = fits->measurements;
     LogitTest test = (LogitTest)settings->test;
@@ -302,7 +304,7 @@ static void summarise(const Fits *fits, const Collection *collection, const char
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    LogitSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
     Output *genes = output_open(settings.genes);

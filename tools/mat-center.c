@@ -9,11 +9,11 @@ enum { SCALE_NONE, SCALE_ROWS, SCALE_COLUMNS };
 typedef struct {
     Centering how;
     const char *samples, *within;
-} Settings;
+} CenterSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(CenterSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){0};
+    *settings = (CenterSettings){0};
     int by = BY_ROWS, scale = SCALE_NONE;
     const Option options[] = {
         {"by", "rows|columns|both", "what to centre on its mean", .choice = &by},
@@ -42,7 +42,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
 }
 
 /* Without --within, there are none. */
-static Groups read_batches(const Settings *settings, const Names *samples, const char *file)
+static Groups read_batches(const CenterSettings *settings, const Names *samples, const char *file)
 {
     if (!settings->within)
         return (Groups){0};
@@ -152,7 +152,7 @@ static void center_sparse(MatrixReader *reader, Matrix *matrix, const Groups *ba
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    CenterSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
     Matrix matrix;

@@ -15,11 +15,11 @@ typedef struct {
     const char *noise;
     size_t shuffles;
     bool skip_constant, allow_counts;
-} Settings;
+} CompareSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(CompareSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.design.test = TEST_MODERATED};
+    *settings = (CompareSettings){.design.test = TEST_MODERATED};
     DesignOptions *design = &settings->design;
     const Option options[] = {
         DESIGN_OPTIONS(design),
@@ -143,7 +143,7 @@ static void summarise(Experiment *experiment, const Comparison *comparisons, con
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    CompareSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *noise = output_open(settings.noise);
     Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);

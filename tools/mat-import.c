@@ -17,11 +17,11 @@ typedef struct {
     bool keeps_text; /* of a table's values, so that no digit is lost */
     Paths paths;
     Arena arena;
-} Settings;
+} ImportSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(ImportSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.cls_order = CLS_AGREED};
+    *settings = (ImportSettings){.cls_order = CLS_AGREED};
     AssayRequest *request = &settings->request;
     int naming = GENES_SYMBOLS;
     const Option options[] = {
@@ -87,7 +87,7 @@ enum {
     HAS_RAW = 32
 };
 
-static void refuse_options(const Settings *settings, unsigned offered, const char *format)
+static void refuse_options(const ImportSettings *settings, unsigned offered, const char *format)
 {
     const struct {
         const char *name;
@@ -104,7 +104,7 @@ static void refuse_options(const Settings *settings, unsigned offered, const cha
             fail_usage("%s does not apply to %s; leave it out", options[i].name, format);
 }
 
-static Assay read_table(Input *input, Dialect dialect, const Settings *settings)
+static Assay read_table(Input *input, Dialect dialect, const ImportSettings *settings)
 {
     refuse_options(settings, HAS_ROWS | HAS_COLUMNS | HAS_ID_COLUMN, "a table");
     unsigned flags = settings->to == TO_SPARSE || settings->sum_by ? MATRIX_AS_SPARSE
@@ -121,7 +121,7 @@ static Assay read_table(Input *input, Dialect dialect, const Settings *settings)
     return assay;
 }
 
-static Assay read_text(Input *input, const Settings *settings)
+static Assay read_text(Input *input, const ImportSettings *settings)
 {
     Lines start = input_peek(input);
     if (start.count && text_starts_with(start.lines[0].text, "%%MatrixMarket"))
@@ -156,7 +156,7 @@ static Assay read_text(Input *input, const Settings *settings)
 
 static Assay read_assay(const char *path, void *context)
 {
-    Settings *settings = context;
+    ImportSettings *settings = context;
     const char *counts = quant_find_in(path, &settings->arena);
     if (counts) {
         paths_add_input(&settings->paths, counts);
@@ -172,7 +172,7 @@ static Assay read_assay(const char *path, void *context)
     return h5_read_assay(path, &settings->request);
 }
 
-static void label_and_select(Assay *assay, const Settings *settings)
+static void label_and_select(Assay *assay, const ImportSettings *settings)
 {
     if (settings->cls)
         labels_read_cls(settings->cls, assay->matrix.columns, (ClsOrder)settings->cls_order,
@@ -204,7 +204,7 @@ static void summarise(Assay *assay, bool is_sparse, bool has_sheet)
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    ImportSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *sheet = output_open(settings.sheet);
     paths_add_output(&settings.paths, invocation.output);

@@ -20,12 +20,12 @@ typedef struct {
     const char *samples, *by, *factors;
     CellRules cells;
     double total;
-} Settings;
+} NormSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(NormSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){BY_AUTO, NAN, USUAL_DEPTH, .cells = {SIZE_MAX, USUAL_CELLS, 100},
-                           .total = USUAL_TOTAL};
+    *settings = (NormSettings){BY_AUTO, NAN, USUAL_DEPTH, .cells = {SIZE_MAX, USUAL_CELLS, 100},
+                               .total = USUAL_TOTAL};
     const Option options[] = {
         {"method", "tmm|ratio|cpm|log1p|log|auto",
          "for counts, edgeR's TMM, DESeq2's median of ratios or totals alone; log1p for single "
@@ -73,7 +73,7 @@ static Invocation read_options(Settings *settings, int argc, char **argv)
     return invocation;
 }
 
-static void choose_method(Settings *settings, const Matrix *matrix, ValueKind kind)
+static void choose_method(NormSettings *settings, const Matrix *matrix, ValueKind kind)
 {
     bool for_bulk = !isnan(settings->min_count) || settings->prior != 0 || settings->group_size ||
                     settings->samples;
@@ -115,7 +115,7 @@ static size_t keep_rows(Matrix *matrix, bool *keep)
     return before - matrix->rows;
 }
 
-static size_t smallest_group(const Matrix *matrix, const Settings *settings)
+static size_t smallest_group(const Matrix *matrix, const NormSettings *settings)
 {
     if (settings->group_size > matrix->columns)
         fail_usage("--group-size %zu is more than the %zu samples; lower it", settings->group_size,
@@ -167,7 +167,7 @@ static void refuse_shallow(const Matrix *matrix, const double *totals, double le
 }
 
 /* Returns each sample's factor. */
-static double *normalise(Matrix *matrix, const double *totals, const Settings *settings)
+static double *normalise(Matrix *matrix, const double *totals, const NormSettings *settings)
 {
     Counts counts = counts_of(matrix);
     double prior = settings->prior != 0 ? settings->prior : settings->method == BY_RATIO ? 1 : 2;
@@ -211,7 +211,7 @@ static void write_factors(const Names *samples, const double *totals, const doub
 }
 
 /* Each of the next three takes the matrix over. */
-static void take_logs(Matrix matrix, bool zero_is_missing, const Settings *settings, int digits,
+static void take_logs(Matrix matrix, bool zero_is_missing, const NormSettings *settings, int digits,
                       Output *output, Output *side)
 {
     double prior = settings->prior != 0 ? settings->prior
@@ -256,7 +256,7 @@ static void take_logs(Matrix matrix, bool zero_is_missing, const Settings *setti
     matrix_free(&matrix);
 }
 
-static void normalise_bulk(Matrix matrix, const Settings *settings, int digits, Output *output,
+static void normalise_bulk(Matrix matrix, const NormSettings *settings, int digits, Output *output,
                            Output *side)
 {
     static const char *const RESULTS[] = {"log2 CPM after TMM", "log2 counts by median of ratios",
@@ -311,7 +311,7 @@ static CellsDropped filter_cells(Matrix *counts, CellRules rules)
     return dropped;
 }
 
-static void normalise_cells(Matrix counts, const Settings *settings, int digits, Output *output,
+static void normalise_cells(Matrix counts, const NormSettings *settings, int digits, Output *output,
                             Output *side)
 {
     counts_require(&counts);
@@ -349,7 +349,7 @@ static void normalise_cells(Matrix counts, const Settings *settings, int digits,
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    NormSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *side = output_open(settings.factors);
     Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);

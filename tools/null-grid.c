@@ -9,9 +9,9 @@ typedef struct {
     NullRequest request;
     const char *matrix, *save;
     bool exact, replace;
-} Settings;
+} NullSettings;
 
-static void check_options(const Settings *settings)
+static void check_options(const NullSettings *settings)
 {
     const NullRequest *request = &settings->request;
     if (!settings->matrix && !request->load.count)
@@ -23,9 +23,9 @@ static void check_options(const Settings *settings)
         fail_usage("--shard makes draws and --load merges them; give one");
 }
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(NullSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){0};
+    *settings = (NullSettings){0};
     NullRequest *request = &settings->request;
     const char *shard = NULL, *tests = NULL;
     int match = -1;
@@ -174,7 +174,7 @@ static void record_defaults(const Model *model)
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    NullSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     const NullRequest *request = &settings.request;
     Output *output = output_open(invocation.output), *save = output_open(settings.save);

@@ -10,11 +10,11 @@ typedef struct {
     PatternRules rules;
     StringList singles;
     bool marks_new, replace;
-} Settings;
+} PatternSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(PatternSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.rules.alpha = 0.05};
+    *settings = (PatternSettings){.rules.alpha = 0.05};
     int use = USE_Q;
     const Option options[] = {
         {"alpha", "LEVEL", "a coefficient counts when its q is below this",
@@ -74,7 +74,7 @@ static void join_single(const char *path, const Names *sets, PatternRules rules,
     table_free(&table);
 }
 
-static void join_singles(const Patterns *patterns, const Settings *settings, double *found)
+static void join_singles(const Patterns *patterns, const PatternSettings *settings, double *found)
 {
     Names sets = set_names(patterns->table), measurements = {0};
     for (size_t i = 0; i < settings->singles.count; i++)
@@ -88,7 +88,7 @@ static void join_singles(const Patterns *patterns, const Settings *settings, dou
     names_free(&measurements);
 }
 
-static double *find_alone(const Patterns *patterns, const Settings *settings)
+static double *find_alone(const Patterns *patterns, const PatternSettings *settings)
 {
     double *found = NEW(double, patterns->table->count);
     if (settings->singles.count) {
@@ -146,7 +146,7 @@ static void summarise(const Calls *calls, PatternRules rules)
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    PatternSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
     Table table = table_read(invocation.input);

@@ -21,9 +21,9 @@ typedef struct {
     Shard shard;
     ScoreRule scoring;
     Model model;
-} Settings;
+} ScoreSettings;
 
-static void check_options(const Settings *settings)
+static void check_options(const ScoreSettings *settings)
 {
     options_check_range(settings->min, settings->max);
     if (!settings->sets.count && !settings->load_fit)
@@ -36,12 +36,12 @@ static void check_options(const Settings *settings)
         fail_usage("--no-pc1 finds no activity; leave out --activity, and ask for --level");
 }
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(ScoreSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.min = 8,
-                           .max = 1000,
-                           .most_missing = 0.2,
-                           .scoring = {.rule.z_max = 3, .backing = DEFAULT_BACKING}};
+    *settings = (ScoreSettings){.min = 8,
+                                .max = 1000,
+                                .most_missing = 0.2,
+                                .scoring = {.rule.z_max = 3, .backing = DEFAULT_BACKING}};
     ScoreRule *scoring = &settings->scoring;
     int center = CENTER_FIXED;
     const char *shard = NULL;
@@ -100,7 +100,7 @@ typedef struct {
 } ScoreFiles;
 
 typedef struct {
-    const Settings *settings;
+    const ScoreSettings *settings;
     int digits;
     const Pool *pool;
     KeptSets kept;
@@ -246,7 +246,7 @@ static uint64_t cost_of_set(size_t size, const void *pool)
     return size * (PASSES + size_min(size, ((const Pool *)pool)->samples.count));
 }
 
-static uint64_t hash_job(const Settings *settings, int digits)
+static uint64_t hash_job(const ScoreSettings *settings, int digits)
 {
     Buffer token = {0};
     model_add_token(&token, &settings->model);
@@ -255,7 +255,7 @@ static uint64_t hash_job(const Settings *settings, int digits)
     return hash_number(hash, settings->scoring.level_only ? -1 : settings->scoring.backing);
 }
 
-static ScoreDetails make_room(const Settings *settings, size_t size, Arena *arena)
+static ScoreDetails make_room(const ScoreSettings *settings, size_t size, Arena *arena)
 {
     bool has_pc1 = !settings->scoring.level_only;
     ScoreDetails details = {0};
@@ -286,7 +286,7 @@ static void drop_unfitted(Scored *scored)
     scored->kept.count = count;
 }
 
-static void fit_sets(Settings *settings, Matrix matrix, int digits, const ScoreFiles *files)
+static void fit_sets(ScoreSettings *settings, Matrix matrix, int digits, const ScoreFiles *files)
 {
     char *fault = settings->allow_counts ? NULL : scale_find_fault(&matrix);
     Pool pool = pool_of(matrix, settings->model.as_is);
@@ -359,7 +359,8 @@ static void choose_sets(Collection *fitted, StringList paths)
     collection_free(&chosen);
 }
 
-static void apply_fit(const Settings *settings, Matrix matrix, int digits, const ScoreFiles *files)
+static void apply_fit(const ScoreSettings *settings, Matrix matrix, int digits,
+                      const ScoreFiles *files)
 {
     if (!settings->allow_counts)
         scale_require_logs(&matrix);
@@ -399,7 +400,7 @@ static void apply_fit(const Settings *settings, Matrix matrix, int digits, const
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    ScoreSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     ScoreFiles files = {output_open(invocation.output), output_open(settings.activity),
                         output_open(settings.level),    output_open(settings.genes),

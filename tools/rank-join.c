@@ -12,7 +12,7 @@ enum { MOST_TABLES = 100, MOST_CORRELATED = 5, FEWEST_CORRELATED = 3 };
 typedef struct {
     const char *column, *id;
     bool signed_p, ignore_case;
-} Settings;
+} JoinSettings;
 
 static void check_list(const char *option, const char *list, size_t tables)
 {
@@ -22,9 +22,9 @@ static void check_list(const char *option, const char *list, size_t tables)
                    option, count, tables, plural(tables));
 }
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(JoinSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){0};
+    *settings = (JoinSettings){0};
     const Option options[] = {
         {"column", "A,B", "use this column of every table, or one for each; empty means the usual",
          .text = &settings->column},
@@ -218,7 +218,7 @@ static void summarise(const Ranking *rankings, size_t count, const Matrix *joine
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    JoinSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Matrix joined = {.corner = text_copy(text_of("gene"))};
     Text *names = split_operands(&invocation);

@@ -16,11 +16,11 @@ typedef struct {
     double alpha, similarity;
     int measure;
     bool ignore_case, replace;
-} Settings;
+} CollapseSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(CollapseSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.alpha = 0.05, .measure = SHARED_COSINE};
+    *settings = (CollapseSettings){.alpha = 0.05, .measure = SHARED_COSINE};
     const Option options[] = {
         {"sets", "GMT", "group by the members that these sets share; may be repeated",
          .inputs = &settings->sets},
@@ -85,7 +85,7 @@ static size_t *strata_of(const Results *results)
 }
 
 static size_t *collapse_collection(const Results *results, const Collection *collection,
-                                   const Settings *settings)
+                                   const CollapseSettings *settings)
 {
     size_t count = results->significant_count;
     size_t *sets = find_sets(results, &collection->names, collection->file);
@@ -102,7 +102,7 @@ static size_t *collapse_collection(const Results *results, const Collection *col
     return representatives;
 }
 
-static size_t *collapse_sets(const Results *results, const Settings *settings)
+static size_t *collapse_sets(const Results *results, const CollapseSettings *settings)
 {
     Names ids = {0}, columns = {0};
     Universe universe = {.ids = &ids, .samples = &columns};
@@ -126,7 +126,7 @@ static size_t *collapse_sets(const Results *results, const Settings *settings)
     return representatives;
 }
 
-static size_t *collapse_genes(const Results *results, const Settings *settings)
+static size_t *collapse_genes(const Results *results, const CollapseSettings *settings)
 {
     Collection collection = builder_read_members(settings->genes);
     if (settings->ignore_case)
@@ -136,7 +136,7 @@ static size_t *collapse_genes(const Results *results, const Settings *settings)
     return representatives;
 }
 
-static size_t *collapse_activity(const Results *results, const Settings *settings)
+static size_t *collapse_activity(const Results *results, const CollapseSettings *settings)
 {
     Matrix activity = matrix_read(settings->activity, MATRIX_MAY_BE_SPARSE);
     const Matrix *matrix = &activity;
@@ -180,7 +180,7 @@ static void add_rule(Buffer *out, const Results *results, const char *columns)
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    CollapseSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
     /* The table comes first: the other files may be written by an earlier stage of its pipe. */

@@ -17,11 +17,11 @@ typedef struct {
     const char *activity, *dropped;
     size_t min, max;
     bool ignore_case, allow_counts;
-} Settings;
+} SetSettings;
 
-static Invocation read_options(Settings *settings, int argc, char **argv)
+static Invocation read_options(SetSettings *settings, int argc, char **argv)
 {
-    *settings = (Settings){.min = 8, .max = 1000};
+    *settings = (SetSettings){.min = 8, .max = 1000};
     const Option options[] = {
         COLLECTION_SETS_OPTION(&settings->sets),
         DESIGN_OPTIONS(&settings->design),
@@ -60,7 +60,7 @@ typedef struct {
 } ContrastResults;
 
 typedef struct {
-    const Settings *settings;
+    const SetSettings *settings;
     const Matrix *matrix;
     const Experiment *experiment;
     Collection collection;
@@ -255,7 +255,7 @@ static void write_results(SetRun *run, Output *output)
 
 int main(int argc, char **argv)
 {
-    Settings settings;
+    SetSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
     Matrix matrix = matrix_read(invocation.input, MATRIX_MAY_MISS | MATRIX_MAY_BE_SPARSE);
