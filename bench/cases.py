@@ -253,4 +253,7 @@ TINY = [
     tiny("gsa-plot top fits.tsv", f"{TINY_FITS} | bh-adjust | pattern-call > fits.tsv"),
 ]
 
-CASES = DEFAULTS + HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + CELLS + TINY
+# Run only by their full names. A million cells take 6 GB as an input, and 30 GB more as results.
+LONG = [cells_case(1000000, 600, 12)]
+
+CASES = DEFAULTS + HEADLINES + SHAPES + GROWTH + DATA_IN + ANSWERS_OUT + CELLS + TINY + LONG

@@ -51,6 +51,12 @@ def spelled(count: int, ending: bytes) -> np.ndarray:
     return np.array([b"%d%s" % (number, ending) for number in range(count)], "S8").view(np.uint64)
 
 
+def header(cells: int, entries: int) -> bytes:
+    """Padded and not compressed, so that its length does not depend on the entries."""
+    text = f"%%MatrixMarket matrix coordinate integer general\n{GENES} {cells} {entries:<12}\n"
+    return gzip.compress(text.encode(), 0, mtime=0)
+
+
 def cell_sets() -> Iterator[str]:
     for i, genes in enumerate(Tissue().sets):
         name = f"PROGRAM_{i + 1}" if i < PROGRAMS else f"SET_{i + 1}"
@@ -67,15 +73,17 @@ def write_cells(folder: Path, cells: int) -> None:
     with gzip.open(folder / "barcodes.tsv.gz", "wt") as barcodes:
         barcodes.writelines(f"CELL{i:012}-1\n" for i in range(cells))
 
-    # Pieces of gzip can be joined, so the header, which counts the entries, can be made last.
-    pieces, entries = [], 0
-    for first in range(0, cells, CELLS_AT_ONCE):
-        counts = tissue.draw(profiles, random)[:cells - first].ravel()
-        filled = np.flatnonzero(counts > 0)
-        cell, gene = np.divmod(filled, GENES)
-        text = np.column_stack([places[gene + 1], places[first + cell + 1], values[counts[filled]]])
-        pieces.append(gzip.compress(text.tobytes().translate(None, b"\0"), 1, mtime=0))
-        entries += len(filled)
-    header = f"%%MatrixMarket matrix coordinate integer general\n{GENES} {cells} {entries}\n"
+    # Pieces of gzip can be joined, so the header, which counts the entries, can be written last.
+    entries = 0
     with open(folder / "matrix.mtx.gz", "wb") as matrix:
-        matrix.writelines([gzip.compress(header.encode(), mtime=0), *pieces])
+        matrix.write(header(cells, entries))
+        for first in range(0, cells, CELLS_AT_ONCE):
+            counts = tissue.draw(profiles, random)[:cells - first].ravel()
+            filled = np.flatnonzero(counts > 0)
+            cell, gene = np.divmod(filled, GENES)
+            text = np.column_stack(
+                [places[gene + 1], places[first + cell + 1], values[counts[filled]]])
+            matrix.write(gzip.compress(text.tobytes().translate(None, b"\0"), 1, mtime=0))
+            entries += len(filled)
+        matrix.seek(0)
+        matrix.write(header(cells, entries))

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Optional
 
 from case import Answers, Case, Failure
-from cases import CASES
+from cases import CASES, LONG
 from inputs import ROOT, Inputs
 from measure import Shell, Usage
 
@@ -118,8 +118,8 @@ def run_all(cases: list[Case], inputs: Inputs, options: argparse.Namespace) -> b
 
 def main() -> int:
     options = read_options()
-    cases = [case for case in CASES
-             if any(fnmatch.fnmatch(case.name, pattern) for pattern in options.patterns)]
+    cases = [case for case in CASES if case.name in options.patterns or case not in LONG
+             and any(fnmatch.fnmatch(case.name, pattern) for pattern in options.patterns)]
     if options.list:
         print("\n".join(f"{case.name:<22} {case.ours}" for case in cases))
         return 0

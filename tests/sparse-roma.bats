@@ -59,6 +59,28 @@ agree() {
     assert_fails 1 "not the matrix that was scored"
 }
 
+@test "so many cells that their rows are packed give the dense table's results" {
+    awk 'function uniform() { return (state = state * 16807 % 2147483647) / 2147483647 }
+        BEGIN {
+            state = 3; printf "gene"; for (j = 1; j <= 17000; j++) printf "\tc%d", j; print ""
+            for (i = 1; i <= 40; i++) {
+                printf "g%d", i
+                for (j = 1; j <= 17000; j++)
+                    printf "\t%d", (uniform() < (i % 10 ? i / 50 : 0.001) ? 1 / uniform() ^ (j % (2 + i % 3) ? 0.3 : 0.6) : 0)
+                print ""
+            }
+        }' >counts.tsv
+    mat-import --to sparse counts.tsv | mat-norm --min-genes 9 --digits 12 >cells.sparse
+    awk 'NR == FNR { for (j = 2; NR > 1 && j <= NF; j++) { total[j] += $j; genes[j] += $j > 0 }; next }
+        { printf "%s", $1
+          for (j = 2; j <= NF; j++)
+              if (genes[j] >= 9) printf "\t%s", FNR == 1 ? $j : sprintf("%.12g", log(1 + 1e4 * $j / total[j]))
+          print "" }' counts.tsv counts.tsv >cells.tsv
+    (($(head -n 1 cells.tsv | wc -w) > 16400))
+    tsv 'few - g1 g3 g6 g9 g10 g12 g15 g18 g21 g39' >cells.gmt
+    agree cells.tsv cells.sparse cells.gmt --allow-counts
+}
+
 @test "sparse counts are refused" {
     sed '2,$s/:\([0-9]\)[.0-9e-]*/:1\1/g' "$BATS_FILE_TMPDIR/wide.sparse" >counts.sparse
     try pc1-score --sets "$BATS_FILE_TMPDIR/wide.gmt" counts.sparse

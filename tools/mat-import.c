@@ -190,7 +190,7 @@ static void summarise(Assay *assay, bool is_sparse, bool has_sheet)
     const Matrix *matrix = &assay->matrix;
     size_t labels = assay->labels.names.count;
     if (is_sparse)
-        buffer_printf(&assay->notes, "; sparse, with %zu entries", matrix->starts[matrix->rows]);
+        buffer_printf(&assay->notes, "; sparse, with %zu entries", matrix_held_count(matrix));
     if (has_sheet && !assay->labels.are_cells &&
         labels_find(&assay->labels, text_of("sample")) != NOT_FOUND)
         buffer_add(&assay->notes, "; the label 'sample' is written as sample_label");
@@ -222,7 +222,7 @@ int main(int argc, char **argv)
                      (settings.to == TO_AUTO && matrix_is_sparse(matrix) && !assay.is_table);
     labels_write(&assay.labels, &matrix->samples, sheet);
     (is_sparse ? matrix_write : matrix_write_dense)(
-        matrix, matrix->values ? matrix_exact_digits(matrix) : 0, output);
+        matrix, matrix->texts ? 0 : matrix_exact_digits(matrix), output);
     output_finish(output);
     summarise(&assay, is_sparse, sheet);
     assay_free(&assay);

@@ -108,10 +108,12 @@ static void name_rows(Assay *assay)
 {
     Matrix *matrix = &assay->matrix;
     size_t *owners = NEW(size_t, matrix->rows);
-    double *largest = NEW(double, matrix->rows);
+    double *largest = NEW(double, matrix->rows); /* or NaN, until a second row has the name */
     for (size_t row = 0; row < matrix->rows; row++) {
         size_t next = matrix->ids.count, name = names_add(&matrix->ids, assay->features[row].name);
-        double total = matrix_row_total(matrix, row);
+        if (name != next && isnan(largest[name]))
+            largest[name] = matrix_row_total(matrix, owners[name]);
+        double total = name == next ? NAN : matrix_row_total(matrix, row);
         if (name == next || total > largest[name]) {
             owners[name] = row;
             largest[name] = total;
@@ -163,11 +165,14 @@ void assay_make_sparse(Assay *assay)
     Matrix *matrix = &assay->matrix;
     if (!matrix_is_sparse(matrix))
         matrix_make_sparse(matrix);
-    for (size_t at = 0; at < matrix->starts[matrix->rows]; at++)
-        if (isnan(matrix->values[at]))
-            fail("%s: sample '%.60s' has a missing value, which neither the sparse form nor a sum "
-                 "can hold; fill the gaps with mat-impute",
-                 matrix->file, names_at(&matrix->samples, matrix->indexes[at]));
+    for (size_t row = 0; row < matrix->rows; row++) {
+        SparseRun held = matrix_held(matrix, row);
+        for (size_t at = 0; at < held.count; at++)
+            if (isnan(held.values[at]))
+                fail("%s: sample '%.60s' has a missing value, which neither the sparse form nor a "
+                     "sum can hold; fill the gaps with mat-impute",
+                     matrix->file, names_at(&matrix->samples, held.indexes[at]));
+    }
 }
 
 void assay_free(Assay *assay)

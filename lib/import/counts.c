@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MANY_SAMPLES = 1000 };
+enum { MANY_SAMPLES = 1000, VALUES_WORTH_THREADS = 30000 };
 
 enum { FEWEST_ROWS = 20, FEWEST_CELLS = 20 };
 
@@ -25,27 +25,37 @@ typedef struct {
 
 static ValueCounts count_values(const Matrix *matrix)
 {
-    ValueCounts seen = {0};
-    for (size_t at = 0, end = matrix_start(matrix, matrix->rows); at < end; at++) {
-        double value = matrix->values[at];
-        seen.positive += value > 0;
-        seen.negative += value < 0;
-        seen.missing += isnan(value) != 0;
-        seen.fractions += value > 0 && value < LARGEST_COUNT && value != (double)(int64_t)value;
-        seen.below_one += value > 0 && value < 1;
-        seen.below_intensities += value > 0 && value < LEAST_INTENSITY;
-        seen.largest = value > seen.largest ? value : seen.largest;
+    size_t positive = 0, fractions = 0, below_one = 0, below_intensities = 0, negative = 0;
+    size_t missing = 0;
+    double largest = 0;
+#pragma omp parallel for schedule(dynamic, 64) reduction(max : largest)                            \
+    reduction(+ : positive, fractions, below_one, below_intensities, negative, missing)            \
+    if (matrix_held_count(matrix) > VALUES_WORTH_THREADS)
+    for (size_t row = 0; row < matrix->rows; row++) {
+        SparseRun held = matrix_held(matrix, row);
+        for (size_t at = 0; at < held.count; at++) {
+            double value = held.values[at];
+            positive += value > 0;
+            negative += value < 0;
+            missing += isnan(value) != 0;
+            fractions += value > 0 && value < LARGEST_COUNT && value != (double)(int64_t)value;
+            below_one += value > 0 && value < 1;
+            below_intensities += value > 0 && value < LEAST_INTENSITY;
+            largest = value > largest ? value : largest;
+        }
     }
-    return seen;
+    return (ValueCounts){positive, fractions, below_one, below_intensities,
+                         negative, missing,   largest};
 }
 
 double *counts_totals(const Matrix *matrix)
 {
     double *totals = NEW(double, matrix->columns);
-    for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++)
-            totals[matrix_column_at(matrix, row, at)] +=
-                matrix->values[at] > 0 ? matrix->values[at] : 0;
+    for (size_t row = 0; row < matrix->rows; row++) {
+        SparseRun held = matrix_held(matrix, row);
+        for (size_t at = 0; at < held.count; at++)
+            totals[matrix_column_at(held, at)] += held.values[at] > 0 ? held.values[at] : 0;
+    }
     return totals;
 }
 
@@ -63,7 +73,7 @@ ValueKind counts_classify(const Matrix *matrix)
     if (matrix->batches)
         fail("%s: this matrix is centred, so it holds no counts; run mat-norm before mat-center",
              matrix->file);
-    if (matrix->columns > MANY_SAMPLES && matrix->columns > 10 * matrix->rows && !matrix->starts)
+    if (matrix->columns > MANY_SAMPLES && matrix->columns > 10 * matrix->rows && !matrix->sparse)
         message_warning("%s: %zu rows but %zu columns; if the samples are in rows, turn it with "
                         "mat-import --transpose",
                         matrix->file, matrix->rows, matrix->columns);
@@ -74,7 +84,7 @@ ValueKind counts_classify(const Matrix *matrix)
         fail("%s: these are fractions no larger than %g, so they look like logs; give raw counts "
              "(in h5ad, often a --layer or --raw), or skip mat-norm",
              matrix->file, seen.largest);
-    if (matrix->starts)
+    if (matrix->sparse)
         return VALUES_CELLS;
     if (matrix->rows < FEWEST_ROWS)
         return VALUES_COUNTS;
@@ -99,26 +109,28 @@ ValueKind counts_classify(const Matrix *matrix)
 
 void counts_require(const Matrix *matrix)
 {
-    for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++)
-            if (isnan(matrix->values[at]))
-                fail(
-                    "%s: gene '%.*s' has no count in sample '%.60s'; write 0 if none was found, or "
-                    "use --method log for intensities",
-                    matrix->file, TEXT_SHOWN(matrix->row_ids[row]),
-                    names_at(&matrix->samples, matrix_column_at(matrix, row, at)));
-            else if (!(matrix->values[at] >= 0 && matrix->values[at] <= LARGEST_COUNT))
-                fail(
-                    "%s: gene '%.*s' has %g in sample '%.60s', which is no count; give raw counts, "
-                    "use --method log for intensities, or skip mat-norm if these are logs",
-                    matrix->file, TEXT_SHOWN(matrix->row_ids[row]), matrix->values[at],
-                    names_at(&matrix->samples, matrix_column_at(matrix, row, at)));
+    for (size_t row = 0; row < matrix->rows; row++) {
+        SparseRun held = matrix_held(matrix, row);
+        size_t at = 0;
+        while (at < held.count && held.values[at] >= 0 && held.values[at] <= LARGEST_COUNT)
+            at++;
+        if (at == held.count)
+            continue;
+        const char *sample = names_at(&matrix->samples, matrix_column_at(held, at));
+        if (isnan(held.values[at]))
+            fail("%s: gene '%.*s' has no count in sample '%.60s'; write 0 if none was found, or "
+                 "use --method log for intensities",
+                 matrix->file, TEXT_SHOWN(matrix->row_ids[row]), sample);
+        fail("%s: gene '%.*s' has %g in sample '%.60s', which is no count; give raw counts, "
+             "use --method log for intensities, or skip mat-norm if these are logs",
+             matrix->file, TEXT_SHOWN(matrix->row_ids[row]), held.values[at], sample);
+    }
 }
 
 double counts_usual_prior(const Matrix *matrix)
 {
     enum { JUDGED_VALUES = 200000, ORDINARY_TPM = 16 };
-    size_t end = matrix_start(matrix, matrix->rows), negative = 0, positive = 0;
+    size_t end = matrix->rows * matrix->columns, negative = 0, positive = 0;
     double *below = NEW(double, JUDGED_VALUES), *above = NEW(double, JUDGED_VALUES);
     for (size_t at = 0; at < end; at += end / JUDGED_VALUES + 1) {
         negative += (below[negative] = -matrix->values[at]) > 0;
@@ -149,8 +161,6 @@ bool *counts_find_genes(const Matrix *matrix)
     return keep;
 }
 
-enum { ENTRIES_WORTH_THREADS = 30000 };
-
 bool counts_is_mitochondrial(Text gene)
 {
     return text_is_any_case((Text){gene.start, size_min(gene.length, 3)}, "MT-");
@@ -166,27 +176,37 @@ static CellTotals *measure_cells(const Matrix *counts, const bool *genes)
     CellTotals *cells = NEW(CellTotals, counts->columns);
     for (size_t row = 0; row < counts->rows; row++) {
         bool is_mito = counts_is_mitochondrial(counts->row_ids[row]);
-        for (size_t at = counts->starts[row];
-             (!genes || genes[row]) && at < counts->starts[row + 1]; at++) {
-            CellTotals *cell = &cells[counts->indexes[at]];
-            cell->genes += counts->values[at] > 0;
-            cell->total += counts->values[at];
-            cell->mito += is_mito ? counts->values[at] : 0;
+        SparseRun held = genes[row] ? matrix_held(counts, row) : (SparseRun){0};
+        for (size_t at = 0; at < held.count; at++) {
+            CellTotals *cell = &cells[held.indexes[at]];
+            cell->genes += held.values[at] > 0;
+            cell->total += held.values[at];
+            cell->mito += is_mito ? held.values[at] : 0;
         }
     }
     return cells;
 }
 
-static size_t filter_genes(const Matrix *counts, const bool *cells, size_t min_cells, bool *genes)
+/* Takes the genes that it drops off each cell's number of genes. */
+static size_t filter_genes(const Matrix *counts, const bool *keep, size_t min_cells, bool *genes,
+                           CellTotals *cells)
 {
     size_t dropped = 0;
+    SparseBuffer buffer;
     for (size_t row = 0; row < counts->rows; row++) {
         size_t found = 0;
-        for (size_t at = counts->starts[row]; found < min_cells && at < counts->starts[row + 1];
-             at++)
-            found += cells[counts->indexes[at]] && counts->values[at] > 0;
-        dropped += genes[row] && found < min_cells;
-        genes[row] &= found >= min_cells;
+        SparseCursor cursor = {row};
+        for (SparseRun run; found < min_cells &&
+                            (run = sparse_next(counts->sparse, &cursor, SIZE_MAX, &buffer)).count;)
+            for (size_t at = 0; at < run.count; at++)
+                found += keep[run.indexes[at]] && run.values[at] > 0;
+        if (!genes[row] || found >= min_cells)
+            continue;
+        genes[row] = false;
+        dropped++;
+        SparseRun held = matrix_held(counts, row);
+        for (size_t at = 0; at < held.count; at++)
+            cells[held.indexes[at]].genes -= held.values[at] > 0;
     }
     return dropped;
 }
@@ -204,9 +224,7 @@ CellsDropped counts_filter_cells(Matrix *counts, bool *genes, CellRules rules)
         else
             keep[j] = true;
     }
-    free(cells);
-    dropped.genes = filter_genes(counts, keep, rules.min_cells, genes);
-    cells = measure_cells(counts, genes);
+    dropped.genes = filter_genes(counts, keep, rules.min_cells, genes, cells);
     for (size_t j = 0; j < counts->columns; j++) {
         dropped.empty += keep[j] && cells[j].genes == 0;
         keep[j] &= cells[j].genes > 0;
@@ -217,21 +235,29 @@ CellsDropped counts_filter_cells(Matrix *counts, bool *genes, CellRules rules)
     return dropped;
 }
 
+typedef struct {
+    double *totals, *of_one; /* by cell; most counts are 1 */
+    double common_total;
+} CellScales;
+
+static size_t take_logs(size_t row, uint32_t *indexes, double *values, size_t count,
+                        const void *context)
+{
+    (void)row;
+    const CellScales *scales = context;
+    for (size_t at = 0; at < count; at++)
+        values[at] = values[at] == 1
+                         ? scales->of_one[indexes[at]]
+                         : log1p(values[at] / scales->totals[indexes[at]] * scales->common_total);
+    return count;
+}
+
 double *counts_log1p(Matrix *counts, double common_total)
 {
-    size_t entries = counts->starts[counts->rows];
-    double *totals = NEW(double, counts->columns), *of_one = NEW(double, counts->columns);
-    for (size_t at = 0; at < entries; at++)
-        totals[counts->indexes[at]] += counts->values[at];
-    /* Most counts are 1. */
+    CellScales scales = {counts_totals(counts), NEW(double, counts->columns), common_total};
     for (size_t j = 0; j < counts->columns; j++)
-        of_one[j] = log1p(1 / totals[j] * common_total);
-#pragma omp parallel for if (entries > ENTRIES_WORTH_THREADS)
-    for (size_t at = 0; at < entries; at++) {
-        double count = counts->values[at];
-        size_t j = counts->indexes[at];
-        counts->values[at] = count == 1 ? of_one[j] : log1p(count / totals[j] * common_total);
-    }
-    free(of_one);
-    return totals;
+        scales.of_one[j] = log1p(1 / scales.totals[j] * common_total);
+    sparse_edit(counts->sparse, counts->rows, counts->columns, take_logs, &scales);
+    free(scales.of_one);
+    return scales.totals;
 }

@@ -20,8 +20,9 @@ void counts_require(const Matrix *matrix);
 /* Each sample's sum of positive values, for the caller to free. */
 double *counts_totals(const Matrix *matrix);
 
-/* What to add before logs: 1, unless the unit is far smaller than TPM, or background subtraction
- * has left negative values, whose median size is then the noise. Fails on centred values. */
+/* What to add to a dense matrix before logs: 1, unless the unit is far smaller than TPM, or
+ * background subtraction has left negative values, whose median size is then the noise. Fails on
+ * centred values. */
 double counts_usual_prior(const Matrix *matrix);
 
 /* htseq-count and STAR list the reads that belong to no gene as if they were genes. Returns which

@@ -66,15 +66,14 @@ static size_t slab_length(hid_t dataset, size_t length, size_t width)
     return slab;
 }
 
-static inline void add_entry(Entries *entries, hid_t dataset, size_t gene, size_t cell,
-                             double value)
+static inline void add_entry(Matrix *matrix, hid_t dataset, size_t gene, size_t cell, double value)
 {
     if (!isfinite(value))
         h5_fail(dataset,
                 "gene %zu has %g in cell '%.60s'; choose a matrix without gaps, with --layer or "
                 "--raw",
-                gene + 1, value, names_at(&entries->sparse->samples, cell));
-    entries_add(entries, gene, cell, value);
+                gene + 1, value, names_at(&matrix->samples, cell));
+    entries_add(matrix, gene, cell, value);
 }
 
 /* Where each run starts, and the last ends. For the caller to free. */
@@ -103,7 +102,7 @@ void h5_read_compressed(hid_t group, bool by_cell, Matrix *matrix)
 
     size_t count = (size_t)starts[runs], slab = slab_length(data, count, 1), run = 0;
     double *values = NEW(double, slab), *places = NEW(double, slab);
-    Entries entries = entries_start(matrix);
+    entries_start(matrix);
     for (size_t first = 0; first < count; first += slab) {
         size_t length = size_min(slab, count - first);
         read_slab(data, first, length, 0, values);
@@ -116,20 +115,20 @@ void h5_read_compressed(hid_t group, bool by_cell, Matrix *matrix)
                 h5_fail(indices, "%.15g is not from 0 to %zu; write the file again", places[i],
                         across - 1);
             size_t place = (size_t)(int64_t)places[i];
-            add_entry(&entries, data, by_cell ? place : run, by_cell ? run : place, values[i]);
+            add_entry(matrix, data, by_cell ? place : run, by_cell ? run : place, values[i]);
         }
     }
     free(starts);
     free(values);
     free(places);
-    entries_finish(&entries);
+    entries_finish(matrix);
 }
 
 void h5_read_dense(hid_t dataset, Matrix *matrix)
 {
     size_t genes = matrix->rows, cells = matrix->columns, slab = slab_length(dataset, cells, genes);
     double *values = NEW(double, (slab * genes));
-    Entries entries = entries_start(matrix);
+    entries_start(matrix);
     for (size_t first = 0; first < cells; first += slab) {
         size_t length = size_min(slab, cells - first), filled = 0;
         read_slab(dataset, first, length, genes, values);
@@ -142,10 +141,10 @@ void h5_read_dense(hid_t dataset, Matrix *matrix)
         for (size_t cell = 0; cell < length; cell++)
             for (size_t gene = 0; gene < genes; gene++)
                 if (values[cell * genes + gene] != 0)
-                    add_entry(&entries, dataset, gene, first + cell, values[cell * genes + gene]);
+                    add_entry(matrix, dataset, gene, first + cell, values[cell * genes + gene]);
     }
     free(values);
-    entries_finish(&entries);
+    entries_finish(matrix);
 }
 
 #endif

@@ -267,11 +267,13 @@ static void transpose(Matrix *matrix)
         matrix->columns, matrix->rows};
     memcpy(turned.row_ids, turned.ids.texts, turned.rows * sizeof(Text));
     if (matrix_is_sparse(matrix)) {
-        Entries entries = entries_start(&turned);
-        for (size_t row = 0; row < matrix->rows; row++)
-            for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++)
-                entries_add(&entries, matrix->indexes[at], row, matrix->values[at]);
-        entries_finish(&entries);
+        entries_start(&turned);
+        for (size_t row = 0; row < matrix->rows; row++) {
+            SparseRun held = matrix_held(matrix, row);
+            for (size_t at = 0; at < held.count; at++)
+                entries_add(&turned, held.indexes[at], row, held.values[at]);
+        }
+        entries_finish(&turned);
     } else if (!matrix->texts) {
         turned.values = NEW(double, (turned.rows * turned.columns));
         for (size_t at = 0; at < turned.rows * turned.columns; at++)

@@ -165,7 +165,7 @@ static void add_columns(Matrix *joined, Labels *labels, const Assay *part, Text 
     buffer_free(&name);
 }
 
-static void add_part(Entries *entries, Labels *labels, const Assay *first, const Assay *part,
+static void add_part(Matrix *joined, Labels *labels, const Assay *first, const Assay *part,
                      Text sample)
 {
     const Matrix *matrix = &part->matrix;
@@ -175,12 +175,14 @@ static void add_part(Entries *entries, Labels *labels, const Assay *first, const
     if (part->strand && first->strand && part->strand != first->strand)
         fail("%s looks %s, but %s %s; choose one strand for all with --layer, or import them apart",
              first->matrix.file, first->strand, matrix->file, part->strand);
-    size_t offset = entries->sparse->columns, *places = match_rows(first, part);
-    add_columns(entries->sparse, labels, part, sample);
-    for (size_t row = 0; row < matrix->rows; row++)
-        for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++)
-            entries_add(entries, places ? places[row] : row,
-                        offset + matrix_column_at(matrix, row, at), matrix->values[at]);
+    size_t offset = joined->columns, *places = match_rows(first, part);
+    add_columns(joined, labels, part, sample);
+    for (size_t row = 0; row < matrix->rows; row++) {
+        SparseRun held = matrix_held(matrix, row);
+        for (size_t at = 0; at < held.count; at++)
+            entries_add(joined, places ? places[row] : row, offset + matrix_column_at(held, at),
+                        held.values[at]);
+    }
     free(places);
 }
 
@@ -192,17 +194,17 @@ Assay join_assays(char *const *paths, size_t count, AssayReader *read, void *con
     Names samples = name_samples(paths, count);
     Matrix joined = {first.matrix.file, .rows = first.matrix.rows, .columns = 1};
     Labels labels = {.are_cells = matrix_is_sparse(&first.matrix)};
-    Entries entries = entries_start(&joined);
+    entries_start(&joined);
     joined.columns = 0;
-    add_part(&entries, &labels, &first, &first, samples.texts[0]);
+    add_part(&joined, &labels, &first, &first, samples.texts[0]);
     for (size_t i = 1; i < count; i++) {
         Assay part = read(paths[i], context);
-        add_part(&entries, &labels, &first, &part, samples.texts[i]);
+        add_part(&joined, &labels, &first, &part, samples.texts[i]);
         first.repeated_cells += part.repeated_cells;
         assay_free(&part);
         message_progress("reading", i + 1, count);
     }
-    entries_finish(&entries);
+    entries_finish(&joined);
     names_free(&samples);
 
     joined.corner = text_copy(text_of("gene"));

@@ -216,9 +216,11 @@ typedef struct {
 static void add_combined(Buffer *out, const Merge *merge, const Matrix *sparse, RowGroup group)
 {
     double *sums = NEW(double, sparse->columns);
-    for (const size_t *row = group.rows; row < group.rows + group.count; row++)
-        for (size_t at = sparse->starts[*row]; at < sparse->starts[*row + 1]; at++)
-            sums[sparse->indexes[at]] += sparse->values[at];
+    for (const size_t *row = group.rows; row < group.rows + group.count; row++) {
+        SparseRun held = matrix_held(sparse, *row);
+        for (size_t at = 0; at < held.count; at++)
+            sums[held.indexes[at]] += held.values[at];
+    }
     double divisor = merge->rule == MERGE_MEAN ? (double)group.count : 1;
     for (size_t j = 0; j < sparse->columns; j++)
         if (sums[j] != 0)
@@ -240,8 +242,9 @@ static void add_sparse_row(Buffer *out, size_t name, const void *context)
         for (size_t i = 1; merge->rule == MERGE_MAX_MEAN && i < group.count; i++)
             if (matrix_row_total(sparse, group.rows[i]) > matrix_row_total(sparse, best))
                 best = group.rows[i];
-        for (size_t at = sparse->starts[best]; at < sparse->starts[best + 1]; at++)
-            matrix_add_entry(out, sparse->indexes[at], sparse->values[at], merged->exact_digits);
+        SparseRun held = matrix_held(sparse, best);
+        for (size_t at = 0; at < held.count; at++)
+            matrix_add_entry(out, held.indexes[at], held.values[at], merged->exact_digits);
     }
     buffer_add_char(out, '\n');
 }

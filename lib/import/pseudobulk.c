@@ -182,25 +182,42 @@ static Labels label_sums(const Assay *assay, const Pseudobulks *sums)
     return labels;
 }
 
-/* In place, since a row has no more sums than entries. Returns whether all values were counts. */
-static bool sum_rows(Matrix *matrix, const Pseudobulks *sums)
+typedef struct {
+    const Pseudobulks *sums;
+    bool *has_others; /* by row: values that are no counts */
+} Summing;
+
+/* In place, since a row has no more sums than entries. */
+static size_t sum_row(size_t row, uint32_t *indexes, double *values, size_t count,
+                      const void *context)
 {
+    const Summing *summing = context;
+    const Pseudobulks *sums = summing->sums;
     double *totals = NEW(double, sums->names.count);
     bool all_counts = true;
-    for (size_t row = 0, from = 0, to = 0; row < matrix->rows; matrix->starts[++row] = to) {
-        for (; from < matrix->starts[row + 1]; from++) {
-            size_t sum = sums->of[matrix->indexes[from]];
-            all_counts &= matrix_is_count(matrix->values[from]);
-            if (sum != NOT_FOUND)
-                totals[sum] += matrix->values[from];
-        }
-        for (uint32_t sum = 0; sum < sums->names.count; totals[sum++] = 0)
-            if (totals[sum] != 0) {
-                matrix->indexes[to] = sum;
-                matrix->values[to++] = totals[sum];
-            }
+    for (size_t at = 0; at < count; at++) {
+        all_counts &= matrix_is_count(values[at]);
+        if (sums->of[indexes[at]] != NOT_FOUND)
+            totals[sums->of[indexes[at]]] += values[at];
     }
+    summing->has_others[row] = !all_counts;
+    size_t kept = 0;
+    for (uint32_t sum = 0; sum < sums->names.count; sum++)
+        if (totals[sum] != 0) {
+            indexes[kept] = sum;
+            values[kept++] = totals[sum];
+        }
     free(totals);
+    return kept;
+}
+
+/* Returns whether all values were counts. */
+static bool sum_rows(Matrix *matrix, const Pseudobulks *sums)
+{
+    Summing summing = {sums, NEW(bool, matrix->rows)};
+    sparse_edit(matrix->sparse, matrix->rows, sums->names.count, sum_row, &summing);
+    bool all_counts = !memchr(summing.has_others, true, matrix->rows);
+    free(summing.has_others);
     return all_counts;
 }
 

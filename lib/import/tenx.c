@@ -123,16 +123,16 @@ static void parse_line(void *context, Text line, size_t index, void *result, Par
 }
 
 /* Returns how many the block held. */
-static size_t add_block(const MtxHeader *header, ParsedLines block, Entries *entries)
+static size_t add_block(const MtxHeader *header, ParsedLines block, Matrix *sparse)
 {
-    bool swapped = header->rows != entries->sparse->rows;
+    bool swapped = header->rows != sparse->rows;
     size_t count = 0;
     for (size_t i = 0; i < block.count; i++) {
         MtxEntry entry = ((const MtxEntry *)block.results)[i];
         const Line *line = &block.lines[i];
         count += entry.row != 0;
         if (entry.row)
-            entries_add(entries, (swapped ? entry.column : entry.row) - 1,
+            entries_add(sparse, (swapped ? entry.column : entry.row) - 1,
                         (swapped ? entry.row : entry.column) - 1, entry.value);
         else if (!is_remark(line->text))
             fail_at((Place){header->file, line->number},
@@ -152,17 +152,17 @@ static void mtx_read(Input *input, Matrix *sparse)
     MtxHeader header = {input_name(input)};
     read_banner(&header, input);
     read_shape(&header, input, sparse);
-    Entries entries = entries_start(sparse);
+    entries_start(sparse);
     LineParser parser = {parse_line, &header, sizeof(MtxEntry)};
     size_t count = 0;
     for (ParsedLines block;
          count <= header.count && (block = input_parse(input, &parser, SIZE_MAX)).count;)
-        count += add_block(&header, block, &entries);
+        count += add_block(&header, block, sparse);
     if (count != header.count)
         fail("%s: %zu entries are declared, but it holds %s%zu; check that the file is whole",
              header.file, header.count, count > header.count ? "at least " : "", count);
     input_close(input);
-    entries_finish(&entries);
+    entries_finish(sparse);
 }
 
 static bool is_folder(const char *path)

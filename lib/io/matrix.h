@@ -15,6 +15,7 @@
 #include "base/names.h"
 #include "base/output.h"
 #include "io/guess.h"
+#include "stats/sparse.h"
 
 #define SPARSE_CENTER_MARK SPARSE_MARK "center\t"
 
@@ -25,11 +26,9 @@ typedef struct {
     Names ids;     /* one per row; fewer, if repeats were allowed or rows were left out */
     Text *row_ids; /* one per row, terminated */
     size_t rows, columns;
-    double *values; /* row by row, with NaN where missing; if sparse, the entries, all finite */
+    double *values; /* row by row, with NaN where missing; or NULL, and then */
 
-    /* If sparse, row i has the entries from starts[i] to starts[i + 1] - 1. Else NULL. */
-    size_t *starts;
-    uint32_t *indexes; /* each entry's column, from 0 */
+    Sparse *sparse;    /* the entries, with columns rising in each row */
     uint32_t *batches; /* the implicit centring: each column's number in `batch_names`; or NULL */
     Names batch_names;
     double *expanded; /* a row for each thread */
@@ -43,7 +42,7 @@ void matrix_free(Matrix *matrix);
 
 static inline bool matrix_is_sparse(const Matrix *matrix)
 {
-    return matrix->starts;
+    return matrix->sparse;
 }
 
 /* A row of a dense matrix. */
@@ -55,16 +54,21 @@ static inline double *matrix_row(const Matrix *matrix, size_t row)
 /* A row of either form, centred if the matrix is. Valid until the same thread next asks. */
 const double *matrix_expand(const Matrix *matrix, size_t row);
 
-/* The values that are held: all of them, or the entries. A row's are from its start to the next. */
-static inline size_t matrix_start(const Matrix *matrix, size_t row)
+/* The values that a row holds, before any implicit centring: its entries, or all of a dense row,
+ * which has no indexes. Valid until the same thread next asks. */
+static inline SparseRun matrix_held(const Matrix *matrix, size_t row)
 {
-    return matrix->starts ? matrix->starts[row] : row * matrix->columns;
+    return matrix->sparse ? sparse_row(matrix->sparse, row)
+                          : (SparseRun){matrix->columns, NULL, matrix_row(matrix, row)};
 }
 
-static inline size_t matrix_column_at(const Matrix *matrix, size_t row, size_t at)
+static inline size_t matrix_column_at(SparseRun held, size_t at)
 {
-    return matrix->starts ? matrix->indexes[at] : at - row * matrix->columns;
+    return held.indexes ? held.indexes[at] : at;
 }
+
+/* How many values all the rows hold. */
+size_t matrix_held_count(const Matrix *matrix);
 
 /* The sum of a row, before any implicit centring. */
 double matrix_row_total(const Matrix *matrix, size_t row);
@@ -75,6 +79,9 @@ void matrix_keep(Matrix *matrix, const bool *rows, const bool *columns);
 /* Turns a dense matrix without missing values, or one without values yet, into a sparse one. */
 void matrix_make_sparse(Matrix *matrix);
 
+/* Stores a whole row of values as a row of a sparse matrix. */
+void matrix_store_nonzero(Matrix *matrix, size_t row, const double *values);
+
 /* The number of columns in each batch, for the caller to free. Without centring, there is one. */
 size_t matrix_batch_count(const Matrix *matrix);
 double *matrix_batch_sizes(const Matrix *matrix);
@@ -82,9 +89,8 @@ double *matrix_batch_sizes(const Matrix *matrix);
 /* Fails unless there are at least `fewest` samples, which `purpose` needs. */
 void matrix_require_samples(const Matrix *matrix, size_t fewest, const char *purpose);
 
-/* Fails unless so many more sparse entries fit in memory, saying that `job` on `file` needs them.
- */
-void matrix_require_entries(const char *file, double entries, const char *job);
+/* Fails unless so many more bytes fit in memory, saying that `job` on `file` needs them. */
+void matrix_require_bytes(const char *file, double bytes, const char *job);
 
 /* Such a value is written with all its digits in the sparse form. */
 static inline bool matrix_is_count(double value)

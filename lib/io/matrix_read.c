@@ -7,14 +7,15 @@
 #include <math.h>
 #include <sys/stat.h>
 
-enum { STREAMED_IDS_CHECKED = 100000, ENTRIES_WORTH_CHECKING = 1000000 };
+enum { STREAMED_IDS_CHECKED = 100000, BYTES_WORTH_CHECKING = 12000000 };
 
 struct MatrixReader {
     Input *input;
     Matrix *matrix;
     unsigned flags;
     bool is_streaming;
-    size_t row_capacity, value_capacity;
+    size_t row_capacity;
+    size_t entry_bytes, allowed_bytes; /* of sparse rows: so far, and known to fit */
     /* Of a table. `roles` is NULL for the sparse form. */
     Layout layout;
     ColumnRole *roles;
@@ -233,22 +234,23 @@ static void reserve_rows(MatrixReader *reader, size_t more)
     RESERVE(matrix->row_ids, reader->row_capacity, matrix->rows + more);
     if (has_flag(reader, MATRIX_AS_TEXT) && reader->roles)
         RESIZE(matrix->texts, reader->row_capacity);
-    else if (matrix->starts)
-        RESIZE(matrix->starts, reader->row_capacity + 1);
+    else if (matrix->sparse)
+        sparse_add_rows(matrix->sparse, reader->row_capacity);
     else
         RESIZE(matrix->values, reader->row_capacity * matrix->columns);
 }
 
-/* By an eighth, not twice: these arrays are most of a job's memory, and grow in place. */
-static void reserve_entries(MatrixReader *reader, size_t count)
+/* Asks ahead for an eighth more, so that a matrix too large gets a message and not a signal. */
+static void count_stored_row(MatrixReader *reader)
 {
-    if (count < reader->value_capacity)
+    const Matrix *matrix = reader->matrix;
+    reader->entry_bytes += sparse_row_bytes(matrix->sparse, matrix->rows);
+    size_t more = reader->entry_bytes / 8;
+    if (reader->entry_bytes <= reader->allowed_bytes || reader->is_streaming)
         return;
-    size_t more = count + count / 8 + 1 - reader->value_capacity;
-    if (more > ENTRIES_WORTH_CHECKING)
-        matrix_require_entries(reader->matrix->file, (double)more, "reading more of it");
-    RESIZE(reader->matrix->indexes, reader->value_capacity += more);
-    RESIZE(reader->matrix->values, reader->value_capacity);
+    if (more > BYTES_WORTH_CHECKING)
+        matrix_require_bytes(matrix->file, (double)more, "reading more of it");
+    reader->allowed_bytes = reader->entry_bytes + more;
 }
 
 static void store_values(MatrixReader *reader, const double *values, Text text)
@@ -256,14 +258,9 @@ static void store_values(MatrixReader *reader, const double *values, Text text)
     Matrix *matrix = reader->matrix;
     if (matrix->texts) {
         matrix->texts[matrix->rows] = (Text){text_keep(text, &matrix->arena), text.length};
-    } else if (matrix->starts) {
-        size_t at = matrix->starts[matrix->rows];
-        reserve_entries(reader, at + matrix->columns);
-        for (size_t j = 0; j < matrix->columns; j++) {
-            matrix->indexes[at] = (uint32_t)j;
-            at += (matrix->values[at] = values[j]) != 0;
-        }
-        matrix->starts[matrix->rows + 1] = at;
+    } else if (matrix->sparse) {
+        matrix_store_nonzero(matrix, matrix->rows, values);
+        count_stored_row(reader);
     } else if (values != matrix_row(matrix, matrix->rows)) {
         memcpy(matrix_row(matrix, matrix->rows), values, matrix->columns * sizeof *values);
     }
@@ -295,7 +292,7 @@ static Lines append_table_rows(MatrixReader *reader, size_t most)
     Matrix *matrix = reader->matrix;
     size_t count = count_table_lines(reader, most);
     reserve_rows(reader, count);
-    bool is_staged = matrix->texts || matrix->starts;
+    bool is_staged = matrix->texts || matrix->sparse;
     if (is_staged)
         RESERVE(reader->staged, reader->staged_capacity, count * matrix->columns);
     if (count)
@@ -326,35 +323,33 @@ static Lines append_table_rows(MatrixReader *reader, size_t most)
 static void parse_sparse_row(void *context, Text line, size_t index, void *result,
                              ParseScratch *scratch)
 {
-    (void)scratch;
     const Matrix *matrix = context;
     const char *end = text_end(line), *c = memchr(line.start, '\t', line.length);
-    size_t first = matrix->starts[matrix->rows + index], previous = 0, *bad_entry = result;
-    *bad_entry = 0;
-    for (size_t at = first; at < matrix->starts[matrix->rows + index + 1]; at++) {
+    /* Any entry after as many as there are columns is a bad one. */
+    size_t most = size_min(line.length / 2, matrix->columns) + 1, count = 0, previous = 0;
+    double *values = (void *)buffer_reserve(&scratch->cells, most * 2 * sizeof(double));
+    uint32_t *indexes = (uint32_t *)(values + most);
+    for (; c && c < end; count++) {
         size_t column = 0;
         for (c++; c < end && (unsigned)(*c - '0') < 10 && column <= matrix->columns; c++)
             column = 10 * column + (size_t)(*c - '0');
-        c = c < end && *c == ':' ? number_scan(c + 1, end, &matrix->values[at]) : NULL;
+        c = c < end && *c == ':' ? number_scan(c + 1, end, &values[count]) : NULL;
         if (!c || (c < end && *c != '\t') || column <= previous || column > matrix->columns ||
-            isinf(matrix->values[at])) {
-            *bad_entry = at - first + 1;
+            isinf(values[count])) {
+            *(size_t *)result = count + 1;
             return;
         }
-        matrix->indexes[at] = (uint32_t)((previous = column) - 1);
+        indexes[count] = (uint32_t)((previous = column) - 1);
     }
+    *(size_t *)result = 0;
+    sparse_store(matrix->sparse, matrix->rows + index, (SparseRun){count, indexes, values});
 }
 
 static Lines append_sparse_rows(MatrixReader *reader, size_t most)
 {
     Matrix *matrix = reader->matrix;
-    Lines next = input_peek(reader->input);
-    size_t count = size_min(next.count, most);
+    size_t count = size_min(input_peek(reader->input).count, most);
     reserve_rows(reader, count);
-    size_t *starts = matrix->starts + matrix->rows;
-    for (size_t i = 0; i < count; i++)
-        starts[i + 1] = starts[i] + text_count(next.lines[i].text, '\t');
-    reserve_entries(reader, starts[count]);
     ParsedLines block =
         input_parse(reader->input, &(LineParser){parse_sparse_row, matrix, sizeof(size_t)}, count);
     for (size_t i = 0; i < block.count; i++) {
@@ -371,6 +366,7 @@ static Lines append_sparse_rows(MatrixReader *reader, size_t most)
                 place,
                 "'%.*s' is not column:value, with columns rising from 1 to %zu; import it again",
                 TEXT_SHOWN(cells_at(line.text, bad_entry)), matrix->columns);
+        count_stored_row(reader);
         add_id(reader, cells_at(line.text, 0), place);
     }
     return (Lines){block.lines, block.count};
@@ -389,18 +385,17 @@ Lines matrix_next_block(MatrixReader *reader)
     return matrix_append_block(reader, SIZE_MAX);
 }
 
-/* The first rows show how many entries the rest of a file holds; a gzipped one holds more. */
-static void require_whole_file(const char *file, Lines first)
+/* The first rows show how much memory the rest of a file takes; a gzipped one takes more. */
+static void require_whole_file(const MatrixReader *reader, Lines first)
 {
     struct stat status;
-    double bytes = 1, entries = 0;
-    for (size_t i = 0; i < first.count; i++) {
-        bytes += (double)first.lines[i].text.length + 1;
-        entries += (double)text_count(first.lines[i].text, '\t');
-    }
-    entries *= stat(file, &status) == 0 ? (double)status.st_size / bytes : 0;
-    if (entries > ENTRIES_WORTH_CHECKING)
-        matrix_require_entries(file, entries + entries / 8, "this matrix");
+    const char *file = reader->matrix->file;
+    double text_bytes = 1, bytes = (double)reader->entry_bytes;
+    for (size_t i = 0; i < first.count; i++)
+        text_bytes += (double)first.lines[i].text.length + 1;
+    bytes *= stat(file, &status) == 0 ? (double)status.st_size / text_bytes : 0;
+    if (bytes > BYTES_WORTH_CHECKING)
+        matrix_require_bytes(file, bytes, "this matrix");
 }
 
 Matrix matrix_read_from(Input *input, unsigned flags)
@@ -408,7 +403,7 @@ Matrix matrix_read_from(Input *input, unsigned flags)
     Matrix matrix;
     MatrixReader *reader = matrix_open(input, flags, &matrix);
     if (!reader->roles)
-        require_whole_file(matrix.file, input_peek(input));
+        require_whole_file(reader, matrix_append_block(reader, SIZE_MAX));
     while (matrix_append_block(reader, SIZE_MAX).count)
         continue;
     matrix_close(reader);

@@ -25,12 +25,12 @@ typedef struct {
 /* Of a sparse row, before its implicit centring. */
 static RowSummary summarise_row(const Matrix *matrix, size_t row, const bool *left_out)
 {
-    size_t start = matrix_start(matrix, row), end = matrix_start(matrix, row + 1);
-    double count = (double)(matrix->columns - (end - start)), sum = 0, squares = 0;
+    SparseRun held = matrix_held(matrix, row);
+    double count = (double)(matrix->columns - held.count), sum = 0, squares = 0;
     double low = count > 0 ? 0 : INFINITY, high = -low;
-    for (size_t at = start; at < end; at++) {
-        double value = matrix->values[at];
-        if (isnan(value) || (left_out && left_out[matrix_column_at(matrix, row, at)]))
+    for (size_t at = 0; at < held.count; at++) {
+        double value = held.values[at];
+        if (isnan(value) || (left_out && left_out[matrix_column_at(held, at)]))
             continue;
         count++;
         sum += value;
@@ -46,31 +46,43 @@ static RowSummary summarise_row(const Matrix *matrix, size_t row, const bool *le
 static RowSummary *summarise_rows(const Matrix *matrix, const bool *left_out)
 {
     RowSummary *rows = NEW(RowSummary, matrix->rows);
-#pragma omp parallel for schedule(dynamic,                                                         \
-                                  256) if (matrix_start(matrix, matrix->rows) > JUDGED_CELLS)
+#pragma omp parallel for schedule(dynamic, 256) if (matrix_held_count(matrix) > JUDGED_CELLS)
     for (size_t row = 0; row < matrix->rows; row++)
         rows[row] = summarise_row(matrix, row, left_out);
     return rows;
 }
 
 /* A difference between two samples' differences of two genes survives any centring. */
+static double dense_step(const Matrix *matrix, size_t at)
+{
+    size_t columns = matrix->columns;
+    /* The stride may be a multiple of the width, and meet only the first column. */
+    const double *value = matrix->values + at + (at % columns == 0);
+    return at < columns || columns < 2
+               ? 0
+               : value[0] - value[-1] - *(value - columns) + *(value - columns - 1);
+}
+
 static bool has_whole_steps(const Matrix *matrix)
 {
     static const double ROUNDING = 2e-3, FEW_MOLECULES = 3;
-    size_t count = matrix_start(matrix, matrix->rows), columns = matrix->columns;
-    size_t steps = 0, fractions = 0;
+    size_t stride = 1 + 10 * matrix_held_count(matrix) / JUDGED_CELLS, steps = 0, fractions = 0;
     double largest = 0;
-    for (size_t at = 0; at < count; at += 1 + 10 * count / JUDGED_CELLS) {
-        /* The stride may be a multiple of the width, and meet only the first column. */
-        const double *value = matrix->values + at + (!matrix->starts && at % columns == 0);
-        if (!matrix->starts && (at < columns || columns < 2))
-            continue;
-        double step = matrix->starts
-                          ? *value
-                          : value[0] - value[-1] - *(value - columns) + *(value - columns - 1);
-        steps += fabs(step) > ROUNDING;
-        fractions += fabs(step - round(step)) > ROUNDING;
-        largest = fabs(step) > largest ? fabs(step) : largest;
+    SparseBuffer buffer;
+    for (size_t row = 0, at = 0; row < matrix->rows; row++) {
+        size_t count = matrix->sparse ? sparse_count(matrix->sparse, row) : matrix->columns;
+        /* A long row's first entries stand for it, which saves unpacking the rest. */
+        SparseRun run = matrix->sparse
+                            ? sparse_next(matrix->sparse, &(SparseCursor){row}, SIZE_MAX, &buffer)
+                            : (SparseRun){0};
+        for (; at < count; at += stride) {
+            double step =
+                run.count ? run.values[at % run.count] : dense_step(matrix, row * count + at);
+            steps += fabs(step) > ROUNDING;
+            fractions += fabs(step - round(step)) > ROUNDING;
+            largest = fabs(step) > largest ? fabs(step) : largest;
+        }
+        at -= count;
     }
     return largest > FEW_MOLECULES && 10 * fractions < steps;
 }
@@ -110,7 +122,7 @@ static bool is_linear(const Matrix *matrix, const RowSummary *rows)
         }
         bool skewed = top > SKEWED_SHARE * total;
         linear = high_sd > (skewed ? LARGE_SD : HUGE_SD) ||
-                 ((skewed || matrix->starts) && has_whole_steps(matrix)) ||
+                 ((skewed || matrix->sparse) && has_whole_steps(matrix)) ||
                  (count >= MANY_ROWS && top > VERY_SKEWED_SHARE * total &&
                   sd_follows_mean(rows, by_sd, count));
     }
@@ -239,8 +251,9 @@ static bool has_sentinel(const Matrix *matrix, const RowSummary *rows)
     for (size_t row = 0; row < matrix->rows; row++) {
         if (rows[row].low > -BEYOND_LOGS && rows[row].high < BEYOND_LOGS)
             continue;
-        for (size_t at = matrix_start(matrix, row); at < matrix_start(matrix, row + 1); at++) {
-            double value = matrix->values[at];
+        SparseRun held = matrix_held(matrix, row);
+        for (size_t at = 0; at < held.count; at++) {
+            double value = held.values[at];
             if (fabs(value) >= BEYOND_LOGS && sentinel != 0 && value != sentinel)
                 return false;
             sentinel = fabs(value) >= BEYOND_LOGS ? value : sentinel;
@@ -256,14 +269,15 @@ static void describe_wild_value(const Matrix *matrix, const RowSummary *rows, Bu
         if (!(rows[row].high - rows[row].low > 2 * BEYOND_LOGS && rows[row].sd > 2))
             continue;
         double value = rows[row].high > -rows[row].low ? rows[row].high : rows[row].low;
-        size_t at = matrix_start(matrix, row);
-        while (matrix->values[at] != value)
+        SparseRun held = matrix_held(matrix, row);
+        size_t at = 0;
+        while (held.values[at] != value)
             at++;
         buffer_printf(fault,
                       "'%.*s' has %g in sample '%.60s', which is no log of a measurement; correct "
                       "it, or write NA if it marks a missing value",
                       TEXT_SHOWN(matrix->row_ids[row]), value,
-                      names_at(&matrix->samples, matrix_column_at(matrix, row, at)));
+                      names_at(&matrix->samples, matrix_column_at(held, at)));
     }
 }
 

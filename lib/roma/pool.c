@@ -20,7 +20,7 @@ static const double NOISE_TO_CENTER = 1e-12;
 
 static bool is_large(const Matrix *matrix)
 {
-    return matrix_start(matrix, matrix->rows) > CELLS_WORTH_THREADS;
+    return matrix_held_count(matrix) > CELLS_WORTH_THREADS;
 }
 
 /* Zeros add nothing, so sparse and dense rows agree. */
@@ -32,11 +32,12 @@ static uint64_t hash_cell(size_t column, double value)
 static uint64_t fingerprint_of(const Matrix *matrix)
 {
     uint64_t fingerprint = matrix->columns;
-#pragma omp parallel for reduction(+ : fingerprint) if (is_large(matrix))
+#pragma omp parallel for schedule(dynamic, 64) reduction(+ : fingerprint) if (is_large(matrix))
     for (size_t i = 0; i < matrix->rows; i++) {
         uint64_t sum = hash_text(matrix->ids.texts[i]);
-        for (size_t at = matrix_start(matrix, i), end = matrix_start(matrix, i + 1); at < end; at++)
-            sum += hash_cell(matrix_column_at(matrix, i, at), matrix->values[at]);
+        SparseRun held = matrix_held(matrix, i);
+        for (size_t at = 0; at < held.count; at++)
+            sum += hash_cell(matrix_column_at(held, at), held.values[at]);
         fingerprint += hash_mix(sum);
     }
     for (size_t j = 0; matrix->batches && j < matrix->columns; j++)
@@ -62,10 +63,14 @@ static Pool begin(const Matrix *matrix)
         return pool;
     }
     memory_require((double)rows * (double)batches * sizeof(double), "centring by batch");
-    pool.sparse =
-        (Implicit){rows,           matrix->columns, matrix->starts,  matrix->indexes,
-                   matrix->values, batches,         matrix->batches, NEW(double, (rows * batches)),
-                   pool.center};
+    pool.sparse = (Implicit){rows,
+                             matrix->columns,
+                             matrix->sparse,
+                             NEW(double, rows),
+                             batches,
+                             matrix->batches,
+                             NEW(double, (rows * batches)),
+                             pool.center};
     return pool;
 }
 
@@ -75,9 +80,10 @@ static Extent measure_sparse(Pool *pool, size_t row, const double *sizes, Extent
     const Implicit *matrix = &pool->sparse;
     for (size_t b = 0; b < matrix->batch_count; b++)
         extents[b] = (Extent){INFINITY, -INFINITY};
-    for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++) {
-        Extent *extent = &extents[implicit_batch(matrix, matrix->indexes[at])];
-        double value = matrix->values[at];
+    SparseRun run = sparse_row(matrix->entries, row);
+    for (size_t at = 0; at < run.count; at++) {
+        Extent *extent = &extents[implicit_batch(matrix, run.indexes[at])];
+        double value = run.values[at];
         *extent = (Extent){value < extent->low ? value : extent->low,
                            value > extent->high ? value : extent->high, extent->mean + value,
                            extent->count + 1};
@@ -104,7 +110,7 @@ static double measure_rows(Pool *pool, const Matrix *matrix, const double *batch
         Extent *extents = NEW(Extent, pool->sparse.batch_count);
 #pragma omp for schedule(dynamic, 64)
         for (size_t i = 0; i < matrix->rows; i++) {
-            bool is_sparse = pool->sparse.starts;
+            bool is_sparse = pool->sparse.entries;
             Extent extent = is_sparse ? measure_sparse(pool, i, batch_sizes, extents)
                                       : center_extent(matrix_row(matrix, i), matrix->columns);
             pool->varies[i] |= !is_sparse && center_varies(extent);
@@ -138,10 +144,10 @@ static double center_sparse(Pool *pool, size_t row, const double *sizes, bool as
 {
     const Implicit *matrix = &pool->sparse;
     double squares = 0;
-    for (size_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++) {
-        matrix->values[at] *= factor;
-        squares += matrix->values[at] * matrix->values[at];
-    }
+    SparseRun run = sparse_row(matrix->entries, row);
+    matrix->scales[row] = factor;
+    for (size_t at = 0; at < run.count; at++)
+        squares += (factor * run.values[at]) * (factor * run.values[at]);
     pool->norms[row] = squares;
     for (size_t b = 0; b < matrix->batch_count; b++) {
         double *mean = &implicit_means(matrix, row)[b], scaled = *mean * factor;
@@ -265,7 +271,9 @@ Pool pool_center_on(Matrix *matrix, const double *means)
         pool.varies[i] = !isnan(means[i]);
         if (pool.values)
             center_dense(matrix_row(matrix, i), matrix->columns, 0, means[i], 1);
-        else if (!matrix->batches) /* or else it is centred already */
+        else
+            pool.sparse.scales[i] = 1;
+        if (!pool.values && !matrix->batches) /* or else it is centred already */
             *implicit_means(&pool.sparse, i) = means[i];
     }
     pool.unit = 1;
@@ -282,7 +290,8 @@ static void write_in_full(Pool *pool)
     for (size_t i = 0; i < pool->size; i++)
         implicit_combine(&pool->sparse, &pool->members[i], NULL, 1,
                          pool->values + pool->members[i] * matrix->columns);
-    free(matrix->values);
+    sparse_free(matrix->sparse);
+    pool->sparse.entries = matrix->sparse = NULL;
     matrix->values = pool->values;
 }
 
@@ -313,6 +322,7 @@ void pool_free(Pool *pool)
     free(pool->center);
     free(pool->norms);
     free(pool->along_center);
+    free(pool->sparse.scales);
     free(pool->sparse.means);
     matrix_free(&pool->matrix);
 }

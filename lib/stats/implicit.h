@@ -1,16 +1,14 @@
-/* A sparse matrix that stands for a dense one: each value less its row's mean in the column's
- * batch, and less the column's own centre. It owns none of its arrays. */
+/* A sparse matrix that stands for a dense one: each value times its row's scale, less the row's
+ * mean in the column's batch, and less the column's own centre. It owns none of its arrays. */
 #ifndef STATS_IMPLICIT_H
 #define STATS_IMPLICIT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "stats/sparse.h"
 
 typedef struct {
     size_t rows, columns;
-    size_t *starts; /* row i has the entries from starts[i] to starts[i + 1] - 1 */
-    uint32_t *indexes;
-    double *values;
+    const Sparse *entries;
+    double *scales; /* by row: a power of two, or 0 */
 
     size_t batch_count;
     uint32_t *batches;    /* by column; NULL for one batch */

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t *rows; /* by place */
     size_t count;
     size_t first_column, columns;
-    size_t *cursors; /* each row's first entry in the matrix that is not in an earlier tile */
+    SparseCursor *cursors;
     size_t *starts;
     uint16_t *indexes;
     Real *values;
@@ -33,28 +33,21 @@ static void pack_next(Tile *tile)
     const Implicit *matrix = tile->matrix;
     tile->first_column += tile->columns;
     tile->columns = size_min(TILE, matrix->columns - tile->first_column);
+    SparseBuffer buffer;
     for (size_t i = 0; i < tile->count; i++) {
-        size_t low = tile->cursors[i];
-        size_t high = size_min(matrix->starts[tile->rows[i] + 1], low + tile->columns);
-        while (low < high) {
-            size_t middle = (low + high) / 2;
-            if (matrix->indexes[middle] < tile->first_column + tile->columns)
-                low = middle + 1;
-            else
-                high = middle;
+        SparseRun run = sparse_next(matrix->entries, &tile->cursors[i],
+                                    tile->first_column + tile->columns, &buffer);
+        size_t start = tile->starts[i], end = tile->starts[i + 1] = start + run.count;
+        if (end > tile->capacity) {
+            RESERVE(tile->indexes, tile->capacity, end);
+            RESIZE(tile->values, tile->capacity);
         }
-        tile->starts[i + 1] = tile->starts[i] + low - tile->cursors[i];
-    }
-    if (tile->starts[tile->count] > tile->capacity) {
-        RESERVE(tile->indexes, tile->capacity, tile->starts[tile->count]);
-        RESIZE(tile->values, tile->capacity);
-    }
-    for (size_t i = 0; i < tile->count; i++)
-        for (size_t at = tile->starts[i]; at < tile->starts[i + 1]; at++) {
-            size_t from = tile->cursors[i]++;
-            tile->indexes[at] = (uint16_t)(matrix->indexes[from] - tile->first_column);
-            tile->values[at] = (Real)matrix->values[from];
+        double scale = matrix->scales[tile->rows[i]];
+        for (size_t at = 0; at < run.count; at++) {
+            tile->indexes[start + at] = (uint16_t)(run.indexes[at] - tile->first_column);
+            tile->values[start + at] = (Real)(scale * run.values[at]);
         }
+    }
 }
 
 /* Writes the panel's centred rows, column by column, and their products with the global centre. */
@@ -100,15 +93,15 @@ VECTORISED static void add_tile(const Tile *tile, size_t first, Real *scratch, R
 
 static Tile order_rows(const Implicit *matrix, const uint32_t *rows, size_t count, uint32_t *places)
 {
-    Tile tile = {matrix, NEW(uint32_t, count), count, .cursors = NEW(size_t, count),
+    Tile tile = {matrix, NEW(uint32_t, count), count, .cursors = NEW(SparseCursor, count),
                  .starts = NEW(size_t, count + 1)};
     double *rarities = NEW(double, count);
     for (size_t i = 0; i < count; i++)
-        rarities[i] = -(double)(matrix->starts[rows[i] + 1] - matrix->starts[rows[i]]);
+        rarities[i] = -(double)sparse_count(matrix->entries, rows[i]);
     Ranked *sorted = order_of(rarities, count);
     for (uint32_t place = 0; place < count; place++) {
         tile.rows[place] = rows[sorted[place].index];
-        tile.cursors[place] = matrix->starts[tile.rows[place]];
+        tile.cursors[place].row = tile.rows[place];
         places[tile.rows[place]] = place;
     }
     free(sorted);

@@ -174,7 +174,7 @@ const Matrix *analysis_matrix(Analysis *analysis)
     Matrix *matrix = analysis->matrix;
     if (is_mdgsa) {
         MatrixReader *reader = matrix_open(input_open(analysis->sources.matrix), FLAGS, matrix);
-        while (matrix->rows < ENOUGH_ROWS || matrix_start(matrix, matrix->rows) < ENOUGH_VALUES)
+        while (matrix->rows < ENOUGH_ROWS || matrix_held_count(matrix) < ENOUGH_VALUES)
             if (matrix_append_block(reader, ENOUGH_ROWS).count == 0)
                 break;
         matrix_close(reader);
