@@ -56,14 +56,19 @@ void *memory_new_aligned(size_t count, size_t size)
     return memset(checked(aligned_alloc(CACHE_LINE, bytes), count, size), 0, bytes);
 }
 
+void *memory_unset_huge(size_t bytes)
+{
+    size_t alignment = bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+    bytes = size_round_up(checked_bytes(bytes, 1), alignment);
+    void *memory = checked(aligned_alloc(alignment, bytes), bytes, 1);
+    if (alignment == HUGE_PAGE)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
 void *memory_new_huge(size_t bytes)
 {
-    if (bytes < HUGE_PAGE)
-        return memory_new_aligned(bytes, 1);
-    bytes = size_round_up(checked_bytes(bytes, 1), HUGE_PAGE);
-    void *memory = checked(aligned_alloc(HUGE_PAGE, bytes), bytes, 1);
-    madvise(memory, bytes, MADV_HUGEPAGE);
-    return memset(memory, 0, bytes);
+    return memset(memory_unset_huge(bytes), 0, bytes);
 }
 
 void *arena_new(Arena *arena, size_t bytes)

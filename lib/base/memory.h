@@ -25,6 +25,9 @@ void *memory_new_aligned(size_t count, size_t size) __attribute__((malloc, retur
 /* The same, and on huge pages if it is large: for a table that is read at random. */
 void *memory_new_huge(size_t bytes) __attribute__((malloc, returns_nonnull));
 
+/* The same but not zeroed, so that the threads that fill it share its page faults. */
+void *memory_unset_huge(size_t bytes) __attribute__((malloc, returns_nonnull));
+
 static inline size_t size_min(size_t a, size_t b)
 {
     return a < b ? a : b;

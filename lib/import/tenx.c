@@ -115,33 +115,33 @@ static inline MtxEntry parse_entry(const MtxHeader *header, Text line)
     return entry;
 }
 
+typedef struct {
+    MtxHeader header;
+    Matrix *sparse;
+    size_t count;         /* of entries so far */
+    const Line *bad_line; /* the first that is neither an entry nor a remark */
+} MtxReader;
+
 static void parse_line(void *context, Text line, size_t index, void *result, ParseScratch *scratch)
 {
     (void)index;
     (void)scratch;
-    *(MtxEntry *)result = parse_entry(context, line);
+    *(MtxEntry *)result = parse_entry(&((const MtxReader *)context)->header, line);
 }
 
-/* Returns how many the block held. */
-static size_t add_block(const MtxHeader *header, ParsedLines block, Matrix *sparse)
+static void add_block(void *context, ParsedLines block)
 {
-    bool swapped = header->rows != sparse->rows;
-    size_t count = 0;
-    for (size_t i = 0; i < block.count; i++) {
+    MtxReader *reader = context;
+    bool swapped = reader->header.rows != reader->sparse->rows;
+    for (size_t i = 0; i < block.count && !reader->bad_line; i++) {
         MtxEntry entry = ((const MtxEntry *)block.results)[i];
-        const Line *line = &block.lines[i];
-        count += entry.row != 0;
+        reader->count += entry.row != 0;
         if (entry.row)
-            entries_add(sparse, (swapped ? entry.column : entry.row) - 1,
+            entries_add(reader->sparse, (swapped ? entry.column : entry.row) - 1,
                         (swapped ? entry.row : entry.column) - 1, entry.value);
-        else if (!is_remark(line->text))
-            fail_at((Place){header->file, line->number},
-                    "'%.*s' is not a row from 1 to %zu, a column from 1 to %zu and %s; check the "
-                    "file",
-                    TEXT_SHOWN(line->text), header->rows, header->columns,
-                    header->is_pattern ? "no more" : "a finite number");
+        else if (!is_remark(block.lines[i].text))
+            reader->bad_line = &block.lines[i];
     }
-    return count;
 }
 
 /* Reads all of the input, closes it, and fills in the entries of a matrix whose `rows` and
@@ -153,11 +153,17 @@ static void mtx_read(Input *input, Matrix *sparse)
     read_banner(&header, input);
     read_shape(&header, input, sparse);
     entries_start(sparse);
-    LineParser parser = {parse_line, &header, sizeof(MtxEntry)};
-    size_t count = 0;
-    for (ParsedLines block;
-         count <= header.count && (block = input_parse(input, &parser, SIZE_MAX)).count;)
-        count += add_block(&header, block, sparse);
+    MtxReader reader = {header, sparse};
+    LineParser parser = {parse_line, &reader, sizeof(MtxEntry), .gather = add_block};
+    while (reader.count <= header.count && !reader.bad_line &&
+           input_parse(input, &parser, SIZE_MAX).count)
+        continue;
+    if (reader.bad_line)
+        fail_at((Place){header.file, reader.bad_line->number},
+                "'%.*s' is not a row from 1 to %zu, a column from 1 to %zu and %s; check the file",
+                TEXT_SHOWN(reader.bad_line->text), header.rows, header.columns,
+                header.is_pattern ? "no more" : "a finite number");
+    size_t count = reader.count;
     if (count != header.count)
         fail("%s: %zu entries are declared, but it holds %s%zu; check that the file is whole",
              header.file, header.count, count > header.count ? "at least " : "", count);

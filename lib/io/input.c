@@ -3,6 +3,7 @@
 #include "base/limits.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -13,6 +14,10 @@
 #endif
 
 enum { FEWEST_LINES = 8, TASKS_PER_THREAD = 16 };
+
+/* Long lines differ much in length, and threads share them evenly only if a block has many. */
+enum { MANY_LINES = 64, LARGE_BLOCK_BYTES = 64 * READ_BYTES };
+
 enum { GZIP_FIRST_BYTE = 0x1F, GZIP_WINDOW_BITS = 16 + MAX_WBITS, GZIP_BYTES = READ_BYTES / 8 };
 
 typedef struct {
@@ -189,14 +194,13 @@ static void limit_idle_lines(Input *input, Text line)
                 LIMIT_IDLE_LINES, LIMIT_LINE_MIB);
 }
 
-/* Only counts the lines unless `keep` is set. */
-static size_t split_lines(Input *input, LineBlock *block, bool keep)
+/* From `start` to the block's end. Only counts the lines, up to many, unless `keep` is set. */
+static size_t split_lines(Input *input, LineBlock *block, const char *start, bool keep)
 {
-    const char *start = block->bytes.bytes + block->split;
     const char *end = text_end(buffer_text(&block->bytes));
     const char *lf = find_or_end(start, end, '\n'), *cr = find_or_end(start, end, '\r');
     size_t count = 0;
-    while (start < end && (keep || count < FEWEST_LINES)) {
+    while (start < end && (keep || count < MANY_LINES)) {
         lf = lf < start ? find_or_end(start, end, '\n') : lf;
         cr = cr < start ? find_or_end(start, end, '\r') : cr;
         const char *stop = lf < cr ? lf : cr;
@@ -234,12 +238,15 @@ static void read_ahead(Input *input)
     buffer_reserve(&block->bytes, READ_BYTES);
     buffer_add_text(&block->bytes,
                     text_between(previous.start + input->current.split, text_end(previous)));
-    size_t unbroken = block->bytes.length;
+    size_t unbroken = block->bytes.length, lines = 0;
+    bool is_first = !input->started;
     while (!input->ended) {
         Text added = read_more(input, block);
         if (memchr(added.start, '\n', added.length) || memchr(added.start, '\r', added.length)) {
             unbroken = 0;
-            if (is_only_line_ends(added) || split_lines(input, block, false) >= FEWEST_LINES ||
+            lines += split_lines(input, block, added.start, false);
+            bool needs_many = !is_first && block->bytes.length < LARGE_BLOCK_BYTES;
+            if (is_only_line_ends(added) || lines >= (needs_many ? MANY_LINES : FEWEST_LINES) ||
                 block->bytes.length >> 20 >= LIMIT_LINE_MIB)
                 break;
         } else if ((unbroken += added.length) >> 20 >= LIMIT_LINE_MIB) {
@@ -248,7 +255,7 @@ static void read_ahead(Input *input)
                  input->name, input->line_number, LIMIT_LINE_MIB);
         }
     }
-    block->count = split_lines(input, block, true);
+    block->count = split_lines(input, block, block->bytes.bytes + block->split, true);
     input->has_ahead = true;
 }
 
@@ -291,6 +298,8 @@ ParsedLines input_parse(Input *input, const LineParser *parser, size_t most)
     if (count * size > input->results_bytes)
         input->results = memory_resize(input->results, input->results_bytes = 2 * count * size, 1);
     char *results = input->results;
+    ParsedLines parsed = {block.lines, count, results};
+    _Atomic size_t tasks_left = (count + task - 1) / task;
 #pragma omp parallel if (!parser->is_serial && input->current.bytes.length > READ_BYTES / 8)
     {
         ParseScratch *scratch = &input->scratch[threads_index()];
@@ -298,9 +307,12 @@ ParsedLines input_parse(Input *input, const LineParser *parser, size_t most)
         if (threads_index() == 0 && !input->has_ahead && !input->ended)
             read_ahead(input);
 #pragma omp for schedule(dynamic) nowait
-        for (size_t from = 0; from < count; from += task)
+        for (size_t from = 0; from < count; from += task) {
             for (size_t i = from; i < size_min(from + task, count); i++)
                 parser->parse(parser->context, block.lines[i].text, i, results + i * size, scratch);
+            if (parser->gather && atomic_fetch_sub(&tasks_left, 1) == 1)
+                parser->gather(parser->context, parsed);
+        }
     }
-    return (ParsedLines){block.lines, count, results};
+    return parsed;
 }

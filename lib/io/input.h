@@ -43,20 +43,23 @@ typedef struct {
     Arena arena;
 } ParseScratch;
 
-typedef struct {
-    /* Fills in the result of the block's line `index`. It must not fail: lines come in no order. */
-    void (*parse)(void *context, Text line, size_t index, void *result, ParseScratch *scratch);
-    void *context;
-    size_t result_size;
-    bool is_serial;
-} LineParser;
-
 /* Valid until the input is next used. */
 typedef struct {
     const Line *lines;
     size_t count;
     const void *results;
 } ParsedLines;
+
+typedef struct {
+    /* Fills in the result of the block's line `index`. It must not fail: lines come in no order. */
+    void (*parse)(void *context, Text line, size_t index, void *result, ParseScratch *scratch);
+    void *context;
+    size_t result_size;
+    bool is_serial;
+    /* Optional: takes the results on one thread, while another may still be reading ahead. It must
+     * not fail either. */
+    void (*gather)(void *context, ParsedLines block);
+} LineParser;
 
 /* The block reader: parses at most `most` of the lines that input_peek() gives, on all threads,
  * while one of them reads ahead. None is the end. */

@@ -8,7 +8,10 @@
 #include "stats/order.h"
 
 /* Columns at a time: a panel then fits the second cache. */
-enum { TILE = 1536, PANEL_VECTORS = PANEL / LANES };
+enum { TILE = SPARSE_RUN, PANEL_VECTORS = PANEL / LANES };
+
+/* The table is in no cache, so its rows are asked for this many ahead. */
+enum { AHEAD = 16 };
 
 /* The rows' entries within a range of columns, packed so that they are read in one stream. */
 typedef struct {
@@ -79,6 +82,8 @@ VECTORISED static void add_tile(const Tile *tile, size_t first, Real *scratch, R
     write_out(tile, first, dense + TILE * PANEL, dense, along_center);
     for (size_t i = first; i < tile->count; i++, panel += PANEL) {
         Vector sums[PANEL_VECTORS];
+        for (size_t v = 0; i + AHEAD < tile->count && v < PANEL_VECTORS; v += 2)
+            __builtin_prefetch(panel + (size_t)AHEAD * PANEL + v * LANES, 1);
         for (size_t v = 0; v < PANEL_VECTORS; v++)
             sums[v] = -VECTOR_AT(along_center + v * LANES);
         for (size_t at = tile->starts[i]; at < tile->starts[i + 1]; at++) {
@@ -86,8 +91,10 @@ VECTORISED static void add_tile(const Tile *tile, size_t first, Real *scratch, R
             for (size_t v = 0; v < PANEL_VECTORS; v++)
                 sums[v] += tile->values[at] * VECTOR_AT(column + v * LANES);
         }
+        for (size_t v = 0; tile->first_column && v < PANEL_VECTORS; v++)
+            sums[v] += VECTOR_AT(panel + v * LANES);
         for (size_t v = 0; v < PANEL_VECTORS; v++)
-            VECTOR_AT(panel + v * LANES) += sums[v];
+            VECTOR_AT(panel + v * LANES) = sums[v];
     }
 }
 
@@ -112,7 +119,7 @@ static Tile order_rows(const Implicit *matrix, const uint32_t *rows, size_t coun
 Products products_new(const Implicit *matrix, const uint32_t *rows, size_t count)
 {
     Products products = {NEW(uint32_t, matrix->rows), count};
-    products.values = memory_new_huge((size_t)products_bytes(count));
+    products.values = memory_unset_huge((size_t)products_bytes(count));
     Tile tile = order_rows(matrix, rows, count, products.places);
 #pragma omp parallel
     {

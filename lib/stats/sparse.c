@@ -164,17 +164,20 @@ static inline uint16_t *pack(Sparse *sparse, uint16_t *out, uint32_t previous, u
     return code == CODE_FOLLOWS ? mempcpy(out, &value, sizeof value) : out;
 }
 
-/* Stops after `most` entries, or before the first in a column from `end` on. */
-static size_t unpack(const Sparse *sparse, SparseCursor *cursor, size_t end, size_t most,
+/* Stops after SPARSE_RUN entries, or before the first in a column from `end` on. The dictionaries
+ * of many cells are in no cache, so their slots are asked for first and read afterwards. */
+static size_t unpack(const Sparse *sparse, SparseCursor *cursor, size_t end,
                      uint32_t *restrict indexes, double *restrict values)
 {
     const StoredRow *row = &sparse->rows[cursor->row];
-    most = size_min(most, row->count - cursor->taken);
+    size_t most = size_min(SPARSE_RUN, row->count - cursor->taken);
     if (most == 0)
         return 0;
     const uint16_t *words = row->data, *in = words + cursor->word;
     uint32_t previous = (uint32_t)cursor->last_column;
-    size_t count = 0;
+    Slot *slots[SPARSE_RUN];
+    uint16_t places[SPARSE_RUN];
+    size_t count = 0, waiting = 0;
     for (; count < most; count++) {
         const uint16_t *next = in + 1;
         unsigned step = *in >> CODE_BITS, code = *in & ((1U << CODE_BITS) - 1);
@@ -188,8 +191,9 @@ static size_t unpack(const Sparse *sparse, SparseCursor *cursor, size_t end, siz
         size_t index = indexes[count] = column - 1;
         if (code >= FIRST_SLOT) {
             Slot *slot = page_of(sparse, index) + index % PAGE_COLUMNS * SLOTS + code - FIRST_SLOT;
-            uint64_t bits = atomic_load_explicit(slot, memory_order_relaxed);
-            memcpy(&values[count], &bits, sizeof bits);
+            __builtin_prefetch((const void *)slot, 0, 2);
+            slots[waiting] = slot;
+            places[waiting++] = (uint16_t)count;
         } else if (code < CODE_FOLLOWS) {
             values[count] = code;
         } else {
@@ -198,6 +202,10 @@ static size_t unpack(const Sparse *sparse, SparseCursor *cursor, size_t end, siz
         }
         previous = column;
         in = next;
+    }
+    for (size_t i = 0; i < waiting; i++) {
+        uint64_t bits = atomic_load_explicit(slots[i], memory_order_relaxed);
+        memcpy(&values[places[i]], &bits, sizeof bits);
     }
     *cursor = (SparseCursor){cursor->row, cursor->taken + count, (size_t)(in - words), previous};
     return count;
@@ -209,7 +217,6 @@ static size_t pack_row(Sparse *sparse, SparseRun entries, RowScratch *scratch)
     uint16_t *out = scratch->words;
     uint32_t previous = 0;
     for (size_t i = 0; i < entries.count; i++) {
-        /* The dictionaries of many cells are in no cache. */
         size_t ahead = size_min(i + PREFETCHED, entries.count - 1), column = entries.indexes[ahead];
         const Slot *page = page_of(sparse, column);
         if (page)
@@ -273,7 +280,9 @@ static RowScratch *copy_row(const Sparse *sparse, size_t row)
         memcpy(scratch->indexes, run.indexes, run.count * sizeof *run.indexes);
         memcpy(scratch->values, run.values, run.count * sizeof *run.values);
     } else {
-        unpack(sparse, &(SparseCursor){row}, SIZE_MAX, SIZE_MAX, scratch->indexes, scratch->values);
+        for (SparseCursor cursor = {row}; cursor.taken < stored->count;)
+            unpack(sparse, &cursor, SIZE_MAX, scratch->indexes + cursor.taken,
+                   scratch->values + cursor.taken);
     }
     return scratch;
 }
@@ -291,7 +300,7 @@ SparseRun sparse_next(const Sparse *sparse, SparseCursor *cursor, size_t end, Sp
 {
     const StoredRow *row = &sparse->rows[cursor->row];
     if (!row->is_plain)
-        return (SparseRun){unpack(sparse, cursor, end, SPARSE_RUN, buffer->indexes, buffer->values),
+        return (SparseRun){unpack(sparse, cursor, end, buffer->indexes, buffer->values),
                            buffer->indexes, buffer->values};
     const uint32_t *indexes = plain_run(row, 0, row->count).indexes;
     size_t first = cursor->taken, high = row->count;
