@@ -1,14 +1,8 @@
-/* Fits and tests MD-GSA's logistic model of membership: maximum likelihood by Newton's method, on
- * the coarsest cubature rule that is accurate enough. */
+/* Fits and tests MD-GSA's logistic model of membership. */
 #ifndef MDGSA_LOGIT_H
 #define MDGSA_LOGIT_H
 
-#include "mdgsa/model.h"
-
-typedef enum { FIT_OK, FIT_SEPARATED, FIT_NOT_CONVERGED } FitStatus;
-
-/* A rough fit gives test statistics to about two decimals, which is all that a shuffle needs. */
-typedef enum { FIT_PRECISELY, FIT_ROUGHLY } Precision;
+#include "mdgsa/newton.h"
 
 typedef enum { TEST_LR, TEST_WALD, TEST_QUASI } LogitTest;
 

@@ -1,9 +1,9 @@
 #include "mdgsa/model.h"
 
+#include "mdgsa/moments.h"
 #include "stats/blas.h"
 #include "stats/center.h"
 #include "stats/cubature.h"
-#include "stats/kernels.h"
 
 #include <string.h>
 
@@ -11,11 +11,10 @@
  * as is one with only rounding error left. Tables are often printed to six digits. */
 static const double LEAST_OWN_SPREAD = 1e-5, LEAST_OWN_SIZE = 1e-11;
 
-/* Each rule has about twice the nodes of the one before, for two measurements. */
-static const struct {
-    size_t degree;
-    double outer_to_grid; /* genes kept as they are, for each node of the grid */
-} RULES[MOST_RULES - 1] = {{8, 0.5}, {12, 0.5}, {16, 0.7}, {22, 1.2}, {32, 1.7}};
+/* Each rule has at least half as many nodes again as the one before. With many dimensions, even the
+ * first degree is lowered until the rule is worth having. */
+enum { FIRST_DEGREE = 6, LEAST_DEGREE = 4, NODES_PER_VECTOR = VECTOR_BYTES / sizeof(float) };
+static const double RULE_GROWTH = 1.5;
 
 static void list_terms(LogitModel *model, Formula formula)
 {
@@ -55,7 +54,7 @@ static double *rescale(LogitModel *model, Points points)
 /* The terms at these points, not yet in the basis. */
 static Rule rule_of_terms(const LogitModel *model, Points points)
 {
-    size_t stride = real_padded(points.count);
+    size_t stride = size_round_up(points.count, NODES_PER_VECTOR);
     Rule rule = {stride, real_new(size_round_up(model->size, ROW_BLOCK), stride),
                  real_new(1 + CUBATURE_CHECKS, stride)};
     for (size_t t = 0; t < model->size; t++) {
@@ -105,17 +104,41 @@ static void to_basis(const LogitModel *model, Rule *rule)
                 model->to_terms, size, rule->columns, count);
 }
 
-static double grid_size(Points points, size_t which)
+static float *to_single(const double *values, size_t count)
 {
-    return pow((double)RULES[which].degree, (double)points.dimensions);
+    float *copy = memory_new_aligned(count, sizeof *copy);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = (float)values[i];
+    return copy;
 }
 
-static Rule compress(const LogitModel *model, Points points, const size_t *order, size_t which)
+static Rule with_single(const LogitModel *model, Rule rule)
 {
-    size_t outer = (size_t)(RULES[which].outer_to_grid * grid_size(points, which)),
+    rule.single_columns =
+        to_single(rule.columns, size_round_up(model->size, ROW_BLOCK) * rule.count);
+    rule.single_weights = to_single(rule.weights, (1 + CUBATURE_CHECKS) * rule.count);
+    return rule;
+}
+
+static double grid_size(const LogitModel *model, size_t degree)
+{
+    return pow((double)degree, (double)model->dimensions);
+}
+
+/* With the genes that are kept as they are. A finer grid gains more from a smaller box. */
+static double rule_size(const LogitModel *model, size_t degree)
+{
+    double outer_to_grid = fmax(0.5, ((double)degree - 4) / 16);
+    return NODES_PER_VECTOR *
+           round((1 + outer_to_grid) * grid_size(model, degree) / NODES_PER_VECTOR);
+}
+
+static Rule compress(const LogitModel *model, const CubatureFrame *frame, size_t degree)
+{
+    size_t outer = (size_t)(rule_size(model, degree) - grid_size(model, degree)),
            size = model->size;
-    Cubature cubature = cubature_new(points, order, RULES[which].degree, outer);
-    Rule rule = rule_of_terms(model, (Points){cubature.nodes, cubature.count, points.dimensions});
+    Cubature cubature = cubature_new(frame, degree, outer);
+    Rule rule = rule_of_terms(model, (Points){cubature.nodes, cubature.count, model->dimensions});
     for (size_t row = 0; row <= CUBATURE_CHECKS; row++)
         memcpy(rule.weights + row * rule.count, cubature.weights + row * cubature.count,
                cubature.count * sizeof(double));
@@ -129,21 +152,30 @@ static Rule compress(const LogitModel *model, Points points, const size_t *order
             rule.weights[row * rule.count + i] *= squares;
     }
     cubature_free(&cubature);
-    return rule;
+    return with_single(model, rule);
 }
 
 static void add_rules(LogitModel *model, Points points)
 {
-    size_t count = 0;
-    while (count < COUNT_OF(RULES) &&
-           2 * (1 + RULES[count].outer_to_grid) * grid_size(points, count) < (double)points.count)
-        count++;
-    size_t *order = cubature_order(points);
+    size_t degrees[MOST_RULES], count = 0, degree = FIRST_DEGREE;
+    double most = (double)points.count / 2, least = 0;
+    while (degree > LEAST_DEGREE && rule_size(model, degree) > most / 4)
+        degree--;
+    for (; degree <= CUBATURE_MOST_DEGREE && count + 1 < MOST_RULES &&
+           rule_size(model, degree) < most;
+         degree++)
+        if (rule_size(model, degree) >= least) {
+            degrees[count++] = degree;
+            least = RULE_GROWTH * rule_size(model, degree);
+        }
+    if (count == 0)
+        return;
+    CubatureFrame frame = cubature_frame_new(points);
 #pragma omp parallel for schedule(dynamic) if (count > 1)
     for (size_t i = 0; i < count; i++)
-        model->rules[count - 1 - i] = compress(model, points, order, count - 1 - i);
+        model->rules[count - 1 - i] = compress(model, &frame, degrees[count - 1 - i]);
     model->rule_count = count;
-    free(order);
+    cubature_frame_free(&frame);
 }
 
 LogitModel model_new(Formula formula, const double *variables, size_t genes)
@@ -157,15 +189,15 @@ LogitModel model_new(Formula formula, const double *variables, size_t genes)
     Rule exact = rule_of_terms(&model, points);
     model.to_terms = NEW(double, (size * size));
     orthonormalise(&model, &exact);
-    model.rows = NEW(double, (genes * size));
+    model.rows = real_new(genes, size);
     for (size_t i = 0; i < genes; i++) {
         exact.weights[i] = 1;
         for (size_t t = 0; t < size; t++)
-            model.rows[i * size + t] = exact.columns[t * exact.count + i];
+            model.rows[i * real_padded(size) + t] = exact.columns[t * exact.count + i];
     }
     if (!model.collinear)
         add_rules(&model, points);
-    model.rules[model.rule_count++] = exact;
+    model.rules[model.rule_count++] = with_single(&model, exact);
     return model;
 }
 
@@ -188,13 +220,15 @@ Rule model_negate(const LogitModel *model, const SignedSet *set)
     for (size_t at = 0; at < count; at++)
         rule.weights[at] = at % 2 ? 1 : -1;
     free(nodes);
-    return rule;
+    return with_single(model, rule);
 }
 
 void model_free_rule(Rule *rule)
 {
     free(rule->columns);
     free(rule->weights);
+    free(rule->single_columns);
+    free(rule->single_weights);
 }
 
 void model_free(LogitModel *model)
@@ -206,12 +240,21 @@ void model_free(LogitModel *model)
     free(model->rows);
 }
 
-/* Nodes at a time, so that their working arrays stay in the first cache. */
-enum { BLOCK = 256 };
+VECTORISED static void sum_rows(const double *rows, size_t stride, const SignedSet *set,
+                                double *totals)
+{
+    for (size_t t = 0; t < stride; t += LANES) {
+        Vector sum = {0};
+        for (size_t i = 0; i < set->size; i++)
+            sum += VECTOR_AT(rows + set->genes[i] * stride + t);
+        memcpy(totals + t, &sum, sizeof sum);
+    }
+}
 
-typedef struct {
-    _Alignas(VECTOR_BYTES) double at[BLOCK];
-} NodeBlock;
+void model_sum_rows(const LogitModel *model, const SignedSet *set, double *totals)
+{
+    sum_rows(model->rows, real_padded(model->size), set, totals);
+}
 
 /* exp(x) to 1e-14, in a form that vectorises: 2^k times a Taylor series of what is left. */
 INLINED double exponential(double x)
@@ -240,63 +283,15 @@ INLINED double log_ratio(double s)
     return s * (low + t4 * (middle + t4 * high));
 }
 
-INLINED Rows columns_of(const Rule *rule, size_t size, size_t from)
-{
-    return (Rows){rule->columns + from, size, size_min(BLOCK, rule->count - from), rule->count};
-}
-
-INLINED void predict(Rows columns, const double *coefficients, double *logits)
-{
-    kernel_clear(logits, columns.length);
-    kernel_combine(columns, 1, coefficients, logits);
-}
-
-/* Sums of the columns, each weighted by the product of two arrays. */
-typedef struct {
-    const double *first, *second;
-    size_t columns;
-    double *sums;
-} Moments;
-
-/* Two at once and four columns at a time, which gives the adders eight separate chains. */
-INLINED void add_moments(Rows columns, Moments a, Moments b)
-{
-    for (size_t from = 0; from < a.columns; from += ROW_BLOCK) {
-        const double *block = columns.values + from * columns.stride;
-        Vector a_sums[ROW_BLOCK] = {{0}}, b_sums[ROW_BLOCK] = {{0}};
-        for (size_t i = 0; i < columns.length; i += LANES) {
-            Vector a_weight = VECTOR_AT(a.first + i) * VECTOR_AT(a.second + i);
-            Vector b_weight = VECTOR_AT(b.first + i) * VECTOR_AT(b.second + i);
-            for (size_t k = 0; k < ROW_BLOCK; k++) {
-                Vector column = VECTOR_AT(block + k * columns.stride + i);
-                a_sums[k] += a_weight * column;
-                b_sums[k] += b_weight * column;
-            }
-        }
-        for (size_t k = 0; k < ROW_BLOCK; k++) {
-            if (from + k < a.columns)
-                a.sums[from + k] += kernel_total(&a_sums[k]);
-            if (from + k < b.columns)
-                b.sums[from + k] += kernel_total(&b_sums[k]);
-        }
-    }
-}
-
-INLINED Moments hessian_row(Rows columns, const double *slopes, size_t t, LogPartition *partition)
-{
-    return (Moments){slopes, columns.values + t * columns.stride, t > 0 ? t + 1 : 0,
-                     partition->hessian + t * columns.count};
-}
-
 VECTORISED static void evaluate(const Rule *rule, size_t size, const double *coefficients,
                                 LogPartition *partition)
 {
     NodeBlock logits, small, probabilities, slopes;
-    Vector value = {0}, checks[CUBATURE_CHECKS] = {{0}}, curvature = {0};
+    Vector value = {0}, checks[CUBATURE_CHECKS] = {{0}};
     for (size_t from = 0; from < rule->count; from += BLOCK) {
-        Rows columns = columns_of(rule, size, from);
+        Rows columns = moments_columns(rule->columns, rule->count, size, from);
         const double *weights = rule->weights + from;
-        predict(columns, coefficients, logits.at);
+        moments_predict(columns, coefficients, logits.at);
 #pragma omp simd
         for (size_t i = 0; i < columns.length; i++)
             small.at[i] = exponential(-fabs(logits.at[i]));
@@ -313,19 +308,14 @@ VECTORISED static void evaluate(const Rule *rule, size_t size, const double *coe
             logits.at[i] = real_max(logits.at[i], 0) + log_ratio(small.at[i]);
         for (size_t i = 0; i < columns.length; i += LANES) {
             value += VECTOR_AT(weights + i) * VECTOR_AT(logits.at + i);
-            curvature += VECTOR_AT(slopes.at + i);
             for (size_t c = 0; c < CUBATURE_CHECKS; c++)
                 checks[c] += VECTOR_AT(weights + (1 + c) * rule->count + i) *
                              VECTOR_AT(probabilities.at + i);
+            VECTOR_AT(probabilities.at + i) *= VECTOR_AT(weights + i);
         }
-        add_moments(columns, (Moments){weights, probabilities.at, size, partition->gradient},
-                    hessian_row(columns, slopes.at, size - 1, partition));
-        for (size_t rows = size - 1; rows > 1; rows -= 2)
-            add_moments(columns, hessian_row(columns, slopes.at, rows - 1, partition),
-                        hessian_row(columns, slopes.at, rows - 2, partition));
+        moments_add(columns, probabilities.at, slopes.at, partition);
     }
     partition->value += kernel_total(&value);
-    partition->hessian[0] += kernel_total(&curvature); /* the first column is all ones */
     partition->error += fabs(kernel_total(&checks[0])) + fabs(kernel_total(&checks[1]));
 }
 
@@ -347,8 +337,8 @@ VECTORISED static double sum_odds(const Rule *genes, size_t size, const double *
     NodeBlock logits;
     double sum = 0;
     for (size_t from = 0; from < genes->count; from += BLOCK) {
-        Rows columns = columns_of(genes, size, from);
-        predict(columns, coefficients, logits.at);
+        Rows columns = moments_columns(genes->columns, genes->count, size, from);
+        moments_predict(columns, coefficients, logits.at);
         for (size_t m = 0; m < count; m++)
             if (members[m] - from < BLOCK)
                 logits.at[members[m] - from] *= -1;

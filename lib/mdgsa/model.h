@@ -8,7 +8,7 @@
 
 #include "stats/noise.h"
 
-enum { MOST_MEASUREMENTS = 8, MOST_COVARIATES = 16, MOST_TERMS = 64, MOST_RULES = 6 };
+enum { MOST_MEASUREMENTS = 8, MOST_COVARIATES = 16, MOST_TERMS = 64, MOST_RULES = 10 };
 
 typedef struct {
     size_t measurements, covariates;
@@ -27,6 +27,7 @@ typedef struct {
     size_t count;    /* padded with nodes of no weight */
     double *columns; /* a row of `count` for each basis vector, and zeros to a multiple of 4 rows */
     double *weights; /* a row of weights, then the rows of checks: see cubature.h */
+    float *single_columns, *single_weights; /* the same in single precision */
 } Rule;
 
 typedef struct {
@@ -51,6 +52,9 @@ typedef struct {
 /* `variables` has a row of finite values for each measurement and then each covariate. */
 LogitModel model_new(Formula formula, const double *variables, size_t genes);
 void model_free(LogitModel *model);
+
+/* Sums the members' rows. `totals` has room for MOST_TERMS. */
+void model_sum_rows(const LogitModel *model, const SignedSet *set, double *totals);
 
 /* The log-likelihood of a set is b . T - F(b), where T sums the design over its members and
  * F(b) = sum over all genes of log(1 + exp(b . x)) is the same for every set. These are F and its

@@ -1,12 +1,9 @@
-#include "stats/gaps.h"
-
-#include "base/memory.h"
+#include "stats/axes.h"
 
 #include <gsl/gsl_eigen.h>
 
-void axes_find(double *matrix, size_t size, double *vectors)
+void axes_find(double *matrix, size_t size, double *values, double *vectors)
 {
-    double *values = NEW(double, size);
     gsl_matrix_view matrix_view = gsl_matrix_view_array(matrix, size, size);
     gsl_matrix_view vectors_view = gsl_matrix_view_array(vectors, size, size);
     gsl_vector_view values_view = gsl_vector_view_array(values, size);
@@ -14,5 +11,4 @@ void axes_find(double *matrix, size_t size, double *vectors)
     gsl_eigen_symmv(&matrix_view.matrix, &values_view.vector, &vectors_view.matrix, workspace);
     gsl_eigen_symmv_free(workspace);
     gsl_eigen_symmv_sort(&values_view.vector, &vectors_view.matrix, GSL_EIGEN_SORT_VAL_DESC);
-    free(values);
 }

@@ -1,7 +1,8 @@
 /* Replaces a sum of a smooth function over many points by a weighted sum over a few.
  *
  * The outermost points stay as they are. Inside the box that holds the rest, the function is taken
- * to be its interpolant on a Chebyshev grid, whose sum is a weighted sum of the grid's values. */
+ * to be its interpolant on a grid, whose sum is a weighted sum of the grid's values. The grid has
+ * the Gauss-Jacobi nodes for the weight 1 - x^2, which is nearer to a bell than Chebyshev's. */
 #ifndef STATS_CUBATURE_H
 #define STATS_CUBATURE_H
 
@@ -22,11 +23,19 @@ typedef struct {
     double *weights;
 } Cubature;
 
-/* The points' indexes, outermost first, for the caller to free. */
-size_t *cubature_order(Points points);
+/* The points, along the axes of the boxes. */
+typedef struct {
+    size_t count, dimensions;
+    double *positions; /* a row for each axis, with the outermost points first */
+    double *means;     /* a point is means + axes x position */
+    double *axes;
+} CubatureFrame;
 
-/* `degree` grid points along each dimension, and the first `outer` points of `order`. */
-Cubature cubature_new(Points points, const size_t *order, size_t degree, size_t outer);
+CubatureFrame cubature_frame_new(Points points);
+void cubature_frame_free(CubatureFrame *frame);
+
+/* `degree` grid points along each axis, and the `outer` outermost points. */
+Cubature cubature_new(const CubatureFrame *frame, size_t degree, size_t outer);
 void cubature_free(Cubature *cubature);
 
 #endif

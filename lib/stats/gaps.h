@@ -60,10 +60,6 @@ typedef struct {
  * writes basis Z'Z, width x columns, to `product`. The same bits for any number of threads. */
 SweepSums sweep_rows(Gaps *gaps, Directions directions, double *product);
 
-/* The eigenvectors of a small symmetric matrix, which is destroyed, as columns by falling
- * eigenvalue. In axes.c, as GSL's headers clash with CBLAS's. */
-void axes_find(double *matrix, size_t size, double *vectors);
-
 /* Gaps that go with low values, as below the detection limit of a mass spectrometer. */
 
 /* `values` is stored row by row, with NaN where missing; no row is all NaN. */

@@ -1,5 +1,6 @@
 #include "stats/impute.h"
 
+#include "stats/axes.h"
 #include "stats/blas.h"
 #include "stats/gaps.h"
 #include "stats/random.h"
@@ -85,7 +86,7 @@ static void rayleigh_ritz(LowRank *model, const double *product, size_t columns,
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, (int)count, (int)columns, 1,
                 product + columns, (int)columns, model->basis + columns, (int)columns, 0, small,
                 (int)count);
-    axes_find(small, count, turn);
+    axes_find(small, count, eigenvalues + 1, turn);
 
     cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)count, (int)columns, (int)count, 1,
                 turn, (int)count, product + columns, (int)columns, 0, model->basis + columns,
