@@ -11,10 +11,9 @@ struct NameSlot {
     uint32_t number_after; /* the name's number + 1, or 0 in a free slot */
 };
 
-static inline struct NameSlot *find_slot(const Names *names, Text name)
+static inline struct NameSlot *probe(const Names *names, Text name, uint64_t tail, size_t at)
 {
-    uint64_t tail = hash_tail(name);
-    for (size_t at = hash_text(name);; at++) {
+    for (;; at++) {
         struct NameSlot *slot = &names->slots[at & (names->slot_count - 1)];
         if (!slot->number_after)
             return slot;
@@ -22,6 +21,11 @@ static inline struct NameSlot *find_slot(const Names *names, Text name)
             (name.length <= 8 || text_equals(names->texts[slot->number_after - 1], name)))
             return slot;
     }
+}
+
+static inline struct NameSlot *find_slot(const Names *names, Text name)
+{
+    return probe(names, name, hash_tail(name), hash_text(name));
 }
 
 static void fill_slot(struct NameSlot *slot, Text name, size_t number)
@@ -54,6 +58,31 @@ size_t names_add(Names *names, Text name)
 size_t names_find(const Names *names, Text name)
 {
     return names->slots ? (size_t)find_slot(names, name)->number_after - 1 : NOT_FOUND;
+}
+
+/* The slots of a batch are fetched ahead, and a name's first two are told apart without a branch.
+ */
+void names_find_all(const Names *names, const Text *wanted, size_t count, size_t *numbers)
+{
+    enum { BATCH = 64 };
+    uint64_t tails[BATCH];
+    size_t mask = names->slot_count - 1;
+    for (size_t i = 0; !names->slots && i < count; i++)
+        numbers[i] = NOT_FOUND;
+    for (size_t from = 0; names->slots && from < count; from += BATCH) {
+        size_t end = size_min(from + BATCH, count);
+        for (size_t i = from; i < end; i++) {
+            tails[i - from] = hash_tail(wanted[i]);
+            numbers[i] = hash_text(wanted[i]) & mask;
+            __builtin_prefetch(&names->slots[numbers[i]]);
+        }
+        for (size_t i = from; i < end; i++) {
+            const struct NameSlot *first = &names->slots[numbers[i]];
+            size_t at =
+                numbers[i] + ((first->number_after != 0) & (first->tail != tails[i - from]));
+            numbers[i] = (size_t)probe(names, wanted[i], tails[i - from], at)->number_after - 1;
+        }
+    }
 }
 
 void names_free(Names *names)

@@ -18,6 +18,9 @@ size_t names_add(Names *names, Text name);
 /* The number of `name`, or NOT_FOUND. Any number of threads may look up at once. */
 size_t names_find(const Names *names, Text name);
 
+/* The same for many names, and a few times as fast. */
+void names_find_all(const Names *names, const Text *wanted, size_t count, size_t *numbers);
+
 static inline const char *names_at(const Names *names, size_t number)
 {
     return names->texts[number].start;

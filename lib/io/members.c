@@ -55,7 +55,7 @@ void members_reserve(MemberParser *parser, size_t count)
     }
 }
 
-bool members_add(MemberParser *parser, size_t gene, Weight weight, size_t *size)
+static inline bool add_member(MemberParser *parser, size_t gene, Weight weight, size_t *size)
 {
     if (gene >= parser->gene_capacity) {
         size_t before = parser->gene_capacity;
@@ -64,28 +64,34 @@ bool members_add(MemberParser *parser, size_t gene, Weight weight, size_t *size)
                (parser->gene_capacity - before) * sizeof(uint32_t));
     }
     size_t at = parser->position_of[gene];
-    if (at < *size && parser->genes[at] == gene) {
+    /* One branch, which is seldom taken, costs less than two. */
+    parser->genes[*size] = (uint32_t)gene;
+    if ((at < *size) & (parser->genes[at] == gene)) {
         Weight *first = &parser->weights[at];
         if (!first->spelling)
             *first = weight;
         return !weight.spelling || weight.value == first->value;
     }
     parser->position_of[gene] = (uint32_t)*size;
-    parser->genes[*size] = (uint32_t)gene;
     parser->weights[(*size)++] = weight;
     return true;
+}
+
+bool members_add(MemberParser *parser, size_t gene, Weight weight, size_t *size)
+{
+    return add_member(parser, gene, weight, size);
 }
 
 void members_keep(MemberParser *parser, size_t size, bool weighted, GeneSet *set)
 {
     set->genes = arena_new(&parser->arena, size * sizeof *set->genes);
     set->weights = weighted ? arena_new(&parser->arena, size * sizeof *set->weights) : NULL;
-    set->size = 0;
-    for (size_t i = 0; i < size; i++) {
+    set->size = weighted ? 0 : size;
+    memcpy(set->genes, parser->genes, set->size * sizeof *set->genes);
+    for (size_t i = 0; weighted && i < size; i++) {
         set->genes[set->size] = parser->genes[i];
-        if (weighted)
-            set->weights[set->size] = parser->weights[i];
-        set->size += !weighted || parser->weights[i].value != 0;
+        set->weights[set->size] = parser->weights[i];
+        set->size += parser->weights[i].value != 0;
     }
 }
 
@@ -99,46 +105,92 @@ static MemberReport fault(MemberParser *parser, Text cell, size_t index, const c
     return (MemberReport){.fault = what, .cell = text_keep(cell, &parser->arena), .index = index};
 }
 
+enum { BATCH = 256 };
+
+/* Takes up to BATCH cells off `rest`. They are so short that a branch for each would cost most. */
+static size_t split_batch(Text *rest, Text *cells)
+{
+    size_t ends[BATCH], count = 0, from = 0, length = size_min(rest->length, BATCH - 1);
+    for (size_t i = 0; i < length; i++) {
+        ends[count] = i;
+        count += rest->start[i] == '\t';
+    }
+    if (count == 0)
+        return text_split(rest, '\t', cells);
+    for (size_t i = 0; i < count; from = ends[i++] + 1)
+        cells[i] = (Text){rest->start + from, ends[i] - from};
+    *rest = text_between(rest->start + from, text_end(*rest));
+    return count;
+}
+
+typedef struct {
+    MemberParser *parser;
+    MemberReport report;
+    size_t size;
+    Text missed;
+    bool check_weights, weighted;
+} MemberList;
+
+/* For a cell that is not simply a known id. Returns what is wrong with it, or NULL. */
+static const char *parse_member(MemberList *list, Text cell)
+{
+    MemberParser *parser = list->parser;
+    /* Only a universe can tell a sign from the end of an id. */
+    bool has_sign = parser->universe && (text_end(cell)[-1] == '-' || text_end(cell)[-1] == '+');
+    WrittenMember member =
+        list->check_weights || has_sign ? split_member(cell, has_sign) : (WrittenMember){cell};
+    Weight weight = {1, NULL};
+    if (member.weight.start && parser->universe && match_find(parser->universe, cell) != NOT_FOUND)
+        member = (WrittenMember){cell};
+    if (member.weight.start && !parse_weight(member, &parser->arena, &weight))
+        return "has no usable weight; write GENE or GENE[-1.5]";
+    /* Enrichr writes ",1.0" after every member of a plain set. */
+    list->weighted |= weight.spelling && !(member.after_comma && weight.value == 1);
+    bool is_missed = !member.weight.start && parser->universe && !parser->universe->unfolded;
+    size_t gene = is_missed ? NOT_FOUND : find_gene(parser, member.id);
+    if (gene != NOT_FOUND) {
+        list->report.found++;
+        return add_member(parser, gene, weight, &list->size)
+                   ? NULL
+                   : "is listed before with another weight; keep one";
+    }
+    if (list->check_weights && memchr(member.id.start, '[', member.id.length))
+        return "has an open bracket; write GENE or GENE[-1.5]";
+    if (isdigit((unsigned char)*member.id.start) && match_is_date(member.id))
+        list->report.date = text_keep(member.id, &parser->arena);
+    list->missed = member.id;
+    return NULL;
+}
+
 MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
 {
-    size_t size = 0;
     members_reserve(parser, size_min(text_count(cells, '\t'), LIMIT_SET_SIZE) + 1);
-    MemberReport report = {0};
-    Text cell, missed = {0};
-    bool check_weights = cells.start && may_hold_weights(cells), weighted = false;
-    for (size_t index = 0; report.listed <= LIMIT_SET_SIZE && text_split(&cells, '\t', &cell);
-         index++) {
-        if (cell.length == 0)
-            continue;
-        /* Only a universe can tell a sign from the end of an id. */
-        bool has_sign =
-            parser->universe && (text_end(cell)[-1] == '-' || text_end(cell)[-1] == '+');
-        WrittenMember member =
-            check_weights || has_sign ? split_member(cell, has_sign) : (WrittenMember){cell};
-        Weight weight = {1, NULL};
-        if (member.weight.start && parser->universe &&
-            match_find(parser->universe, cell) != NOT_FOUND)
-            member = (WrittenMember){cell};
-        if (member.weight.start && !parse_weight(member, &parser->arena, &weight))
-            return fault(parser, cell, index, "has no usable weight; write GENE or GENE[-1.5]");
-        /* Enrichr writes ",1.0" after every member of a plain set. */
-        weighted |= weight.spelling && !(member.after_comma && weight.value == 1);
-        size_t gene = find_gene(parser, member.id);
-        report.listed++;
-        report.found += gene != NOT_FOUND;
-        if (gene == NOT_FOUND && check_weights && memchr(member.id.start, '[', member.id.length))
-            return fault(parser, cell, index, "has an open bracket; write GENE or GENE[-1.5]");
-        if (gene == NOT_FOUND && isdigit((unsigned char)*member.id.start) &&
-            match_is_date(member.id))
-            report.date = text_keep(member.id, &parser->arena);
-        if (gene == NOT_FOUND)
-            missed = member.id;
-        else if (!members_add(parser, gene, weight, &size))
-            return fault(parser, cell, index, "is listed before with another weight; keep one");
+    MemberList list = {parser, .check_weights = cells.start && may_hold_weights(cells)};
+    MemberReport *report = &list.report;
+    /* Without a universe, a cell with a weight is never an id. */
+    const Names none = {0}, *known = parser->universe     ? parser->universe->ids
+                                     : list.check_weights ? &none
+                                                          : parser->own_genes;
+    Text batch[BATCH];
+    size_t genes[BATCH];
+    for (size_t index = 0, count; (count = split_batch(&cells, batch)); index += count) {
+        names_find_all(known, batch, count, genes);
+        for (size_t i = 0; i < count && report->listed <= LIMIT_SET_SIZE; i++) {
+            if (batch[i].length == 0)
+                continue;
+            report->listed++;
+            const char *what = NULL;
+            if (genes[i] != NOT_FOUND) {
+                report->found++;
+                add_member(parser, genes[i], (Weight){1, NULL}, &list.size);
+            } else if ((what = parse_member(&list, batch[i]))) {
+                return fault(parser, batch[i], index + i, what);
+            }
+        }
     }
-    report.missed = missed.start ? text_keep(missed, &parser->arena) : NULL;
-    members_keep(parser, size, weighted, set);
-    return report;
+    report->missed = list.missed.start ? text_keep(list.missed, &parser->arena) : NULL;
+    members_keep(parser, list.size, list.weighted, set);
+    return *report;
 }
 
 void members_free(MemberParser *parser)
