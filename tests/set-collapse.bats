@@ -106,3 +106,14 @@ representatives() {
     try set-collapse in.tsv
     assert_fails 2 "give one of --sets"
 }
+
+@test "sets far down a large file are found and grouped" {
+    awk -v OFS='\t' 'BEGIN { for (s = 1; s <= 20000; s++) {
+        line = "S" s OFS "-"
+        for (g = 0; g < 10; g++) line = line OFS "G" (s % 9000) "_" g
+        print line
+    } }' >large.gmt
+    tsv "set p q" "S19001 0.001 0.001" "S1001 0.002 0.002" "S19999 0.003 0.003" "S5 0.9 0.9" >table.tsv
+    set-collapse --sets large.gmt table.tsv >grouped.tsv
+    assert_equal "$(cut -f5 grouped.tsv | xargs)" "representative S19001 S19001 S19999 NA"
+}

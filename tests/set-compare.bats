@@ -166,6 +166,17 @@ make_cells() {
         --noise noise.tsv "$CASES/matrix.tsv" | rank-join %=- | sed -E '1s/_drug_vs_.._none//g' >ranks.tsv
     fit() { logit-gsa --sets "$CASES/sets.gmt" "$@" ranks.tsv; }
     assert_close <(fit --noise noise.tsv) "$CASES/logit-samples.tsv" 1e-3 relative
+    mat-compare "${SHEET[@]}" --by genotype:treatment --contrast wt:drug,wt:none --contrast ko:drug,ko:none \
+        --noise noise.bin "$CASES/matrix.tsv" >/dev/null
+    assert_close <(fit --noise noise.bin) "$CASES/logit-samples.tsv" 1e-3 relative
+    for i in 1 2; do fit --noise noise.bin --shard $i/2 >part$i.tsv; done
+    shard-merge part1.tsv part2.tsv | cmp - <(fit --noise noise.bin)
+    head -c -1 noise.bin >short.bin
+    try fit --noise short.bin
+    assert_fails 1 "short.bin: it is cut off"
+    cp noise.tsv text.bin
+    try fit --noise text.bin
+    assert_fails 1 "is not the binary noise"
     assert_close <(fit) "$CASES/logit-errors.tsv" 1e-3 relative
     fit --correlation 0 | cmp - <(cut -f1-3 ranks.tsv | logit-gsa --sets "$CASES/sets.gmt")
     try fit --noise noise.tsv --noise got.tsv

@@ -7,6 +7,7 @@
 #include "mdgsa/permuted.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -86,6 +87,15 @@ static uint64_t hash_file(uint64_t hash, const char *path)
     if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         fail_usage("%s: --shard reads the noise and shuffles twice; save them in a file",
                    input_name_of(path));
+    if (shares_are_binary(path)) {
+        char block[BUFSIZ];
+        FILE *file = fopen(path, "r"); /* if it cannot be read, shares_read() says why */
+        for (size_t length; file && (length = fread(block, 1, sizeof block, file));)
+            hash = hash_more(hash, (Text){block, length});
+        if (file)
+            fclose(file);
+        return hash;
+    }
     Input *input = input_open(path);
     for (Line line; input_line(input, &line);)
         hash = hash_more(hash, line.text);
@@ -126,16 +136,17 @@ typedef struct {
     Part part;
     SetResult *results;
     TestBasis source;
+    double *centred; /* for each gene, its tested terms less their means */
     double term_means[MOST_TERMS];
     int digits;
 } Fits;
 
-static double term_at(const Fits *fits, size_t t, size_t gene, double sign)
+static double term_at(const Fits *fits, size_t t, size_t gene)
 {
     ModelTerm term = fits->models->full.terms[1 + t];
     double value = 1;
     for (size_t k = 0; k < term.count; k++)
-        value *= sign * measurements_values(fits->measurements, term.variables[k])[gene];
+        value *= measurements_values(fits->measurements, term.variables[k])[gene];
     return value;
 }
 
@@ -143,10 +154,15 @@ static double term_at(const Fits *fits, size_t t, size_t gene, double sign)
 static double contribution(const Fits *fits, size_t row, size_t member)
 {
     const SignedSet *set = &fits->sets[row];
-    double sum = 0, sign = set->signs ? set->signs[member] : 1;
-    for (size_t t = 0; t < fits->models->alone; t++)
-        sum += fits->results[row].terms[t].coefficient *
-               (term_at(fits, t, set->genes[member], sign) - fits->term_means[t]);
+    const LogitModel *model = &fits->models->full;
+    const double *centred = fits->centred + set->genes[member] * model->tested;
+    /* Negating a member's measurements leaves their products as they are. */
+    size_t t = 0, negated = set->signs && set->signs[member] < 0 ? model->measurements : 0;
+    double sum = 0;
+    for (; t < negated; t++)
+        sum -= fits->results[row].terms[t].coefficient * (centred[t] + 2 * fits->term_means[t]);
+    for (; t < model->tested; t++)
+        sum += fits->results[row].terms[t].coefficient * centred[t];
     return sum;
 }
 
@@ -189,7 +205,7 @@ static void add_members(Buffer *out, size_t row, const void *context)
         buffer_cell(out, names_at(&fits->measurements->genes, set->genes[i]));
         buffer_cell(out, set->signs && set->signs[i] < 0 ? "-1" : "1");
         for (size_t v = 0; v < fits->models->full.measurements; v++)
-            buffer_cell_number(out, term_at(fits, v, set->genes[i], 1), fits->digits);
+            buffer_cell_number(out, term_at(fits, v, set->genes[i]), fits->digits);
         buffer_cell_number(out, contribution(fits, row, i), fits->digits);
         buffer_add_char(out, '\n');
     }
@@ -201,13 +217,25 @@ static void add_headings(Buffer *header, const Fits *fits, const char *prefix)
         buffer_printf(header, "\t%s%s", prefix, measurements_name(fits->measurements, v));
 }
 
+static void centre_terms(Fits *fits)
+{
+    size_t tested = fits->models->full.tested, genes = fits->models->full.genes;
+    fits->centred = NEW(double, (genes * tested));
+    for (size_t t = 0; t < tested; t++) {
+        double sum = 0;
+        for (size_t gene = 0; gene < genes; gene++)
+            sum += (fits->centred[gene * tested + t] = term_at(fits, t, gene)) / (double)genes;
+        fits->term_means[t] = sum;
+        for (size_t gene = 0; gene < genes; gene++)
+            fits->centred[gene * tested + t] -= sum;
+    }
+}
+
 static void write_fits(Fits *fits, Output *genes, Output *output)
 {
     static const char *const PREFIXES[] = {"lor_", "se_", "p_"};
     const LogitModel *model = &fits->models->full;
-    for (size_t t = 0; t < model->tested; t++)
-        for (size_t gene = 0; gene < model->genes; gene++)
-            fits->term_means[t] += term_at(fits, t, gene, 1) / (double)model->genes;
+    centre_terms(fits);
     Buffer header = {0};
     buffer_add(&header, "set\tgene\tsign");
     add_headings(&header, fits, "");
@@ -342,6 +370,7 @@ int main(int argc, char **argv)
     free((void *)settings.sets.items);
     free((void *)settings.noise.items);
     free(fits.results);
+    free(fits.centred);
     free(fits.kept.sets);
     free((void *)settings.permuted.items);
     collection_free(&collection);

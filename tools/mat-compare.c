@@ -173,7 +173,7 @@ int main(int argc, char **argv)
             first, &source, (Shuffles){settings.shuffles, invocation.seed, message_progress});
 
     if (noise)
-        shares_write(&experiment, comparisons, &matrix, noise);
+        shares_write(&experiment, comparisons, &matrix, shares_are_binary(settings.noise), noise);
     write_header(matrix.corner, &experiment, settings.shuffles, output);
     for (size_t c = 0; c < experiment.count; c++) {
         rows.test = &experiment.tests[c];

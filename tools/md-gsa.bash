@@ -85,7 +85,7 @@ rank_genes() {
         passed="${DESIGN[*]/%/,$i} contrast each factors numeric allow-counts"
         passed=${passed#* } matrix=${option[matrix,$i]-${option[matrix]}}
         ((runs == 1)) || passed=${passed/contrast/contrast,$i}
-        given permute || noise=(--skip-constant --noise "$tmp/noise$((i + 1)).tsv")
+        given permute || noise=(--skip-constant --noise "$tmp/noise$((i + 1)).bin")
         allowance+=("${noise[@]:1}")
         name_run "$i"
         tables+=("$label=$tmp/tests$((i + 1)).tsv")

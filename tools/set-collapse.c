@@ -104,7 +104,7 @@ static size_t *collapse_collection(const Results *results, const Collection *col
 
 static size_t *collapse_sets(const Results *results, const CollapseSettings *settings)
 {
-    Names ids = {0}, columns = {0};
+    Names ids = {0}, columns = {0}, wanted = {0};
     Universe universe = {.ids = &ids, .samples = &columns};
     if (settings->universe) {
         universe.file = input_name_of(settings->universe);
@@ -112,8 +112,11 @@ static size_t *collapse_sets(const Results *results, const CollapseSettings *set
     }
     if (settings->ignore_case)
         match_ignore_case(&universe);
+    for (size_t i = 0; i < results->significant_count; i++)
+        names_add(&wanted, text_of(results_name(results, results->order[i])));
     Collection collection =
-        gmt_read(settings->sets, settings->universe ? &universe : NULL, REPEATS_REFUSE);
+        gmt_read_wanted(settings->sets, settings->universe ? &universe : NULL, &wanted);
+    names_free(&wanted);
     if (settings->universe && collection.found == 0)
         collection_limit_sizes(&collection, 1, SIZE_MAX); /* fails, and explains why */
     if (settings->ignore_case && !settings->universe)

@@ -60,11 +60,12 @@ size_t names_find(const Names *names, Text name)
     return names->slots ? (size_t)find_slot(names, name)->number_after - 1 : NOT_FOUND;
 }
 
-/* The slots of a batch are fetched ahead, and a name's first two are told apart without a branch.
+/* The slots of a batch are fetched ahead, and a short name's first few are searched without a
+ * branch.
  */
 void names_find_all(const Names *names, const Text *wanted, size_t count, size_t *numbers)
 {
-    enum { BATCH = 64 };
+    enum { BATCH = 64, NEAR_SLOTS = 3 };
     uint64_t tails[BATCH];
     size_t mask = names->slot_count - 1;
     for (size_t i = 0; !names->slots && i < count; i++)
@@ -77,10 +78,16 @@ void names_find_all(const Names *names, const Text *wanted, size_t count, size_t
             __builtin_prefetch(&names->slots[numbers[i]]);
         }
         for (size_t i = from; i < end; i++) {
-            const struct NameSlot *first = &names->slots[numbers[i]];
-            size_t at =
-                numbers[i] + ((first->number_after != 0) & (first->tail != tails[i - from]));
-            numbers[i] = (size_t)probe(names, wanted[i], tails[i - from], at)->number_after - 1;
+            size_t number_after = 0, is_full = 1;
+            for (size_t k = 0; k < NEAR_SLOTS; k++) {
+                const struct NameSlot *slot = &names->slots[(numbers[i] + k) & mask];
+                size_t differs = (slot->tail ^ tails[i - from]) | (slot->length ^ wanted[i].length);
+                number_after |= slot->number_after & -(size_t)!differs;
+                is_full &= slot->number_after != 0;
+            }
+            if (wanted[i].length > 8 || is_full > number_after)
+                number_after = probe(names, wanted[i], tails[i - from], numbers[i])->number_after;
+            numbers[i] = number_after - 1;
         }
     }
 }

@@ -21,6 +21,8 @@ typedef struct {
     const char *file;      /* that is being read, */
     size_t first_set;      /* and its first set */
     char separator;
+    const Names *wanted;    /* or NULL for all sets */
+    bool skips;             /* the others */
     MemberParser *parsers;  /* by thread */
     size_t open_quote_line; /* the last one whose description left a quote open, or 0 */
 } GmtReader;
@@ -60,6 +62,10 @@ static void parse_line(void *context, Text rest, size_t index, void *result, Par
     bool has_description = text_split(&rest, '\t', &description);
     name = text_trim(name);
     description = text_trim(description);
+    if (reader->skips && names_find(reader->wanted, name) == NOT_FOUND) {
+        parsed->kind = LINE_BLANK;
+        return;
+    }
     parsed->opens_quote = text_starts_with(description, "\"") && text_count(description, '"') % 2;
     parsed->closes_quote =
         cells_ends_with_lone_quote(name) || cells_ends_with_lone_quote(description);
@@ -252,9 +258,13 @@ static void read_sets(GmtReader *reader, Input *input)
     }
     /* Numbering new genes as they come leaves no room for threads. */
     LineParser parser = {parse_line, reader, sizeof(ParsedSet), !reader->collection.universe};
-    for (ParsedLines block; (block = input_parse(input, &parser, SIZE_MAX)).count;)
+    reader->skips = false;
+    for (ParsedLines block; (block = input_parse(input, &parser, SIZE_MAX)).count;) {
         for (size_t i = 0; i < block.count; i++)
             add_set(reader, (const ParsedSet *)block.results + i, block.lines[i].number);
+        /* There is now enough to judge the file by. */
+        reader->skips = reader->wanted && reader->collection.found > before.found;
+    }
     input_close(input);
     buffer_free(&transposed);
 
@@ -303,9 +313,8 @@ static Collection finish_reading(GmtReader *reader, Text file)
     return *collection;
 }
 
-Collection gmt_read(StringList paths, const Universe *universe, RepeatRule rule)
+static Collection read_files(GmtReader reader, StringList paths)
 {
-    GmtReader reader = start_reading(universe, rule);
     Buffer files = {0};
     for (size_t i = 0; i < paths.count; i++) {
         read_sets(&reader, input_open(paths.items[i]));
@@ -314,6 +323,18 @@ Collection gmt_read(StringList paths, const Universe *universe, RepeatRule rule)
     Collection collection = finish_reading(&reader, buffer_text(&files));
     buffer_free(&files);
     return collection;
+}
+
+Collection gmt_read(StringList paths, const Universe *universe, RepeatRule rule)
+{
+    return read_files(start_reading(universe, rule), paths);
+}
+
+Collection gmt_read_wanted(StringList paths, const Universe *universe, const Names *wanted)
+{
+    GmtReader reader = start_reading(universe, REPEATS_REFUSE);
+    reader.wanted = wanted;
+    return read_files(reader, paths);
 }
 
 Collection gmt_read_from(Input *input)

@@ -13,6 +13,9 @@ typedef enum { REPEATS_REFUSE, REPEATS_MERGE, REPEATS_RENAME } RepeatRule;
  * outside it are left out. */
 Collection gmt_read(StringList paths, const Universe *universe, RepeatRule rule);
 
+/* The same, but it may leave out the sets whose names are not wanted. */
+Collection gmt_read_wanted(StringList paths, const Universe *universe, const Names *wanted);
+
 /* From the start of an input, which it closes. */
 Collection gmt_read_from(Input *input);
 

@@ -49,37 +49,37 @@ static size_t find_gene(MemberParser *parser, Text id)
 
 void members_reserve(MemberParser *parser, size_t count)
 {
+    parser->first += parser->capacity + 1;
     if (count > parser->capacity) {
         RESERVE(parser->genes, parser->capacity, count);
         RESIZE(parser->weights, parser->capacity);
     }
 }
 
-static inline bool add_member(MemberParser *parser, size_t gene, Weight weight, size_t *size)
+static void reserve_positions(MemberParser *parser, size_t genes)
 {
-    if (gene >= parser->gene_capacity) {
-        size_t before = parser->gene_capacity;
-        RESERVE(parser->position_of, parser->gene_capacity, gene + 1);
-        memset(parser->position_of + before, 0,
-               (parser->gene_capacity - before) * sizeof(uint32_t));
-    }
-    size_t at = parser->position_of[gene];
-    /* One branch, which is seldom taken, costs less than two. */
-    parser->genes[*size] = (uint32_t)gene;
-    if ((at < *size) & (parser->genes[at] == gene)) {
-        Weight *first = &parser->weights[at];
-        if (!first->spelling)
-            *first = weight;
-        return !weight.spelling || weight.value == first->value;
-    }
-    parser->position_of[gene] = (uint32_t)*size;
-    parser->weights[(*size)++] = weight;
-    return true;
+    size_t before = parser->gene_capacity;
+    if (genes < before)
+        return;
+    RESERVE(parser->position_of, parser->gene_capacity, genes + 1);
+    memset(parser->position_of + before, 0,
+           (parser->gene_capacity - before) * sizeof *parser->position_of);
 }
 
 bool members_add(MemberParser *parser, size_t gene, Weight weight, size_t *size)
 {
-    return add_member(parser, gene, weight, size);
+    reserve_positions(parser, gene + 1);
+    uint64_t *position = &parser->position_of[gene + 1];
+    if (*position >= parser->first) {
+        Weight *first = &parser->weights[*position - parser->first];
+        if (!first->spelling)
+            *first = weight;
+        return !weight.spelling || weight.value == first->value;
+    }
+    *position = parser->first + *size;
+    parser->genes[*size] = (uint32_t)gene;
+    parser->weights[(*size)++] = weight;
+    return true;
 }
 
 void members_keep(MemberParser *parser, size_t size, bool weighted, GeneSet *set)
@@ -111,6 +111,7 @@ enum { BATCH = 256 };
 static size_t split_batch(Text *rest, Text *cells)
 {
     size_t ends[BATCH], count = 0, from = 0, length = size_min(rest->length, BATCH - 1);
+#pragma GCC unroll 8
     for (size_t i = 0; i < length; i++) {
         ends[count] = i;
         count += rest->start[i] == '\t';
@@ -131,7 +132,7 @@ typedef struct {
     bool check_weights, weighted;
 } MemberList;
 
-/* For a cell that is not simply a known id. Returns what is wrong with it, or NULL. */
+/* For any cell that is not empty. Returns what is wrong with it, or NULL. */
 static const char *parse_member(MemberList *list, Text cell)
 {
     MemberParser *parser = list->parser;
@@ -146,11 +147,10 @@ static const char *parse_member(MemberList *list, Text cell)
         return "has no usable weight; write GENE or GENE[-1.5]";
     /* Enrichr writes ",1.0" after every member of a plain set. */
     list->weighted |= weight.spelling && !(member.after_comma && weight.value == 1);
-    bool is_missed = !member.weight.start && parser->universe && !parser->universe->unfolded;
-    size_t gene = is_missed ? NOT_FOUND : find_gene(parser, member.id);
+    size_t gene = find_gene(parser, member.id);
     if (gene != NOT_FOUND) {
         list->report.found++;
-        return add_member(parser, gene, weight, &list->size)
+        return members_add(parser, gene, weight, &list->size)
                    ? NULL
                    : "is listed before with another weight; keep one";
     }
@@ -162,9 +162,39 @@ static const char *parse_member(MemberList *list, Text cell)
     return NULL;
 }
 
+/* Takes the leading cells that are a known id not yet listed, or that can be nothing but an unknown
+ * one, and returns their number. Which of the two is a toss-up, so there is no branch on it. */
+static size_t add_plain_members(MemberList *list, const Text *cells, const size_t *genes,
+                                size_t count)
+{
+    MemberParser *parser = list->parser;
+    bool may_miss = parser->universe && !parser->universe->unfolded && !list->check_weights;
+    uint64_t first = parser->first, *positions = parser->position_of;
+    size_t size = list->size, missed = 0, i = 0;
+    for (; i < count && cells[i].length; i++) {
+        char last = text_end(cells[i])[-1];
+        size_t is_found = genes[i] != NOT_FOUND;
+        size_t is_odd = (size_t)(!may_miss | (last == '-') | (last == '+') |
+                                 ((unsigned)(*cells[i].start - '0') < 10));
+        uint64_t *position = &positions[genes[i] + 1]; /* NOT_FOUND has the first */
+        if (is_odd > is_found || (*position >= first) > !is_found)
+            break;
+        *position = first + size;
+        parser->genes[size] = (uint32_t)genes[i];
+        parser->weights[size] = (Weight){1, NULL};
+        size += is_found;
+        missed = size_max(missed, (i + 1) & (is_found - 1));
+    }
+    list->report.listed += i;
+    list->report.found += size - list->size;
+    list->size = size;
+    list->missed = missed ? cells[missed - 1] : list->missed;
+    return i;
+}
+
 MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
 {
-    members_reserve(parser, size_min(text_count(cells, '\t'), LIMIT_SET_SIZE) + 1);
+    members_reserve(parser, size_min(text_count(cells, '\t'), LIMIT_SET_SIZE) + BATCH);
     MemberList list = {parser, .check_weights = cells.start && may_hold_weights(cells)};
     MemberReport *report = &list.report;
     /* Without a universe, a cell with a weight is never an id. */
@@ -173,19 +203,16 @@ MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
                                                           : parser->own_genes;
     Text batch[BATCH];
     size_t genes[BATCH];
-    for (size_t index = 0, count; (count = split_batch(&cells, batch)); index += count) {
+    for (size_t index = 0, count;
+         report->listed <= LIMIT_SET_SIZE && (count = split_batch(&cells, batch)); index += count) {
         names_find_all(known, batch, count, genes);
-        for (size_t i = 0; i < count && report->listed <= LIMIT_SET_SIZE; i++) {
-            if (batch[i].length == 0)
-                continue;
-            report->listed++;
-            const char *what = NULL;
-            if (genes[i] != NOT_FOUND) {
-                report->found++;
-                add_member(parser, genes[i], (Weight){1, NULL}, &list.size);
-            } else if ((what = parse_member(&list, batch[i]))) {
+        reserve_positions(parser, known->count);
+        for (size_t i = 0; (i += add_plain_members(&list, batch + i, genes + i, count - i)) < count;
+             i++) {
+            report->listed += batch[i].length > 0;
+            const char *what = batch[i].length ? parse_member(&list, batch[i]) : NULL;
+            if (what)
                 return fault(parser, batch[i], index + i, what);
-            }
         }
     }
     report->missed = list.missed.start ? text_keep(list.missed, &parser->arena) : NULL;

@@ -9,7 +9,9 @@ typedef struct {
     _Alignas(64) const Universe *universe;
     Names *own_genes;
     Arena arena; /* holds what the sets point to */
-    uint32_t *genes, *position_of;
+    uint32_t *genes;
+    /* By gene number + 1: `first` plus its place in this set, or less if it has none. */
+    uint64_t *position_of, first;
     Weight *weights;
     size_t capacity, gene_capacity;
 } MemberParser;
@@ -26,7 +28,8 @@ typedef struct {
 /* Fills in the set's size, genes and weights from tab-separated cells. */
 MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set);
 
-/* The same in steps. members_add() is false if the gene is there with another written weight. */
+/* The same in steps, of which the first starts a set. members_add() is false if the gene is there
+ * with another written weight. */
 void members_reserve(MemberParser *parser, size_t count);
 bool members_add(MemberParser *parser, size_t gene, Weight weight, size_t *size);
 void members_keep(MemberParser *parser, size_t size, bool weighted, GeneSet *set);

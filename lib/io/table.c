@@ -94,7 +94,19 @@ size_t table_choose(const Table *table, Text name, const char *option)
 
 Text table_cell(const Table *table, size_t row, size_t column)
 {
-    return cells_at(table->rows[row].text, column);
+    /* Whole stretches are passed by counting their tabs, which is faster than finding each. */
+    enum { STRETCH = 16 };
+    Text line = table->rows[row].text;
+    for (; column > 1 && line.length > STRETCH; line.start += STRETCH, line.length -= STRETCH) {
+        unsigned char tabs = 0;
+#pragma omp simd reduction(+ : tabs)
+        for (size_t i = 0; i < STRETCH; i++)
+            tabs = (unsigned char)(tabs + (line.start[i] == '\t'));
+        if (tabs >= column)
+            break;
+        column -= tabs;
+    }
+    return cells_at(line, column);
 }
 
 Place table_place(const Table *table, size_t row, size_t column)

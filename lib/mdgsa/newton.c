@@ -1,6 +1,7 @@
 #include "mdgsa/newton.h"
 
 #include "base/memory.h"
+#include "stats/simd.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,7 +36,7 @@ static const double LEAST_PIVOT = 1e-14, LARGEST_SUM = 1e8, LARGEST_SPREAD = 1e2
 static const double DOUBLE_ROUNDING = 1e-13, SINGLE_ROUNDING = 1e-7; /* of a log-likelihood */
 
 /* Stores reciprocals on the diagonal. False if a pivot had to be raised to keep it positive. */
-static bool factorise(const double *matrix, size_t size, double *factor)
+INLINED bool factorise(const double *matrix, size_t size, double *factor)
 {
     bool definite = true;
     for (size_t i = 0; i < size; i++) {
@@ -52,8 +53,8 @@ static bool factorise(const double *matrix, size_t size, double *factor)
 }
 
 /* Returns the variance of c . coefficients, and writes their covariances with it. */
-static double variance_of(const Estimate *estimate, size_t size, const double *c,
-                          double *covariances)
+INLINED double variance_of(const Estimate *estimate, size_t size, const double *c,
+                           double *covariances)
 {
     const double *factor = estimate->factor;
     double *x = covariances;
@@ -133,9 +134,8 @@ static double evaluate(Newton *newton, const double *coefficients)
     return newton_dot(coefficients, fit->totals, newton->size) - newton->partition.value;
 }
 
-static bool choose_step(Newton *newton)
+INLINED bool solve_for_step(Newton *newton, size_t size)
 {
-    size_t size = newton->size;
     double *score = newton->score, along[MOST_TERMS];
     bool definite = newton->keeps_factor ||
                     factorise(newton->partition.hessian, size, newton->estimate->factor);
@@ -154,6 +154,16 @@ static bool choose_step(Newton *newton)
         newton->length =
             fabs(newton->step[t]) > newton->length ? fabs(newton->step[t]) : newton->length;
     return definite;
+}
+
+/* The usual sizes get loops of a known length, which take half the time. */
+static bool choose_step(Newton *newton)
+{
+    size_t size = newton->size;
+    return size == 2   ? solve_for_step(newton, 2)
+           : size == 3 ? solve_for_step(newton, 3)
+           : size == 4 ? solve_for_step(newton, 4)
+                       : solve_for_step(newton, size);
 }
 
 static void take_whole_step(Newton *newton)

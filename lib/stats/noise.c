@@ -10,7 +10,7 @@
 
 /* Samples are taken a tile at a time. A gene's part of it is one cache line, so that the tile stays
  * in the second cache while all the sets are summed. */
-enum { TILE = 16, HALF = TILE / 2 };
+enum { TILE = 16, HALF = TILE / 2, AHEAD = 16 };
 
 static const double CONFIDENCE = 0.95, TYPICAL_INFLATION = 2, MANY_DF = 1000;
 
@@ -23,7 +23,7 @@ Noise noise_new(size_t genes, size_t samples, double df)
 {
     size_t stride = size_round_up(samples, TILE);
     memory_require((double)genes * (double)stride * sizeof(float), "the genes' noise");
-    return (Noise){memory_new_aligned(genes, stride * sizeof(float)), genes, stride, df};
+    return (Noise){memory_new_huge(genes * stride * sizeof(float)), genes, stride, df};
 }
 
 INLINED float sum_of_squares(const TileRow *row)
@@ -59,6 +59,9 @@ VECTORISED static void fill_tile(const ScoreNoise *score, size_t first, const si
         TileRow row = {0}, *mean = &means[score->bins ? score->bins[g] : 0];
         for (size_t s = 0; s < score->count; s++) {
             const Floats *shares = (const Floats *)(noise_row(score->sources[s], g) + first);
+            /* The rows are too far apart for the processor to see what comes next. */
+            __builtin_prefetch(noise_row(score->sources[s], size_min(g + AHEAD, genes - 1)) +
+                               first);
             row.low += (float)score->slopes[s][g] * shares[0];
             row.high += (float)score->slopes[s][g] * shares[1];
         }
