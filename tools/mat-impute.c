@@ -48,7 +48,8 @@ static size_t drop_empty_rows(Matrix *matrix)
     size_t before = matrix->rows;
     bool *keep = NEW(bool, before);
     for (size_t i = 0; i < before; i++)
-        keep[i] = center_extent(matrix_row(matrix, i), matrix->columns).count > 0;
+        for (size_t j = 0; !keep[i] && j < matrix->columns; j++)
+            keep[i] = !isnan(matrix_row(matrix, i)[j]);
     matrix_keep(matrix, keep, NULL);
     free(keep);
     if (before && matrix->rows == 0)
@@ -59,21 +60,19 @@ static size_t drop_empty_rows(Matrix *matrix)
 /* The number of missing cells before each row, and in all. Fails on an empty sample. */
 static size_t *count_missing(const Matrix *matrix)
 {
-    size_t *before = NEW(size_t, matrix->rows + 1), *by_sample = NEW(size_t, matrix->columns);
-    for (size_t i = 0; i < matrix->rows; i++) {
-        const double *row = matrix_row(matrix, i);
-        size_t count = 0;
-        for (size_t j = 0; j < matrix->columns; j++) {
-            count += isnan(row[j]) != 0;
-            by_sample[j] += isnan(row[j]) != 0;
-        }
-        before[i + 1] = before[i] + count;
-    }
-    for (size_t j = 0; j < matrix->columns; j++)
-        if (matrix->rows > 0 && by_sample[j] == matrix->rows)
-            fail("%s: sample '%.60s' has no observed value to estimate from; remove its column",
-                 matrix->file, names_at(&matrix->samples, j));
-    free(by_sample);
+    enum { CELLS_WORTH_THREADS = 100000 };
+    size_t *before = NEW(size_t, matrix->rows + 1);
+#pragma omp parallel for if (matrix->rows * matrix->columns > CELLS_WORTH_THREADS)
+    for (size_t i = 0; i < matrix->rows; i++)
+        before[i + 1] =
+            matrix->columns - center_extent(matrix_row(matrix, i), matrix->columns).count;
+    for (size_t i = 0; i < matrix->rows; i++)
+        before[i + 1] += before[i];
+    for (size_t j = 0; matrix->rows > 0 && j < matrix->columns; j++)
+        for (size_t i = 0; isnan(matrix_row(matrix, i)[j]);)
+            if (++i == matrix->rows)
+                fail("%s: sample '%.60s' has no observed value to estimate from; remove its column",
+                     matrix->file, names_at(&matrix->samples, j));
     return before;
 }
 

@@ -23,20 +23,12 @@ static double logistic(double x)
     return 1 / (1 + exp(-x));
 }
 
-static Extent *summarise_rows(GappyMatrix matrix)
-{
-    Extent *rows = NEW(Extent, matrix.rows);
-    for (size_t i = 0; i < matrix.rows; i++)
-        rows[i] = center_extent(matrix.values + i * matrix.columns, matrix.columns);
-    return rows;
-}
-
 /* Welch's test of the gaps in the lowest and the highest third of the rows. */
 bool dropout_is_evident(GappyMatrix matrix)
 {
     if (matrix.rows < FEWEST_ROWS)
         return false;
-    Extent *rows = summarise_rows(matrix);
+    const Extent *rows = matrix.extents;
     Ranked *order = NEW(Ranked, 2 * matrix.rows);
     for (size_t i = 0; i < matrix.rows; i++)
         order[i] = (Ranked){rows[i].mean, i};
@@ -51,7 +43,6 @@ bool dropout_is_evident(GappyMatrix matrix)
             squares += gaps * gaps / (double)third;
         }
     free(order);
-    free(rows);
     double variance = (squares - means[0] * means[0] - means[1] * means[1]) / (double)third;
     return means[0] > EVIDENT_RATIO * means[1] &&
            means[0] - means[1] > EVIDENT_Z * sqrt(fmax(variance, 0));
@@ -195,7 +186,7 @@ size_t dropout_lower_fills(GappyMatrix matrix, double sd, double *fills)
     size_t cells = matrix.rows * matrix.columns, absent = 0;
     /* No more than a group holds, if there are two of one size. */
     size_t wanted = size_min(size_max(matrix.columns / 2, 2) - 1, MOST_NEIGHBOURS);
-    Extent *rows = summarise_rows(matrix);
+    const Extent *rows = matrix.extents;
     DropoutCurve curve = fit_curve(rows, matrix.rows, matrix.columns);
     double limit = curve.slope > 0 ? curve.center + curve.intercept / curve.slope : INFINITY;
     double *ratios = make_profiles(matrix, fills, limit);
@@ -220,6 +211,5 @@ size_t dropout_lower_fills(GappyMatrix matrix, double sd, double *fills)
     }
     free(neighbours);
     free(ratios);
-    free(rows);
     return absent;
 }

@@ -2,6 +2,8 @@
 #ifndef STATS_GAPS_H
 #define STATS_GAPS_H
 
+#include "stats/center.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,6 +14,7 @@
 typedef struct {
     const double *values;
     size_t rows, columns;
+    Extent *extents;    /* of each row */
     double *centers;    /* of each row: its observed mean, or its value if it does not vary */
     double scale;       /* a power of two */
     size_t *varying;    /* the rows that vary; the others have no part in the fit */
@@ -66,6 +69,7 @@ SweepSums sweep_rows(Gaps *gaps, Directions directions, double *product);
 typedef struct {
     const double *values;
     size_t rows, columns;
+    const Extent *extents; /* of each row */
 } GappyMatrix;
 
 /* Whether the rows with low means have far more gaps than those with high ones. */

@@ -242,14 +242,14 @@ static void shrink_noise_rows(const LowRank *model, Gaps *gaps, size_t rank)
             ratios[i] = evidence_of_signal(model, gaps, rank, i, row);
         free(row);
     }
-    double prior = dropout_mixing_weight(ratios, gaps->count);
+    double prior = dropout_mixing_weight(ratios, gaps->count), few_signals = 2 * pow(1 - prior, 8);
     for (size_t i = 0; i < gaps->count; i++) {
         double noise = (1 - prior) / (prior * ratios[i] + 1 - prior);
         /* The posterior mean is too bold for a test, the more so the more of the row is filled and
          * the more of the rows are noise. The constants give up at most 2% of its accuracy. */
         double filled = (double)(gaps->starts[i + 1] - gaps->starts[i]) / (double)gaps->columns;
         for (size_t gap = gaps->starts[i]; gap < gaps->starts[i + 1]; gap++)
-            gaps->fills[gap] *= fmax(0, 1 - noise * (0.5 + 2 * filled + 2 * pow(1 - prior, 8)));
+            gaps->fills[gap] *= fmax(0, 1 - noise * (0.5 + 2 * filled + few_signals));
     }
     free(ratios);
 }
@@ -257,19 +257,19 @@ static void shrink_noise_rows(const LowRank *model, Gaps *gaps, size_t rank)
 /* Back on the input's scale, with the constant rows' fills among them. */
 static double *collect_fills(const Gaps *gaps)
 {
-    size_t count = 0, capacity = gaps->columns;
-    double *fills = NEW(double, capacity);
+    size_t count = 0, total = 0;
+    for (size_t row = 0; row < gaps->rows; row++)
+        total += gaps->columns - gaps->extents[row].count;
+    double *fills = NEW(double, total);
     for (size_t row = 0, i = 0; row < gaps->rows; row++) {
-        RESERVE(fills, capacity, count + gaps->columns);
         if (i < gaps->count && gaps->varying[i] == row) {
             for (size_t gap = gaps->starts[i]; gap < gaps->starts[i + 1]; gap++)
                 fills[count++] = gaps->centers[row] + gaps->fills[gap] / gaps->scale;
             i++;
             continue;
         }
-        for (size_t j = 0; j < gaps->columns; j++)
-            if (isnan(gaps->values[row * gaps->columns + j]))
-                fills[count++] = gaps->centers[row];
+        for (size_t j = gaps->extents[row].count; j < gaps->columns; j++)
+            fills[count++] = gaps->centers[row];
     }
     return fills;
 }
@@ -294,10 +294,13 @@ Imputed impute_matrix(const ImputeJob *job)
         lowrank_free(&model);
     }
     result.fills = collect_fills(&gaps);
+    GappyMatrix matrix = {job->values, job->rows, job->columns, gaps.extents};
+    Extent *extents = gaps.extents;
+    gaps.extents = NULL;
     gaps_free(&gaps);
-    GappyMatrix matrix = {job->values, job->rows, job->columns};
     result.is_low = job->cause == GAPS_AUTO ? dropout_is_evident(matrix) : job->cause == GAPS_LOW;
     if (result.is_low && sd > 0)
         result.absent = dropout_lower_fills(matrix, sd, result.fills);
+    free(extents);
     return result;
 }

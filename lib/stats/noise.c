@@ -7,10 +7,11 @@
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
+#include <string.h>
 
 /* Samples are taken a tile at a time. A gene's part of it is one cache line, so that the tile stays
  * in the second cache while all the sets are summed. */
-enum { TILE = 16, HALF = TILE / 2, AHEAD = 16 };
+enum { TILE = 16, HALF = TILE / 2, AHEAD = 16, CELLS_WORTH_THREADS = 1 << 20 };
 
 static const double CONFIDENCE = 0.95, TYPICAL_INFLATION = 2, MANY_DF = 1000;
 
@@ -23,7 +24,11 @@ Noise noise_new(size_t genes, size_t samples, double df)
 {
     size_t stride = size_round_up(samples, TILE);
     memory_require((double)genes * (double)stride * sizeof(float), "the genes' noise");
-    return (Noise){memory_new_huge(genes * stride * sizeof(float)), genes, stride, df};
+    Noise noise = {memory_unset_huge(genes * stride * sizeof(float)), genes, stride, df};
+#pragma omp parallel for if (genes * stride > CELLS_WORTH_THREADS)
+    for (size_t g = 0; g < genes; g++)
+        memset(noise_row(&noise, g), 0, stride * sizeof(float));
+    return noise;
 }
 
 INLINED float sum_of_squares(const TileRow *row)

@@ -135,6 +135,15 @@ VECTORISED static void update_row(const Sweep *sweep, size_t i, double *row, dou
     sums->squares += simd_dot(row, row, gaps->columns) - scores[0] * scores[0];
 }
 
+/* A matrix that has outgrown the cache then costs no more for each row than a small one. */
+INLINED void fetch_ahead(const Gaps *gaps, size_t i)
+{
+    enum { LINE = 64 / sizeof(double), MOST_AHEAD = 512, SECOND_CACHE = 2 };
+    const double *values = gaps->values + gaps->varying[i] * gaps->columns;
+    for (size_t j = 0; j < size_min(gaps->columns, MOST_AHEAD); j += LINE)
+        __builtin_prefetch(values + j, 0, SECOND_CACHE);
+}
+
 /* `product` has one more row, for the changes by column. */
 static SweepSums sweep_part(const Sweep *sweep, size_t first, size_t end, double *product)
 {
@@ -155,9 +164,12 @@ static SweepSums sweep_part(const Sweep *sweep, size_t first, size_t end, double
         cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)count, (int)width, (int)columns,
                     1, work.rows, (int)columns, sweep->transposed, (int)width, 0, work.scores,
                     (int)width);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
+            if (first + count + i < end)
+                fetch_ahead(sweep->gaps, first + count + i);
             update_row(sweep, first + i, work.rows + i * columns, work.scores + i * width, &work,
                        &sums);
+        }
         cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)width, (int)columns, (int)count,
                     1, work.scores, (int)width, work.rows, (int)columns, 1, product, (int)columns);
     }
@@ -225,17 +237,18 @@ enum { FEWEST_KEPT = 2 };
 
 Gaps gaps_new(const double *values, size_t rows, size_t columns)
 {
-    Gaps gaps = {values, rows, columns, NEW(double, rows), .varying = NEW(size_t, rows)};
+    Gaps gaps = {
+        values, rows, columns, NEW(Extent, rows), NEW(double, rows), .varying = NEW(size_t, rows)};
     double widest = DBL_MIN;
+#pragma omp parallel for reduction(max : widest) if (rows * columns > PARALLEL_CELLS)
     for (size_t row = 0; row < rows; row++) {
-        Extent extent = center_extent(values + row * columns, columns);
-        gaps.centers[row] = extent.low;
-        if (!center_varies(extent))
-            continue;
-        gaps.centers[row] = extent.mean;
-        gaps.varying[gaps.count++] = row;
-        widest = fmax(widest, extent.high / 2 - extent.low / 2);
+        Extent extent = gaps.extents[row] = center_extent(values + row * columns, columns);
+        gaps.centers[row] = center_varies(extent) ? extent.mean : extent.low;
+        widest = fmax(widest, center_varies(extent) ? extent.high / 2 - extent.low / 2 : 0);
     }
+    for (size_t row = 0; row < rows; row++)
+        if (center_varies(gaps.extents[row]))
+            gaps.varying[gaps.count++] = row;
     gaps.scale = ldexp(1, -ilogb(widest));
     gaps.starts = NEW(size_t, gaps.count + 1);
     return gaps;
@@ -243,6 +256,7 @@ Gaps gaps_new(const double *values, size_t rows, size_t columns)
 
 void gaps_free(Gaps *gaps)
 {
+    free(gaps->extents);
     free(gaps->centers);
     free(gaps->varying);
     free(gaps->starts);
@@ -270,16 +284,36 @@ static size_t list_row(const Gaps *gaps, size_t row, Holdout holdout, uint32_t *
     return count;
 }
 
+/* Without `at`, it only counts the rows' gaps, into their ends. */
+static void list_rows(Gaps *gaps, Holdout holdout, uint32_t *at)
+{
+#pragma omp parallel if (gaps->count * gaps->columns > PARALLEL_CELLS)
+    {
+        uint32_t *own = NEW(uint32_t, gaps->columns);
+#pragma omp for
+        for (size_t i = 0; i < gaps->count; i++) {
+            size_t row = gaps->varying[i], count = gaps->columns - gaps->extents[row].count;
+            if (at || holdout.share > 0)
+                count = list_row(gaps, row, holdout, own);
+            if (at)
+                memcpy(at + gaps->starts[i], own, count * sizeof *own);
+            else
+                gaps->starts[i + 1] = count;
+        }
+        free(own);
+    }
+}
+
 void gaps_list(Gaps *gaps, Holdout holdout)
 {
-    size_t total = 0, capacity = 0;
-    gaps->most_in_row = 0;
-    for (size_t i = 0; i < gaps->count; i++) {
-        RESERVE(gaps->at, capacity, total + gaps->columns);
-        size_t count = list_row(gaps, gaps->varying[i], holdout, gaps->at + total);
-        gaps->most_in_row = size_max(gaps->most_in_row, count);
-        gaps->starts[i + 1] = total += count;
+    list_rows(gaps, holdout, NULL);
+    size_t total = gaps->most_in_row = 0;
+    for (size_t i = 1; i <= gaps->count; i++) {
+        gaps->most_in_row = size_max(gaps->most_in_row, gaps->starts[i]);
+        gaps->starts[i] = total += gaps->starts[i];
     }
+    free(gaps->at);
+    list_rows(gaps, holdout, gaps->at = NEW(uint32_t, total));
     free(gaps->fills);
     gaps->fills = NEW(double, total);
 }
