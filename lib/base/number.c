@@ -31,6 +31,26 @@ static const char *scan_digits(const char *c, const char *end, uint64_t *value)
     return c;
 }
 
+/* The same, eight at a time: a fraction's length varies in a way that cannot be predicted. */
+static inline const char *scan_fraction(const char *c, const char *end, uint64_t *value)
+{
+    static const uint64_t WHOLE_POWERS[] = {1,      10,      100,      1000,       10000,
+                                            100000, 1000000, 10000000, GROUP_POWER};
+    if (end - c < GROUP_DIGITS)
+        return scan_digits(c, end, value);
+    uint64_t group = 0;
+    memcpy(&group, c, sizeof group);
+    group = le64toh(group) ^ 0x3030303030303030;
+    /* A byte above 9 sets its top bit. Any carry goes only to later bytes. */
+    uint64_t others = ((group + 0x7676767676767676) | group) & 0x8080808080808080;
+    int count = others ? __builtin_ctzll(others) / 8 : GROUP_DIGITS;
+    group = count ? group << 8 * (GROUP_DIGITS - count) : 0;
+    group = (10 * group + (group >> 8)) & 0x00FF00FF00FF00FF;
+    group = (100 * group + (group >> 16)) & 0x0000FFFF0000FFFF;
+    *value = *value * WHOLE_POWERS[count] + (uint32_t)(10000 * group + (group >> 32));
+    return scan_digits(c + count, end, value);
+}
+
 static const char *scan_exponent(const char *start, const char *end, long *exponent)
 {
     const char *c = start + 1;
@@ -74,7 +94,7 @@ const char *number_scan(const char *start, const char *end, double *value)
     long exponent = 0;
     if (c < end && *c == '.') {
         const char *fraction = c + 1;
-        c = scan_digits(fraction, end, &mantissa);
+        c = scan_fraction(fraction, end, &mantissa);
         digits += (size_t)(c - fraction);
         exponent = fraction - c;
     }

@@ -15,7 +15,6 @@ struct MatrixReader {
     unsigned flags;
     bool is_streaming;
     size_t row_capacity;
-    size_t entry_bytes, allowed_bytes; /* of sparse rows: so far, and known to fit */
     /* Of a table. `roles` is NULL for the sparse form. */
     Layout layout;
     ColumnRole *roles;
@@ -240,19 +239,6 @@ static void reserve_rows(MatrixReader *reader, size_t more)
         RESIZE(matrix->values, reader->row_capacity * matrix->columns);
 }
 
-/* Asks ahead for an eighth more, so that a matrix too large gets a message and not a signal. */
-static void count_stored_row(MatrixReader *reader)
-{
-    const Matrix *matrix = reader->matrix;
-    reader->entry_bytes += sparse_row_bytes(matrix->sparse, matrix->rows);
-    size_t more = reader->entry_bytes / 8;
-    if (reader->entry_bytes <= reader->allowed_bytes || reader->is_streaming)
-        return;
-    if (more > BYTES_WORTH_CHECKING)
-        matrix_require_bytes(matrix->file, (double)more, "reading more of it");
-    reader->allowed_bytes = reader->entry_bytes + more;
-}
-
 static void store_values(MatrixReader *reader, const double *values, Text text)
 {
     Matrix *matrix = reader->matrix;
@@ -260,7 +246,6 @@ static void store_values(MatrixReader *reader, const double *values, Text text)
         matrix->texts[matrix->rows] = (Text){text_keep(text, &matrix->arena), text.length};
     } else if (matrix->sparse) {
         matrix_store_nonzero(matrix, matrix->rows, values);
-        count_stored_row(reader);
     } else if (values != matrix_row(matrix, matrix->rows)) {
         memcpy(matrix_row(matrix, matrix->rows), values, matrix->columns * sizeof *values);
     }
@@ -366,7 +351,6 @@ static Lines append_sparse_rows(MatrixReader *reader, size_t most)
                 place,
                 "'%.*s' is not column:value, with columns rising from 1 to %zu; import it again",
                 TEXT_SHOWN(cells_at(line.text, bad_entry)), matrix->columns);
-        count_stored_row(reader);
         add_id(reader, cells_at(line.text, 0), place);
     }
     return (Lines){block.lines, block.count};
@@ -386,11 +370,11 @@ Lines matrix_next_block(MatrixReader *reader)
 }
 
 /* The first rows show how much memory the rest of a file takes; a gzipped one takes more. */
-static void require_whole_file(const MatrixReader *reader, Lines first)
+static void require_whole_file(const Matrix *matrix, Lines first)
 {
     struct stat status;
-    const char *file = reader->matrix->file;
-    double text_bytes = 1, bytes = (double)reader->entry_bytes;
+    const char *file = matrix->file;
+    double text_bytes = 1, bytes = (double)sparse_bytes(matrix->sparse);
     for (size_t i = 0; i < first.count; i++)
         text_bytes += (double)first.lines[i].text.length + 1;
     bytes *= stat(file, &status) == 0 ? (double)status.st_size / text_bytes : 0;
@@ -403,7 +387,7 @@ Matrix matrix_read_from(Input *input, unsigned flags)
     Matrix matrix;
     MatrixReader *reader = matrix_open(input, flags, &matrix);
     if (!reader->roles)
-        require_whole_file(reader, matrix_append_block(reader, SIZE_MAX));
+        require_whole_file(&matrix, matrix_append_block(reader, SIZE_MAX));
     while (matrix_append_block(reader, SIZE_MAX).count)
         continue;
     matrix_close(reader);

@@ -9,7 +9,7 @@ enum { BAND_ROWS = 512 };
 /* Many columns are taken a tile at a time, which then stays in the cache for all the rows. */
 static size_t tile_columns(const Implicit *matrix)
 {
-    return matrix->columns > SPARSE_MOST_PLAIN_COLUMNS ? SPARSE_RUN : matrix->columns;
+    return sparse_is_plain(matrix->entries) ? SIZE_MAX : SPARSE_RUN;
 }
 
 static void add_entries(const Implicit *matrix, const uint32_t *rows, const double *factors,

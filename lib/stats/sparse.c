@@ -22,6 +22,8 @@ enum { COLUMN_WORDS = 2, VALUE_WORDS = 4, MOST_WORDS = 1 + COLUMN_WORDS + VALUE_
 enum { SLOT_BITS = 5, SLOTS = 1 << SLOT_BITS, PROBES = 8, PAGE_COLUMNS = 8192 };
 enum { PAGES = LIMIT_COLUMNS / PAGE_COLUMNS + 1, PREFETCHED = 24, ENTRIES_WORTH_THREADS = 30000 };
 
+enum { BYTES_BETWEEN_CHECKS = 1 << 26 };
+
 typedef _Atomic uint64_t Slot; /* a value's bits, or 0 while it is free */
 
 typedef struct {
@@ -42,8 +44,9 @@ typedef struct {
 struct Sparse {
     StoredRow *rows;
     size_t row_count, thread_count;
-    bool stores_plain;
+    bool is_plain;
     RowScratch *scratch;
+    _Atomic size_t bytes;
     Slot *_Atomic pages[PAGES];
 };
 
@@ -51,7 +54,7 @@ Sparse *sparse_new(size_t rows, size_t columns)
 {
     Sparse *sparse = NEW(Sparse, 1);
     sparse->rows = NEW(StoredRow, sparse->row_count = rows);
-    sparse->stores_plain = columns <= SPARSE_MOST_PLAIN_COLUMNS;
+    sparse->is_plain = columns <= SPARSE_MOST_PLAIN_COLUMNS;
     sparse->thread_count = threads_count();
     sparse->scratch = memory_new_aligned(sparse->thread_count, sizeof(RowScratch));
     return sparse;
@@ -99,14 +102,29 @@ size_t sparse_count(const Sparse *sparse, size_t row)
     return sparse->rows[row].count;
 }
 
-size_t sparse_row_bytes(const Sparse *sparse, size_t row)
+size_t sparse_bytes(const Sparse *sparse)
 {
-    return sparse->rows[row].capacity * sizeof(uint16_t);
+    return sparse->bytes;
+}
+
+bool sparse_is_plain(const Sparse *sparse)
+{
+    return sparse->is_plain;
 }
 
 bool sparse_rises(const Sparse *sparse, size_t row)
 {
     return !sparse->rows[row].falls;
+}
+
+/* Asks ahead for an eighth more, so that a matrix too large gets a message and not a signal. */
+static void resize_row(Sparse *sparse, StoredRow *row, size_t words)
+{
+    size_t change = (words - row->capacity) * sizeof(uint16_t); /* it may wrap around */
+    size_t before = atomic_fetch_add(&sparse->bytes, change), after = before + change;
+    if (after / BYTES_BETWEEN_CHECKS > before / BYTES_BETWEEN_CHECKS)
+        memory_require((double)after / 8, "the sparse matrix, as far as it was read,");
+    row->data = memory_resize(row->data, row->capacity = words, sizeof(uint16_t));
 }
 
 static inline uint64_t bits_of(double value)
@@ -231,12 +249,12 @@ static size_t pack_row(Sparse *sparse, SparseRun entries, RowScratch *scratch)
 void sparse_store(Sparse *sparse, size_t row, SparseRun entries)
 {
     RowScratch *scratch = &sparse->scratch[threads_index()];
-    size_t count = entries.count, words = sparse->stores_plain
-                                              ? (VALUE_WORDS + COLUMN_WORDS) * count
-                                              : pack_row(sparse, entries, scratch);
-    void *data = memory_resize(sparse->rows[row].data, words, sizeof(uint16_t));
-    sparse->rows[row] = (StoredRow){data, count, words, words, .is_plain = sparse->stores_plain};
-    if (!sparse->stores_plain)
+    size_t count = entries.count, words = sparse->is_plain ? (VALUE_WORDS + COLUMN_WORDS) * count
+                                                           : pack_row(sparse, entries, scratch);
+    resize_row(sparse, &sparse->rows[row], words);
+    void *data = sparse->rows[row].data;
+    sparse->rows[row] = (StoredRow){data, count, words, words, .is_plain = sparse->is_plain};
+    if (!sparse->is_plain)
         memcpy(data, scratch->words, words * sizeof(uint16_t));
     else if (count)
         memcpy(mempcpy(data, entries.values, count * sizeof(double)), entries.indexes,
@@ -248,8 +266,8 @@ void sparse_append(Sparse *sparse, size_t row, size_t column, double value)
     StoredRow *stored = &sparse->rows[row];
     /* By a quarter, not twice: the rows are most of a job's memory. */
     if (stored->words + MOST_WORDS > stored->capacity) {
-        stored->capacity += stored->capacity / 4 + (size_t)4 * MOST_WORDS;
-        stored->data = memory_resize(stored->data, stored->capacity, sizeof(uint16_t));
+        resize_row(sparse, stored, stored->capacity * 5 / 4 + (size_t)4 * MOST_WORDS);
+        sparse->is_plain = false;
     }
     uint16_t *words = stored->data;
     uint16_t *end =
@@ -304,7 +322,7 @@ SparseRun sparse_next(const Sparse *sparse, SparseCursor *cursor, size_t end, Sp
                            buffer->indexes, buffer->values};
     const uint32_t *indexes = plain_run(row, 0, row->count).indexes;
     size_t first = cursor->taken, high = row->count;
-    size_t low = high > first && indexes[high - 1] < end ? high : first;
+    size_t low = end == SIZE_MAX ? high : first;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (indexes[middle] < end)
@@ -319,6 +337,7 @@ void sparse_edit(Sparse *sparse, size_t rows, size_t columns, SparseEdit *edit, 
 {
     /* The columns or their values change, so the dictionaries are made anew. */
     Sparse *edited = sparse_new(rows, columns);
+    edited->bytes = sparse->bytes;
     size_t entries = 0;
     for (size_t row = 0; row < rows; row++)
         entries += sparse->rows[row].count;
@@ -326,7 +345,7 @@ void sparse_edit(Sparse *sparse, size_t rows, size_t columns, SparseEdit *edit, 
     for (size_t row = 0; row < rows; row++) {
         RowScratch *copy = copy_row(sparse, row);
         size_t count = edit(row, copy->indexes, copy->values, sparse->rows[row].count, context);
-        edited->rows[row].data = sparse->rows[row].data;
+        edited->rows[row] = sparse->rows[row];
         sparse->rows[row].data = NULL;
         sparse_store(edited, row, (SparseRun){count, copy->indexes, copy->values});
     }

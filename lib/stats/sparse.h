@@ -33,12 +33,14 @@ void sparse_add_rows(Sparse *sparse, size_t rows);
 void sparse_keep_rows(Sparse *sparse, const bool *keep, size_t rows);
 
 size_t sparse_count(const Sparse *sparse, size_t row);
-size_t sparse_row_bytes(const Sparse *sparse, size_t row);
+
+/* What the rows have taken. They fail with a message as they near the end of the memory. */
+size_t sparse_bytes(const Sparse *sparse);
 
 /* Replaces a row. Threads may store different rows at once. */
 void sparse_store(Sparse *sparse, size_t row, SparseRun entries);
 
-/* Adds an entry to a row that was never stored whole, in any order of columns. */
+/* Adds an entry to a row that was never stored whole, in any order of columns. It is packed. */
 void sparse_append(Sparse *sparse, size_t row, size_t column, double value);
 
 /* Whether each entry that was appended came in a later column than the one before it. */
@@ -69,5 +71,8 @@ typedef struct {
 
 /* The row's next entries in columns below `end`: all of them, or at least SPARSE_RUN. */
 SparseRun sparse_next(const Sparse *sparse, SparseCursor *cursor, size_t end, SparseBuffer *buffer);
+
+/* Whether no row is packed, so that sparse_next() gives all of them however many they are. */
+bool sparse_is_plain(const Sparse *sparse);
 
 #endif

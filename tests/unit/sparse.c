@@ -130,12 +130,10 @@ TEST(counts_and_their_logs_take_little_more_than_two_bytes)
 {
     for (size_t kind = 0; kind < 2; kind++) {
         Sparse *sparse = make_matrix(WIDE, kind, 4);
-        size_t entries = 0, bytes = 0;
-        for (size_t i = 0; i < ROWS; i++) {
+        size_t entries = 0;
+        for (size_t i = 0; i < ROWS; i++)
             entries += sparse_count(sparse, i);
-            bytes += sparse_row_bytes(sparse, i);
-        }
-        assert_in_range(10 * bytes, 20 * entries, 21 * entries);
+        assert_in_range(10 * sparse_bytes(sparse), 20 * entries, 21 * entries);
         sparse_free(sparse);
     }
 }
