@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,7 +22,7 @@ struct ArenaChunk {
 static _Noreturn void fail_memory(size_t count, size_t size)
 {
     fail("out of memory when asking for %.0f MiB; use a smaller input or allow more memory",
-         (double)count * (double)size / (1 << 20));
+         ceil((double)count * (double)size / (1 << 20)));
 }
 
 /* Never 0, so that NULL always means failure. */

@@ -166,7 +166,7 @@ void assay_make_sparse(Assay *assay)
     if (!matrix_is_sparse(matrix))
         matrix_make_sparse(matrix);
     for (size_t row = 0; row < matrix->rows; row++) {
-        SparseRun held = matrix_held(matrix, row);
+        SparseRun held = sparse_row(matrix->sparse, row);
         for (size_t at = 0; at < held.count; at++)
             if (isnan(held.values[at]))
                 fail("%s: sample '%.60s' has a missing value, which neither the sparse form nor a "

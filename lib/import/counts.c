@@ -176,7 +176,7 @@ static CellTotals *measure_cells(const Matrix *counts, const bool *genes)
     CellTotals *cells = NEW(CellTotals, counts->columns);
     for (size_t row = 0; row < counts->rows; row++) {
         bool is_mito = counts_is_mitochondrial(counts->row_ids[row]);
-        SparseRun held = genes[row] ? matrix_held(counts, row) : (SparseRun){0};
+        SparseRun held = genes[row] ? sparse_row(counts->sparse, row) : (SparseRun){0};
         for (size_t at = 0; at < held.count; at++) {
             CellTotals *cell = &cells[held.indexes[at]];
             cell->genes += held.values[at] > 0;
@@ -204,7 +204,7 @@ static size_t filter_genes(const Matrix *counts, const bool *keep, size_t min_ce
             continue;
         genes[row] = false;
         dropped++;
-        SparseRun held = matrix_held(counts, row);
+        SparseRun held = sparse_row(counts->sparse, row);
         for (size_t at = 0; at < held.count; at++)
             cells[held.indexes[at]].genes -= held.values[at] > 0;
     }
@@ -240,6 +240,7 @@ typedef struct {
     double common_total;
 } CellScales;
 
+// NOLINTNEXTLINE(readability-non-const-parameter)
 static size_t take_logs(size_t row, uint32_t *indexes, double *values, size_t count,
                         const void *context)
 {

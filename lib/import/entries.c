@@ -38,7 +38,7 @@ static int compare_columns(const void *first, const void *second)
 /* `sums` has a zero for each column, before and after. */
 static void sort_row(Matrix *matrix, size_t row, double *sums)
 {
-    SparseRun held = matrix_held(matrix, row);
+    SparseRun held = sparse_row(matrix->sparse, row);
     uint32_t *indexes = NEW(uint32_t, held.count);
     double *values = NEW(double, held.count);
     for (size_t i = 0; i < held.count; i++)

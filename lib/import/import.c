@@ -269,7 +269,7 @@ static void transpose(Matrix *matrix)
     if (matrix_is_sparse(matrix)) {
         entries_start(&turned);
         for (size_t row = 0; row < matrix->rows; row++) {
-            SparseRun held = matrix_held(matrix, row);
+            SparseRun held = sparse_row(matrix->sparse, row);
             for (size_t at = 0; at < held.count; at++)
                 entries_add(&turned, held.indexes[at], row, held.values[at]);
         }

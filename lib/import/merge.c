@@ -217,7 +217,7 @@ static void add_combined(Buffer *out, const Merge *merge, const Matrix *sparse, 
 {
     double *sums = NEW(double, sparse->columns);
     for (const size_t *row = group.rows; row < group.rows + group.count; row++) {
-        SparseRun held = matrix_held(sparse, *row);
+        SparseRun held = sparse_row(sparse->sparse, *row);
         for (size_t at = 0; at < held.count; at++)
             sums[held.indexes[at]] += held.values[at];
     }
@@ -242,7 +242,7 @@ static void add_sparse_row(Buffer *out, size_t name, const void *context)
         for (size_t i = 1; merge->rule == MERGE_MAX_MEAN && i < group.count; i++)
             if (matrix_row_total(sparse, group.rows[i]) > matrix_row_total(sparse, best))
                 best = group.rows[i];
-        SparseRun held = matrix_held(sparse, best);
+        SparseRun held = sparse_row(sparse->sparse, best);
         for (size_t at = 0; at < held.count; at++)
             matrix_add_entry(out, held.indexes[at], held.values[at], merged->exact_digits);
     }

@@ -264,7 +264,7 @@ static void add_sparse_band(Buffer *out, size_t band, const void *context)
 {
     const MatrixFormat *format = context;
     for (size_t row = format->bands[band]; row < format->bands[band + 1]; row++) {
-        SparseRun held = matrix_held(format->matrix, row);
+        SparseRun held = sparse_row(format->matrix->sparse, row);
         buffer_add_text(out, format->matrix->row_ids[row]);
         for (size_t at = 0; at < held.count; at++)
             if (held.values[at] != 0)

@@ -100,8 +100,14 @@ VECTORISED static void add_tile(const Tile *tile, size_t first, Real *scratch, R
 
 static Tile order_rows(const Implicit *matrix, const uint32_t *rows, size_t count, uint32_t *places)
 {
-    Tile tile = {matrix, NEW(uint32_t, count), count, .cursors = NEW(SparseCursor, count),
-                 .starts = NEW(size_t, count + 1)};
+    Tile tile = {matrix,
+                 NEW(uint32_t, count),
+                 count,
+                 .cursors = NEW(SparseCursor, count),
+                 .starts = NEW(size_t, count + 1),
+                 NEW(uint16_t, count),
+                 NEW(Real, count),
+                 count};
     double *rarities = NEW(double, count);
     for (size_t i = 0; i < count; i++)
         rarities[i] = -(double)sparse_count(matrix->entries, rows[i]);
