@@ -1,6 +1,7 @@
 #include "io/replicates.h"
 #include "io/scale.h"
 #include "io/shares.h"
+#include "io/table.h"
 #include "stats/permute.h"
 
 #include <math.h>
@@ -80,6 +81,7 @@ typedef struct {
     double *means, *shuffled;
     size_t shuffles;
     int digits;
+    char **mean_cells; /* by row, with several contrasts */
 } TestedRows;
 
 static void add_row(Buffer *out, size_t row, const void *context)
@@ -93,7 +95,11 @@ static void add_row(Buffer *out, size_t row, const void *context)
         buffer_cell_number(out, outcome->stat, digits);
         buffer_cell_numbers(out, rows->shuffled + row * rows->shuffles, rows->shuffles, digits);
     } else {
-        buffer_cell_numbers(out, rows->means + row * groups, groups, digits);
+        if (rows->mean_cells)
+            table_add_repeated(out, &rows->mean_cells[row], rows->means + row * groups, groups,
+                               digits);
+        else
+            buffer_cell_numbers(out, rows->means + row * groups, groups, digits);
         buffer_cell_number(out, outcome->effect, digits);
         buffer_cell_number(out, outcome->stat, digits);
         buffer_cell_probability(out, outcome->p, digits);
@@ -156,17 +162,15 @@ int main(int argc, char **argv)
 
     Replicates replicates = replicates_of(&experiment, &matrix);
     Comparison *comparisons = NEW(Comparison, experiment.count);
-    for (size_t c = 0; c < experiment.count; c++) {
-        comparisons[c] = replicates_compare(
-            &replicates, &experiment.tests[c].design,
-            (CompareOptions){settings.skip_constant, .noise_columns = noise ? SIZE_MAX : 0});
-        if (c > 0) { /* the groups' means are the same for every contrast */
-            free(comparisons[c].means);
-            comparisons[c].means = NULL;
-        }
-    }
+    /* The groups' means are the same for every contrast. */
+    for (size_t c = 0; c < experiment.count; c++)
+        comparisons[c] = replicates_compare(&replicates, &experiment.tests[c].design,
+                                            (CompareOptions){settings.skip_constant,
+                                                             .noise_columns = noise ? SIZE_MAX : 0,
+                                                             .skip_means = c > 0});
     TestedRows rows = {matrix.row_ids, .means = comparisons->means, .shuffles = settings.shuffles,
-                       .digits = invocation.digits};
+                       .digits = invocation.digits,
+                       .mean_cells = experiment.count > 1 ? NEW(char *, matrix.rows) : NULL};
     RowSource source = replicates_rows(&replicates);
     if (settings.shuffles)
         rows.shuffled = permute_rows(
@@ -186,6 +190,9 @@ int main(int argc, char **argv)
     for (size_t c = 0; c < experiment.count; c++)
         compare_free(&comparisons[c]);
     free(comparisons);
+    for (size_t row = 0; rows.mean_cells && row < matrix.rows; row++)
+        free(rows.mean_cells[row]);
+    free((void *)rows.mean_cells);
     free(rows.shuffled);
     free((void *)settings.design.contrasts.items);
     replicates_free(&replicates);

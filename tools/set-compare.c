@@ -67,7 +67,8 @@ typedef struct {
     KeptSets kept;
     Matrix activity;
     ContrastResults *results;
-    size_t contrast; /* that is being written */
+    size_t contrast;   /* that is being written */
+    char **mean_cells; /* by set; the groups' means are the same for every contrast */
     int digits;
     Arena arena;
 } SetRun;
@@ -99,7 +100,7 @@ static SignedSet *testable_sets(SetRun *run, const Comparison *genes, const char
     if (count > genes->constant)
         message_note("%zu genes have too many missing cells for %s, and are left out of it",
                      count - genes->constant, label);
-    bool as_chosen = count == genes->constant && is_first;
+    bool as_chosen = count == 0 || (count == genes->constant && is_first);
     SignedSet *sets = signed_sets(run->kept, as_chosen ? NULL : left_out, &run->arena);
     free(left_out);
     return sets;
@@ -110,10 +111,11 @@ static ContrastResults test_contrast(SetRun *run, Replicates *replicates,
 {
     Design design = planned->design;
     design.test = TEST_MODERATED; /* --test is for the activity */
-    ContrastResults results = {
-        .genes = replicates_compare(
-            replicates, &design,
-            (CompareOptions){.skip_constant = true, .skip_p = true, MOST_NOISE_COLUMNS})};
+    ContrastResults results = {.genes = replicates_compare(replicates, &design,
+                                                           (CompareOptions){.skip_constant = true,
+                                                                            .skip_p = true,
+                                                                            MOST_NOISE_COLUMNS,
+                                                                            .skip_means = true})};
     bool is_first = planned == run->experiment->tests;
     if (is_first)
         choose_sets(run, &results.genes);
@@ -176,8 +178,9 @@ static void compare_levels(SetRun *run, Matrix *matrix)
     pool_free(&pool);
     Replicates replicates = replicates_of(run->experiment, &levels);
     for (size_t c = 0; c < run->experiment->count; c++)
-        run->results[c].levels = replicates_compare(&replicates, &run->experiment->tests[c].design,
-                                                    (CompareOptions){.skip_p = true});
+        run->results[c].levels =
+            replicates_compare(&replicates, &run->experiment->tests[c].design,
+                               (CompareOptions){.skip_p = true, .skip_means = c > 0});
     replicates_free(&replicates);
     free(levels.row_ids);
     free(levels.values);
@@ -188,8 +191,8 @@ static void compare_activity(SetRun *run)
     run->activity = matrix_read(run->settings->activity, MATRIX_MAY_MISS);
     Replicates replicates = replicates_of(run->experiment, &run->activity);
     for (size_t c = 0; c < run->experiment->count; c++)
-        run->results[c].activity =
-            replicates_compare(&replicates, &run->experiment->tests[c].design, (CompareOptions){0});
+        run->results[c].activity = replicates_compare(
+            &replicates, &run->experiment->tests[c].design, (CompareOptions){.skip_means = true});
     replicates_free(&replicates);
 }
 
@@ -219,7 +222,8 @@ static void add_row(Buffer *out, size_t row, const void *context)
     buffer_add(out, set->name);
     buffer_cell(out, planned->contrast.label);
     buffer_cell_count(out, results->sets[row].size);
-    buffer_cell_numbers(out, results->levels.means + row * groups, groups, run->digits);
+    table_add_repeated(out, &run->mean_cells[row], run->results->levels.means + row * groups,
+                       groups, run->digits);
     buffer_cell_number(out, results->levels.outcomes[row].effect, run->digits);
     buffer_cell(out, DIRECTIONS[test->direction]);
     buffer_cell_number(out, test->stat, run->digits);
@@ -248,9 +252,13 @@ static void write_results(SetRun *run, Output *output)
                   run->settings->activity ? "\tp_activity" : "");
     output_write(output, &header);
     buffer_free(&header);
+    run->mean_cells = NEW(char *, run->kept.count);
     for (run->contrast = 0; run->contrast < run->experiment->count; run->contrast++)
         output_rows(output, run->kept.count, add_row, run);
     output_finish(output);
+    for (size_t s = 0; s < run->kept.count; s++)
+        free(run->mean_cells[s]);
+    free((void *)run->mean_cells);
 }
 
 int main(int argc, char **argv)

@@ -183,6 +183,17 @@ Names table_ids(const Table *table, size_t column)
     return ids;
 }
 
+void table_add_repeated(Buffer *out, char **kept, const double *values, size_t count, int digits)
+{
+    size_t start = out->length;
+    if (*kept) {
+        buffer_add(out, *kept);
+        return;
+    }
+    buffer_cell_numbers(out, values, count, digits);
+    *kept = text_copy((Text){out->bytes + start, out->length - start});
+}
+
 Columns table_columns(const Table *table, const char *list, const char *option)
 {
     Text rest = list ? text_of(list) : (Text){0}, name;

@@ -47,6 +47,10 @@ Names table_ids(const Table *table, size_t column);
 /* Adds the next id of a column to `ids`, and fails as table_ids() does. */
 void table_add_id(Names *ids, Text id, Place place);
 
+/* Adds cells that a table repeats, such as a gene's means under each contrast. Their text is made
+ * once and left in `*kept`, which starts as NULL and is for the caller to free. */
+void table_add_repeated(Buffer *out, char **kept, const double *values, size_t count, int digits);
+
 /* Fails if `count` rows leave no room for another. */
 void table_limit_rows(size_t count, Place place);
 

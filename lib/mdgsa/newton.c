@@ -321,7 +321,7 @@ static FitStatus maximise(Newton *newton, size_t rule, bool is_single)
         newton->keeps_factor = progress == NEEDS_FINER_RULE && fit->precision == FIT_PRECISELY &&
                                (newton->constraint || (rule > 0 && newton->length < NEAR_STEP));
     }
-    if (is_single && last > 0)
+    if (is_single && last > 0) /* single precision may have run far towards a separation */
         memcpy(newton->estimate->coefficients, newton->earlier, newton->size * sizeof(double));
     enter_rule(newton, last, false);
     return iterate_exact(newton);

@@ -169,10 +169,13 @@ static Extent test_row(const RowTests *tests, RowTester *tester, size_t row)
 {
     const Design *design = tests->design;
     Outcome *outcome = &tests->comparison->outcomes[row];
-    double *values = tester->values, *means = tests->comparison->means + row * design->groups;
+    double *values = tester->values, *means = tests->comparison->means;
     tests->rows->fetch(tests->rows->source, row, values);
-    average(design->summary.from, design->group, NULL, values, design->groups, means,
-            tester->scratch);
+    if (means) {
+        means += row * design->groups;
+        average(design->summary.from, design->group, NULL, values, design->groups, means,
+                tester->scratch);
+    }
     Extent extent = compare_observe(design, values, tester->scratch);
     outcome->mean = extent.mean;
     outcome->varies = center_varies(extent);
@@ -220,7 +223,9 @@ Comparison compare_rows(const Design *design, const RowSource *rows, CompareOpti
     tails_prepare();
     bool moderated = design->test == TEST_MODERATED;
     size_t constant = 0, unsafe_row = NOT_FOUND, replicates = design->summary.from;
-    Comparison comparison = {NEW(Outcome, rows->count), NEW(double, rows->count * design->groups)};
+    Comparison comparison = {NEW(Outcome, rows->count)};
+    if (!options.skip_means || !design->contrast)
+        comparison.means = NEW(double, rows->count * design->groups);
     RowTests tests = {
         design, rows, options, &comparison, NEW(LinearFit, rows->count), NEW(size_t, rows->count)};
     LinearTest complete = linear_new_test(design);

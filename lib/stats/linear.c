@@ -12,7 +12,15 @@ static const double LEAST_NEW_SHARE = 1e-7;
 
 VECTORISED static double dot(const double *a, const double *b, size_t count)
 {
-    return simd_dot(a, b, count);
+    /* Two halves at once, since one chain of additions would leave the adders idle. */
+    size_t half = count / 2;
+    double first = 0, second = count % 2 ? a[count - 1] * b[count - 1] : 0;
+#pragma omp simd reduction(+ : first, second)
+    for (size_t i = 0; i < half; i++) {
+        first += a[i] * b[i];
+        second += a[half + i] * b[half + i];
+    }
+    return first + second;
 }
 
 VECTORISED static void add_multiple(double *sum, double factor, const double *values, size_t count)
@@ -21,18 +29,34 @@ VECTORISED static void add_multiple(double *sum, double factor, const double *va
         sum[i] += factor * values[i];
 }
 
-static void average_levels(Basis *basis, const double *values)
+VECTORISED static double sum_of(const double *values, size_t count)
 {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
+static void zero_missing(const Basis *basis, double *values)
+{
+    for (size_t i = 0; !basis->is_complete && i < basis->model->count; i++)
+        values[i] = basis->present[i] != 0 ? values[i] : 0;
+}
+
+/* Where neighbours share a level, a sum in a register is the faster. */
+static void average_levels(Basis *basis, double *values)
+{
+    enum { SHORTEST_MEAN_RUN = 12 };
+    zero_missing(basis, values);
     const LinearModel *model = basis->model;
     memset(basis->means, 0, model->levels * sizeof *basis->means);
-    /* Neighbours mostly share a level, and a sum in a register is the faster. */
-    for (size_t i = 0; i < model->count;) {
-        size_t level = model->level[i];
-        double sum = basis->means[level];
-        for (; i < model->count && model->level[i] == level; i++)
-            sum += basis->present[i] != 0 ? values[i] : 0;
-        basis->means[level] = sum;
-    }
+    if (basis->runs * SHORTEST_MEAN_RUN > model->count)
+        for (size_t i = 0; i < model->count; i++)
+            basis->means[model->level[i]] += values[i];
+    else
+        for (const size_t *start = basis->run_starts; *start < model->count; start++)
+            basis->means[model->level[*start]] += sum_of(values + *start, start[1] - *start);
     for (size_t level = 0; level < model->levels; level++)
         basis->means[level] /= basis->level_sizes[level];
 }
@@ -44,7 +68,8 @@ static double project_out(Basis *basis, size_t columns, double *values)
     const size_t *level = basis->model->level;
     average_levels(basis, values);
     for (size_t i = 0; i < count; i++)
-        values[i] = basis->present[i] != 0 ? values[i] - basis->means[level[i]] : 0;
+        values[i] -= basis->means[level[i]];
+    zero_missing(basis, values);
     for (const double *vector = basis->vectors; columns-- > 0; vector += count)
         add_multiple(values, -dot(vector, values, count), vector, count);
     return dot(values, values, count);
@@ -62,10 +87,13 @@ void linear_adapt_basis(Basis *basis, const double *values)
     size_t count = model->count;
     memset(basis->level_sizes, 0, model->levels * sizeof *basis->level_sizes);
     basis->residual_df = 0;
+    basis->is_complete = true;
     for (size_t i = 0; i < count; i++) {
         basis->present[i] = !values || !isnan(values[i]);
         if (basis->present[i] != 0)
             basis->residual_df += basis->level_sizes[model->level[i]]++ > 0;
+        else
+            basis->is_complete = false;
     }
     for (size_t column = 0; column < model->width; column++) {
         double *vector = memcpy(basis->vectors + column * count, model->columns + column * count,
@@ -89,6 +117,10 @@ Basis linear_new_basis(const LinearModel *model)
                    NEW(double, model->count),
                    NEW(double, model->levels),
                    NEW(double, model->levels)};
+    basis.run_starts = NEW(size_t, model->count + 1);
+    for (size_t i = 1; i <= model->count; i++)
+        if (i == model->count || model->level[i] != model->level[i - 1])
+            basis.run_starts[++basis.runs] = i;
     linear_adapt_basis(&basis, NULL);
     return basis;
 }
@@ -100,12 +132,7 @@ void linear_free_basis(Basis *basis)
     free(basis->present);
     free(basis->level_sizes);
     free(basis->means);
-}
-
-static void zero_missing(const Basis *basis, double *values)
-{
-    for (size_t i = 0; i < basis->model->count; i++)
-        values[i] = basis->present[i] != 0 ? values[i] : 0;
+    free(basis->run_starts);
 }
 
 /* Back substitution. */

@@ -12,6 +12,8 @@ typedef struct {
     double *present;             /* 1 or 0 for each observation */
     double *level_sizes, *means; /* for each level */
     size_t residual_df;
+    bool is_complete;
+    size_t *run_starts, runs; /* of neighbours that share a level; the count ends them */
 } Basis;
 
 /* For the observations that are not NaN in `values`, or all if that is NULL. */
