@@ -122,6 +122,7 @@ int main(int argc, char **argv)
 {
     static const char *const METHODS[] = {"Benjamini-Hochberg", "Benjamini-Yekutieli", "Holm",
                                           "Bonferroni"};
+    enum { FEW_ROWS = 1000, MANY_ROWS = 50000 };
     AdjustSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
@@ -133,14 +134,19 @@ int main(int argc, char **argv)
 
     Adjusted adjusted = {NEW(double *, p.count), p.count, invocation.digits};
     Buffer names = {0}, summary = {0};
-    for (size_t i = 0; i < p.count; i++) {
+    size_t *tests = NEW(size_t, p.count);
+    for (size_t i = 0; i < p.count; i++)
         adjusted.q[i] = table_probabilities(&table, p.columns[i]);
-        size_t tests = adjust_p_values(adjusted.q[i], table.count, (AdjustMethod)settings.method);
+        /* A long column's sort has threads of its own, and takes more memory. */
+#pragma omp parallel for if (p.count > 1 && table.count > FEW_ROWS && table.count < MANY_ROWS)
+    for (size_t i = 0; i < p.count; i++)
+        tests[i] = adjust_p_values(adjusted.q[i], table.count, (AdjustMethod)settings.method);
+    for (size_t i = 0; i < p.count; i++) {
         buffer_printf(&names, "%s%s", i ? "\t" : "", names_at(&q, i));
         buffer_printf(&summary, "%s %s from %s", i ? "," : "", names_at(&q, i),
                       table.layout.names[p.columns[i]]);
-        if (tests < table.count)
-            buffer_printf(&summary, " (%zu NA not counted)", table.count - tests);
+        if (tests[i] < table.count)
+            buffer_printf(&summary, " (%zu NA not counted)", table.count - tests[i]);
     }
 
     extend_write(&table,
@@ -153,6 +159,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < p.count; i++)
         free(adjusted.q[i]);
     free(adjusted.q);
+    free(tests);
     free(p.columns);
     names_free(&q);
     buffer_free(&names);

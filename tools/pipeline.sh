@@ -398,7 +398,7 @@ publish() {
         fi
     done
     mv -f -- "$work"/* "$out"
-    rm -f -- "${stale[@]}"
+    ((${#stale[@]} == 0)) || rm -f -- "${stale[@]}"
     created=()
 }
 

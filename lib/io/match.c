@@ -166,7 +166,11 @@ static bool is_month(Text text)
 
 bool match_is_date(Text id)
 {
-    size_t numbers = 0, months = 0, points = 0;
+    size_t numbers = 0, months = 0, points = 0, marks = 0;
+    for (const char *c = id.start; c < text_end(id); c++)
+        marks += (*c == '-') | (*c == '/') | (*c == '.');
+    if (marks == 0) /* as in nearly every id */
+        return false;
     while (true) {
         const char *start = id.start;
         size_t digits = take(&id, isdigit);

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { ROWS_WORTH_THREADS = 20000 };
+enum { ROWS_WORTH_THREADS = 3000 };
 
 bool table_next_row(Input *input, const Layout *layout, Buffer *scratch, Line *row)
 {

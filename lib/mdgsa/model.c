@@ -133,11 +133,15 @@ static double rule_size(const LogitModel *model, size_t degree)
            round((1 + outer_to_grid) * grid_size(model, degree) / NODES_PER_VECTOR);
 }
 
+static size_t outer_count(const LogitModel *model, size_t degree)
+{
+    return (size_t)(rule_size(model, degree) - grid_size(model, degree));
+}
+
 static Rule compress(const LogitModel *model, const CubatureFrame *frame, size_t degree)
 {
-    size_t outer = (size_t)(rule_size(model, degree) - grid_size(model, degree)),
-           size = model->size;
-    Cubature cubature = cubature_new(frame, degree, outer);
+    size_t size = model->size;
+    Cubature cubature = cubature_new(frame, degree, outer_count(model, degree));
     Rule rule = rule_of_terms(model, (Points){cubature.nodes, cubature.count, model->dimensions});
     for (size_t row = 0; row <= CUBATURE_CHECKS; row++)
         memcpy(rule.weights + row * rule.count, cubature.weights + row * cubature.count,
@@ -170,7 +174,8 @@ static void add_rules(LogitModel *model, Points points)
         }
     if (count == 0)
         return;
-    CubatureFrame frame = cubature_frame_new(points);
+    CubatureFrame frame =
+        cubature_frame_new(points, outer_count(model, degrees[count - 1]) + NODES_PER_VECTOR);
 #pragma omp parallel for schedule(dynamic) if (count > 1)
     for (size_t i = 0; i < count; i++)
         model->rules[count - 1 - i] = compress(model, &frame, degrees[count - 1 - i]);

@@ -43,8 +43,25 @@ static void matrix_power(const double *values, const double *vectors, size_t siz
     }
 }
 
+/* As order_of(), but past the first `wanted` the values may be in any order. */
+static Ranked *order_lowest(const double *values, size_t count, size_t wanted)
+{
+    double *copy = memcpy(NEW(double, count), values, count * sizeof *copy), limit = INFINITY;
+    for (size_t left = count; left / 2 > wanted; left /= 2)
+        limit = order_median(copy, left);
+    free(copy);
+    Ranked *order = NEW(Ranked, count);
+    size_t low = 0, high = count;
+    for (size_t i = 0; i < count; i++)
+        order[values[i] <= limit ? low++ : --high] = (Ranked){values[i], i};
+    Ranked *spare = NEW(Ranked, low);
+    order_sort(order, spare, low);
+    free(spare);
+    return order;
+}
+
 /* Copies the points, those that are farthest along any axis first. */
-static void sort_inwards(Points points, double *sorted)
+static void sort_inwards(Points points, size_t most_outer, double *sorted)
 {
     size_t count = points.count;
     double *nearness = NEW(double, count);
@@ -56,7 +73,7 @@ static void sort_inwards(Points points, double *sorted)
             nearness[i] = own < nearness[i] ? own : nearness[i];
         }
     }
-    Ranked *order = order_of(nearness, count);
+    Ranked *order = order_lowest(nearness, count, most_outer);
     for (size_t d = 0; d < points.dimensions; d++)
         for (size_t i = 0; i < count; i++)
             sorted[d * count + i] = points.values[d * count + order[i].index];
@@ -67,7 +84,7 @@ static void sort_inwards(Points points, double *sorted)
 /* Correlated points leave a box's corners empty, where the function is hardest to follow. Whitening
  * fills them, but turns products of two variables into squares, which need a higher degree. Going
  * halfway, by the fourth root of the correlations, gains more than either. */
-CubatureFrame cubature_frame_new(Points points)
+CubatureFrame cubature_frame_new(Points points, size_t most_outer)
 {
     size_t size = points.dimensions, count = points.count;
     CubatureFrame frame = {count, size, NULL, NEW(double, size), NEW(double, (size * size))};
@@ -80,7 +97,7 @@ CubatureFrame cubature_frame_new(Points points)
     matrix_power(values, vectors, size, -0.25, frame.axes);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)size, (int)count, (int)size, 1,
                 frame.axes, (int)size, scaled, (int)count, 0, turned, (int)count);
-    sort_inwards((Points){turned, count, size}, frame.positions);
+    sort_inwards((Points){turned, count, size}, most_outer, frame.positions);
     matrix_power(values, vectors, size, 0.25, frame.axes);
     for (size_t i = 0; i < size * size; i++)
         frame.axes[i] *= lengths[i / size];

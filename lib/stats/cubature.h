@@ -31,7 +31,8 @@ typedef struct {
     double *axes;
 } CubatureFrame;
 
-CubatureFrame cubature_frame_new(Points points);
+/* For cubatures that keep at most `most_outer` points. */
+CubatureFrame cubature_frame_new(Points points, size_t most_outer);
 void cubature_frame_free(CubatureFrame *frame);
 
 /* `degree` grid points along each axis, and the `outer` outermost points. */
