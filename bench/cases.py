@@ -59,13 +59,14 @@ def mdgsa(ranks: str = "ranks.tsv", sets: str = "go.gmt", columns: str = "T24,T7
 
 
 def mdgsa_case(name: str, thin: int, ranks: str = "ranks.tsv", sets: str = "go.gmt",
-               columns: str = "T24,T72", transform: str = "rank", covariates: str = "") -> Case:
+               columns: str = "T24,T72", transform: str = "rank", covariates: str = "",
+               ratio: float = 0) -> Case:
     options = f"--transform {transform}" + f" --covariates {covariates}" * bool(covariates)
     glm = in_r("glm.fit, Wald", "glm",
                f"in/{ranks} in/{sets} {{thin}} {transform} {columns} {covariates}",
                same_numbers(1e-4), thin, max(100, 2 * thin))
     return Case(f"mdgsa-{name}", mdgsa(ranks, sets, columns, options), glm,
-                least_ratio=1000 * (thin == 1), most_mib=100 * (thin == 1))
+                least_ratio=ratio, most_mib=100 * (thin == 1))
 
 
 def center_case(name: str, matrix: str) -> Case:
@@ -132,7 +133,7 @@ DEFAULTS = [
 HEADLINES = [
     roma_case("hallmark", 1),
     roma_case("reactome", 1, sets="reactome.gmt"),
-    mdgsa_case("go", 1),
+    mdgsa_case("go", 1, ratio=1000),
     Case("pc1-score", "pc1-score --sets in/reactome.gmt --activity activity.tsv in/hsmm.tsv",
          in_r("GSVA's PLAGE", "plage", "in/hsmm.tsv in/reactome.gmt",
               alike_scores("activity.tsv")), 20),
@@ -163,8 +164,8 @@ SHAPES = [
     Case("mdgsa-sets-of-1000", mdgsa(sets="sets-of-1000.gmt", options="--max 1000"),
          in_r("glm.fit, Wald", "glm", "in/ranks.tsv in/sets-of-1000.gmt 1 rank T24,T72 '' 1000",
               same_numbers(1e-4))),
-    mdgsa_case("covariate", 100, covariates="mean"),
-    mdgsa_case("3-dimensions", 100, columns="T24,T72,T48"),
+    mdgsa_case("covariate", 100, covariates="mean", ratio=500),
+    mdgsa_case("3-dimensions", 100, columns="T24,T72,T48", ratio=500),
     mdgsa_case("heavy-tails", 100, ranks="ranks-heavy.tsv", transform="none"),
     mdgsa_case("17-digits", 100, ranks="ranks-17-digits.tsv"),
     center_case("mat-center-17-digits", "17-digits.tsv"),

@@ -51,10 +51,19 @@ void *memory_resize(void *old, size_t count, size_t size)
     return checked(realloc(old, checked_bytes(count, size)), count, size);
 }
 
+static size_t aligned_bytes(size_t count, size_t size)
+{
+    return size_round_up(checked_bytes(count, size), CACHE_LINE);
+}
+
+void *memory_unset_aligned(size_t count, size_t size)
+{
+    return checked(aligned_alloc(CACHE_LINE, aligned_bytes(count, size)), count, size);
+}
+
 void *memory_new_aligned(size_t count, size_t size)
 {
-    size_t bytes = size_round_up(checked_bytes(count, size), CACHE_LINE);
-    return memset(checked(aligned_alloc(CACHE_LINE, bytes), count, size), 0, bytes);
+    return memset(memory_unset_aligned(count, size), 0, aligned_bytes(count, size));
 }
 
 void *memory_unset_huge(size_t bytes)

@@ -19,7 +19,8 @@
 void *memory_new(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Zeroed, and starting on a cache line. */
+/* Starting on a cache line, and unset or zeroed. */
+void *memory_unset_aligned(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *memory_new_aligned(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 
 /* The same, and on huge pages if it is large: for a table that is read at random. */

@@ -11,6 +11,9 @@
 enum { LEAST_POWER = -60 };
 static const float MOST_LOGIT = 15, MOST_CHANGE = 20, LEAST_EXPONENT = -1e4F;
 
+/* Of the terms that cancel in the sum, so that their rounding stays near 1e-5. */
+static const float MOST_MAGNITUDE = 400;
+
 enum { FRACTION_BITS = FLT_MANT_DIG - 1 };
 
 INLINED int32_t bits_of(float x)
@@ -104,8 +107,9 @@ VECTORISED static bool add_divergence(const Rule *rule, const float *probabiliti
                                       const float *change, bool with_hessian,
                                       LogPartition *partition)
 {
-    NodeBlock changes, ratios, excesses, moves, slopes;
+    NodeBlock changes, moves, slopes;
     int32_t is_extreme = 0;
+    float magnitude = 0;
     Vector checks[CUBATURE_CHECKS] = {{0}};
     for (size_t from = 0; from < rule->count; from += BLOCK) {
         Rows columns = moments_columns(rule->single_columns, rule->count, size, from);
@@ -116,18 +120,18 @@ VECTORISED static bool add_divergence(const Rule *rule, const float *probabiliti
         for (size_t i = 0; i < columns.length; i++) {
             is_extreme |= (changes.at[i] > MOST_CHANGE) | (changes.at[i] < LEAST_EXPONENT);
             Exponential e = exponential(changes.at[i]);
-            excesses.at[i] = p[i] * (e.power * e.rest + (e.power - 1));
+            moves.at[i] = p[i] * (e.power * e.rest + (e.power - 1));
             slopes.at[i] = p[i] * (e.power * e.rest + e.power);
         }
-#pragma omp simd
+#pragma omp simd reduction(+ : magnitude)
         for (size_t i = 0; i < columns.length; i++) {
-            float ratio = ratios.at[i] = q[i] + slopes.at[i], inverse = 1 / ratio;
-            moves.at[i] = excesses.at[i] * (q[i] * inverse);
+            float ratio = q[i] + slopes.at[i], inverse = 1 / ratio, excess = moves.at[i];
+            float linear = p[i] * changes.at[i];
+            magnitude += fabsf(weights[i] * linear);
+            changes.at[i] = logarithm(ratio, excess) - linear;
+            moves.at[i] = excess * (q[i] * inverse);
             slopes.at[i] = weights[i] * (slopes.at[i] * inverse) * (q[i] * inverse);
         }
-#pragma omp simd
-        for (size_t i = 0; i < columns.length; i++)
-            changes.at[i] = logarithm(ratios.at[i], excesses.at[i]) - p[i] * changes.at[i];
         Vector value = {0};
         for (size_t i = 0; i < columns.length; i += LANES) {
             value += VECTOR_AT(weights + i) * VECTOR_AT(changes.at + i);
@@ -148,7 +152,7 @@ VECTORISED static bool add_divergence(const Rule *rule, const float *probabiliti
             partition->gradient[t] += sums[t];
     }
     partition->error += fabsf(kernel_total(&checks[0])) + fabsf(kernel_total(&checks[1]));
-    return !is_extreme;
+    return !is_extreme && magnitude < MOST_MAGNITUDE;
 }
 
 /* For each gene, the compressed rules together have less than two nodes, and a correction at most
@@ -156,7 +160,7 @@ VECTORISED static bool add_divergence(const Rule *rule, const float *probabiliti
 float *divergence_new_room(size_t genes)
 {
     enum { NODES_PER_GENE = 1 + 2 + 2 };
-    return real_new(2, NODES_PER_GENE * real_padded(genes));
+    return memory_unset_aligned(real_padded(genes) * NODES_PER_GENE, 2 * sizeof(float));
 }
 
 bool divergence_log_partition(ReferenceFit *reference, size_t rule, const double *coefficients,

@@ -24,8 +24,8 @@ typedef struct {
 /* Enough for one reference fit at a time, for the caller to free. */
 float *divergence_new_room(size_t genes);
 
-/* As model_log_partition(), but it leaves the Hessian as it is unless that is wanted. False if the
- * odds are beyond the range of single precision. */
+/* As model_log_partition(), but it leaves the Hessian as it is unless that is wanted. False if
+ * single precision lacks the range or the digits. */
 bool divergence_log_partition(ReferenceFit *reference, size_t rule, const double *coefficients,
                               bool with_hessian, LogPartition *partition);
 

@@ -6,7 +6,7 @@
 #include "stats/kernels.h"
 
 /* Nodes at a time, so that their working arrays stay in the first cache. */
-enum { BLOCK = 64 * LANES };
+enum { BLOCK = 256 };
 
 typedef struct {
     _Alignas(VECTOR_BYTES) Real at[BLOCK];

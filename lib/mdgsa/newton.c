@@ -32,7 +32,8 @@ static const double NEAR_GAIN = 1e-2, NEAR_STEP = 3e-3;
  * Hessian that was kept. */
 static const double MORE_CARE = 0.03;
 
-static const double LEAST_PIVOT = 1e-14, LARGEST_SUM = 1e8, LARGEST_SPREAD = 1e2;
+static const double LEAST_PIVOT = 1e-14, LARGEST_SUM = 1e8;
+static const double LARGEST_SPREAD = 1e5, LARGEST_LAST_SPREAD = 1e2; /* of the coefficients */
 static const double DOUBLE_ROUNDING = 1e-13, SINGLE_ROUNDING = 1e-7; /* of a log-likelihood */
 
 /* Stores reciprocals on the diagonal. False if a pivot had to be raised to keep it positive. */
@@ -222,10 +223,10 @@ static bool rule_is_enough(const Newton *newton)
     for (size_t t = 0; t < newton->size; t++)
         spread += newton->estimate->factor[t * newton->size + t] *
                   newton->estimate->factor[t * newton->size + t];
-    /* The genes themselves leave no error, but a separation is for iterate_exact() to judge. */
-    if (newton->rule + 1 == newton->fit->model->rule_count)
-        return spread < LARGEST_SPREAD;
-    return newton->partition.error * spread < TOLERANCES[precision].coefficient_error;
+    /* A rule can be exact near a separation, but that is for iterate_exact() to judge. */
+    bool is_last = newton->rule + 1 == newton->fit->model->rule_count;
+    return spread < (is_last ? LARGEST_LAST_SPREAD : LARGEST_SPREAD) &&
+           newton->partition.error * spread < TOLERANCES[precision].coefficient_error;
 }
 
 /* A start that is worse than no terms at all is given up. */
@@ -281,6 +282,7 @@ static Progress iterate_coarse(Newton *newton, bool may_end)
 
 static FitStatus iterate_exact(Newton *newton)
 {
+    int vanishing = 0; /* steps in a row; one may just be the last towards a flat maximum */
     for (int i = 0; i < MOST_STEPS; i++) {
         choose_step(newton);
         /* Above -log 2 every gene lies on its own side, so scaling up would fit perfectly. */
@@ -292,7 +294,8 @@ static FitStatus iterate_exact(Newton *newton)
             take_whole_step(newton);
             return FIT_OK;
         }
-        if (newton->gain < VANISHING_GAIN && newton->length > LONG_STEP)
+        vanishing = newton->gain < VANISHING_GAIN && newton->length > LONG_STEP ? vanishing + 1 : 0;
+        if (vanishing > 1)
             return FIT_SEPARATED;
         if (!search_line(newton, MOST_HALVINGS))
             break;
@@ -323,6 +326,11 @@ static FitStatus maximise(Newton *newton, size_t rule, bool is_single)
     }
     if (is_single && last > 0) /* single precision may have run far towards a separation */
         memcpy(newton->estimate->coefficients, newton->earlier, newton->size * sizeof(double));
+    enter_rule(newton, last, false);
+    FitStatus status = iterate_exact(newton);
+    if (status != FIT_NOT_CONVERGED || last == 0)
+        return status;
+    start_from_intercept(fit, newton->estimate); /* the coarse rules may have led it astray */
     enter_rule(newton, last, false);
     return iterate_exact(newton);
 }

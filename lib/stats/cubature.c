@@ -14,6 +14,9 @@ enum { BLOCK = 128 };
 
 static const double LEAST_EIGENVALUE = 1e-8;
 
+/* As a share of the moment that chance alone would leave. */
+static const double LEAST_MOMENT = 0.1;
+
 /* Returns the points centred and at unit length, and writes their lengths. */
 static double *standardise(Points points, double *means, double *lengths)
 {
@@ -234,8 +237,11 @@ Cubature cubature_new(const CubatureFrame *frame, size_t degree, size_t outer)
         size_t highest = 0;
         for (size_t d = 0, rest = i; d < dimensions; d++, rest /= degree)
             highest = size_max(highest, rest % degree);
+        /* Normal scores are symmetric, so half of their moments are 0, and would check nothing. */
+        double moment = cubature.weights[i], least = sqrt((double)frame->count) * LEAST_MOMENT;
         if (highest + CUBATURE_CHECKS >= degree)
-            cubature.weights[(degree - highest) * count + i] = cubature.weights[i];
+            cubature.weights[(degree - highest) * count + i] =
+                fabs(moment) < least ? least : moment;
     }
     for (size_t row = 0; row <= CUBATURE_CHECKS; row++)
         to_weights(&grid, cubature.weights + row * count);

@@ -24,7 +24,8 @@ Noise noise_new(size_t genes, size_t samples, double df)
 {
     size_t stride = size_round_up(samples, TILE);
     memory_require((double)genes * (double)stride * sizeof(float), "the genes' noise");
-    Noise noise = {memory_unset_huge(genes * stride * sizeof(float)), genes, stride, df};
+    /* Most of the cost is the first touch of each page, which threads can share. */
+    Noise noise = {memory_unset_aligned(genes * stride, sizeof(float)), genes, stride, df};
 #pragma omp parallel for if (genes * stride > CELLS_WORTH_THREADS)
     for (size_t g = 0; g < genes; g++)
         memset(noise_row(&noise, g), 0, stride * sizeof(float));

@@ -65,7 +65,7 @@ static SignedSet plant_set(const double *x, const double *y, Random *random, Are
 static void compare_with_every_gene(const LogitModels *models, const SignedSet *sets)
 {
     LogitModels exact = *models;
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i <= models->full.measurements; i++) {
         LogitModel *model = i ? &exact.singles[i - 1] : &exact.full;
         assert_true(model->rule_count > 2);
         model->rules[0] = model->rules[model->rule_count - 1];
@@ -112,12 +112,62 @@ TEST(compressed_sums_give_the_fits_of_the_whole_sums)
     free(values);
 }
 
+TEST(so_do_those_of_three_correlated_measurements_with_signed_members)
+{
+    Random random = random_stream(4, 0);
+    double *values = NEW(double, 3 * GENES);
+    float *signs = NEW(float, GENES);
+    for (size_t i = 0; i < GENES; i++) {
+        double shared = random_normal(&random);
+        for (size_t v = 0; v < 3; v++)
+            values[v * GENES + i] = shared + 0.6 * random_normal(&random);
+        signs[i] = i % 4 ? 1 : -1;
+    }
+    Arena arena = {0};
+    SignedSet sets[SETS];
+    for (size_t s = 0; s < SETS; s++) {
+        do
+            sets[s] = plant_set(values, values + GENES, &random, &arena);
+        while (sets[s].size < 15);
+        sets[s].signs = s % 2 ? signs : NULL;
+    }
+    LogitModels models = logit_models_new((Formula){3}, values, GENES);
+    compare_with_every_gene(&models, sets);
+    logit_models_free(&models);
+    arena_free(&arena);
+    free(signs);
+    free(values);
+}
+
+/* The members are among the outermost genes, which even a coarse rule holds exactly. */
+TEST(the_few_highest_genes_are_separated_from_many_others)
+{
+    Random random = random_stream(5, 0);
+    double *x = NEW(double, 2 * GENES);
+    uint32_t genes[10];
+    for (uint32_t i = 0; i < 2 * GENES; i++)
+        x[i] = random_normal(&random);
+    for (uint32_t i = 0; i < COUNT_OF(genes); i++)
+        x[genes[i] = i] = 5 + 0.1 * i;
+    for (size_t measurements = 1; measurements <= 2; measurements++) {
+        LogitModels models = logit_models_new((Formula){measurements}, x, GENES);
+        SetResult *result = logit_fit_sets(&models, TEST_LR, FIT_PRECISELY,
+                                           &(SignedSet){genes, NULL, COUNT_OF(genes)}, 1);
+        assert_int_equal(result->status, FIT_SEPARATED);
+        free(result);
+        logit_models_free(&models);
+    }
+    free(x);
+}
+
 int main(void)
 {
     blas_prepare();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_yes_or_no_column_gives_the_odds_ratio),
         cmocka_unit_test(compressed_sums_give_the_fits_of_the_whole_sums),
+        cmocka_unit_test(so_do_those_of_three_correlated_measurements_with_signed_members),
+        cmocka_unit_test(the_few_highest_genes_are_separated_from_many_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
