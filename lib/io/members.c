@@ -110,7 +110,8 @@ enum { BATCH = 256 };
 /* Takes up to BATCH cells off `rest`. They are so short that a branch for each would cost most. */
 static size_t split_batch(Text *rest, Text *cells)
 {
-    size_t ends[BATCH], count = 0, from = 0, length = size_min(rest->length, BATCH - 1);
+    size_t ends[BATCH], count = 0, from = 0,
+                        length = rest->start ? size_min(rest->length, BATCH - 1) : 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < length; i++) {
         ends[count] = i;

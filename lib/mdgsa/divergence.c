@@ -49,7 +49,8 @@ INLINED Exponential exponential(float x)
 /* log(x), given x - 1 as well: k log 2 plus the series of 2 atanh(f / (2 + f)), x = 2^k (1 + f). */
 INLINED float logarithm(float x, float less_one)
 {
-    int32_t k = (bits_of(x) - bits_of((float)M_SQRT1_2)) >> FRACTION_BITS;
+    int32_t k =
+        (int32_t)((uint32_t)bits_of(x) - (uint32_t)bits_of((float)M_SQRT1_2)) >> FRACTION_BITS;
     float scaled = from_bits((uint32_t)bits_of(x) - ((uint32_t)k << FRACTION_BITS));
     float f = k ? scaled - 1 : less_one, s = f / (2 + f), t = s * s;
     float series = (2.F / 3 + t * (2.F / 5)) + t * t * (2.F / 7 + t * (2.F / 9));
@@ -83,7 +84,7 @@ static const float *probabilities_on(ReferenceFit *reference, const Rule *rule, 
 {
     if (reference->probabilities[slot])
         return reference->probabilities[slot];
-    float *p = reference->room, *q = p + rule->count, coefficients[MOST_TERMS];
+    float *p = reference->room, *q = p + rule->count, coefficients[MOST_TERMS] = {0};
     reference->room = q + rule->count;
     bool is_constant = true;
     for (size_t t = 0; t < reference->model->size; t++) {
@@ -167,7 +168,7 @@ bool divergence_log_partition(ReferenceFit *reference, size_t rule, const double
                               bool with_hessian, LogPartition *partition)
 {
     size_t size = reference->model->size;
-    float change[MOST_TERMS];
+    float change[MOST_TERMS] = {0};
     partition->value = reference->value;
     partition->error = 0;
     for (size_t t = 0; t < size; t++) {
@@ -179,7 +180,7 @@ bool divergence_log_partition(ReferenceFit *reference, size_t rule, const double
     if (with_hessian)
         memset(partition->hessian, 0, size * size * sizeof(double));
     const Rule *parts[] = {&reference->model->rules[rule], reference->correction};
-    for (size_t i = 0; i < COUNT_OF(parts) && parts[i]->count; i++) {
+    for (size_t i = 0; i < (reference->correction->count ? 2 : 1); i++) {
         const float *p = probabilities_on(reference, parts[i], i ? MOST_RULES : rule);
         if (reference->is_extreme ||
             !add_divergence(parts[i], p, size, change, with_hessian, partition))

@@ -357,7 +357,7 @@ VECTORISED static double sum_odds(const Rule *genes, size_t size, const double *
 double model_pearson(const LogitModel *model, const Rule *correction, const double *coefficients,
                      const SignedSet *set)
 {
-    double opposite[MOST_TERMS];
+    double opposite[MOST_TERMS] = {0};
     for (size_t t = 0; t < model->size; t++)
         opposite[t] = -coefficients[t];
     return sum_odds(&model->rules[model->rule_count - 1], model->size, coefficients, set->genes,

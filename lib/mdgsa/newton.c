@@ -337,10 +337,11 @@ static FitStatus maximise(Newton *newton, size_t rule, bool is_single)
 
 /* Newton's first step from the intercept needs no sum over genes, as the basis is orthonormal. The
  * intercept then makes up for the spread of the log odds, as if they were normal. */
-static void take_first_step(const SetFit *fit, const double *gradient, Estimate *estimate)
+static void take_first_step(const SetFit *fit, size_t size, const double *gradient,
+                            Estimate *estimate)
 {
     double information = fit->totals[0] * (1 - fit->totals[0] / (double)fit->model->genes);
-    for (size_t t = 1; t < fit->model->size; t++) {
+    for (size_t t = 1; t < size; t++) {
         double step = estimate->coefficients[t] = (fit->totals[t] - gradient[t]) / information;
         estimate->coefficients[0] -= step * step / 2;
     }
@@ -360,19 +361,16 @@ void newton_fit(SetFit *fit, const LogitModel *model, Precision precision, const
                 float *room)
 {
     size_t size = model->size;
-    double intercept[MOST_TERMS], gradient[MOST_TERMS];
+    double intercept[MOST_TERMS], gradient[MOST_TERMS] = {0};
     sum_members(fit, model, members, gradient);
     fit->precision = precision;
     start_from_intercept(fit, &fit->full);
     memcpy(intercept, fit->full.coefficients, size * sizeof(double));
-    fit->reference = (ReferenceFit){model,
-                                    &fit->correction,
-                                    intercept,
-                                    gradient,
-                                    fit->log_odds * fit->totals[0] - fit->null_likelihood,
-                                    room};
+    fit->reference = (ReferenceFit){model, &fit->correction, intercept, gradient,
+                                    fit->log_odds * fit->totals[0] - fit->null_likelihood};
+    fit->reference.room = room;
     if (model->rule_count > 1)
-        take_first_step(fit, gradient, &fit->full);
+        take_first_step(fit, size, gradient, &fit->full);
     Newton newton;
     start_newton(&newton, fit, NULL, &fit->full);
     fit->status = maximise(&newton, 0, true);

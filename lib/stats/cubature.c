@@ -41,8 +41,9 @@ static void matrix_power(const double *values, const double *vectors, size_t siz
     memset(matrix, 0, size * size * sizeof *matrix);
     for (size_t k = 0; k < size; k++) {
         double value = pow(fmax(values[k], LEAST_EIGENVALUE), power);
-        for (size_t i = 0; i < size * size; i++)
-            matrix[i] += vectors[i / size * size + k] * value * vectors[i % size * size + k];
+        for (size_t a = 0; a < size; a++)
+            for (size_t b = 0; b < size; b++)
+                matrix[a * size + b] += vectors[a * size + k] * value * vectors[b * size + k];
     }
 }
 
@@ -94,16 +95,17 @@ CubatureFrame cubature_frame_new(Points points, size_t most_outer)
     double *lengths = NEW(double, (size * (2 + size))), *values = lengths + size;
     double *vectors = values + size, *turned = NEW(double, (size * count));
     double *scaled = frame.positions = standardise(points, frame.means, lengths);
-    for (size_t i = 0; i < size * size; i++)
-        frame.axes[i] = simd_dot(scaled + i / size * count, scaled + i % size * count, count);
+    for (size_t a = 0; a < size; a++)
+        for (size_t b = 0; b < size; b++)
+            frame.axes[a * size + b] = simd_dot(scaled + a * count, scaled + b * count, count);
     axes_find(frame.axes, size, values, vectors);
     matrix_power(values, vectors, size, -0.25, frame.axes);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)size, (int)count, (int)size, 1,
                 frame.axes, (int)size, scaled, (int)count, 0, turned, (int)count);
     sort_inwards((Points){turned, count, size}, most_outer, frame.positions);
     matrix_power(values, vectors, size, 0.25, frame.axes);
-    for (size_t i = 0; i < size * size; i++)
-        frame.axes[i] *= lengths[i / size];
+    for (size_t a = 0; a < size; a++)
+        cblas_dscal((int)size, lengths[a], frame.axes + a * size, 1);
     free(turned);
     free(lengths);
     return frame;
