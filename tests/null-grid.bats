@@ -195,7 +195,9 @@ hit_rate() {
     null-grid --matrix matrix.tsv --sets "$old/sets.gmt" --load "$old/matched.tsv.gz" "$old/scores.tsv" >tested.tsv
     assert_close tested.tsv "$old/matched-p.tsv" 1e-7 relative
     null-grid --matrix matrix.tsv --sets "$old/sets.gmt" --draws 40 "$old/scores.tsv" >tested.tsv
-    assert_close tested.tsv "$old/plain-p.tsv" 1e-3
+    assert_close tested.tsv <(cut -f 1,13-16 "$old/plain-p.tsv") 1e-7
+    # The same genes are drawn anew. One borderline outlier in 40 rounded fits can move z.
+    assert_close tested.tsv "$old/plain-p.tsv" 0.02
     assert_equal "$(head -n 1 tested.tsv)" "$(head -n 1 "$old/plain-p.tsv")"
 }
 

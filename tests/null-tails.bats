@@ -42,7 +42,7 @@ imagine() {
         for name in p_L1 p_gap p_shift p_concordance; do
             paste <(column_of $name brute.tsv) <(column_of $name tested.tsv)
         done | awk '$1 > 2e-3 && $1 < 1e-2 { n++; r = log($2 / $1); sum += r; far += r * r > log(2) ^ 2; print }
-            END { exit n < 12 || far > n / 3 || (sum / n) ^ 2 > 0.4 ^ 2 }'
+            END { exit n < 12 || far > n / 6 || (sum / n) ^ 2 > 0.4 ^ 2 }'
     done
 }
 
@@ -77,6 +77,21 @@ imagine() {
         awk -F'\t' -v OFS='\t' 'NR > 1 { $4 = 0.6; $6 = $7 = 0 } 1' pair.tsv |
             null-grid --matrix loud.tsv --match none --tests L1 --seed $seed | column_of p_L1
     done | awk '{ print; near += $1 > 5.6e-5 / 2 && $1 < 5.6e-5 * 2 } END { exit near < 4 }'
+}
+
+@test "a tail that hinges on two twins among like genes is found" {
+    skip_under_sanitizer
+    # Of 400 rows of noise, only the first two agree, and they alone give a gap above 1.6 (it is near
+    # 1.1 otherwise). For 4 of 400 genes, p = 4 x 3 / (400 x 399) = 7.5e-5.
+    awk -v OFS='\t' 'function uniform() { return (state = (state + 1) * 48271 % 2147483647) / 2147483647 }
+        BEGIN { for (i = 0; i <= 400; i++) { $1 = "g" i
+        for (j = 1; j <= 1000; j++) if (i != 2) $(j + 1) = i == 0 ? "s" j : uniform() < 0.5
+        print } }' >twins.tsv
+    pc1-score --min 4 --sets <(tsv "pair - g1 g2 g3 g4") twins.tsv >pair.tsv
+    for seed in 1 2 3 4 5; do
+        awk -F'\t' -v OFS='\t' 'NR > 1 { $6 = 1.6 } 1' pair.tsv |
+            null-grid --matrix twins.tsv --match none --tests gap --seed $seed | column_of p_gap
+    done | awk '{ print; near += $1 > 7.5e-5 / 2 && $1 < 7.5e-5 * 2 } END { exit near < 4 }'
 }
 
 @test "tails are saved, and stop at --min-p" {

@@ -10,7 +10,10 @@ from .lab import Lab, Row, Table
 STATISTICS = ["concordance", "L1", "gap", "shift"]
 SCORE = "pc1-score --sets sets.gmt matrix.tsv > scores.tsv"
 TEST = "null-grid --matrix matrix.tsv --sets sets.gmt"
-BRUTE_FORCE_DRAWS = 100000
+# A set's size, the p-values to try it at, and the draws of brute force.
+TAIL_CASES = [*((size, [3e-3, 2e-4], 400000) for size in (8, 12, 18, 30, 50)),
+              *((size, [3e-3, 2e-4], 150000) for size in (100, 200)),
+              *((size, [2e-5, 3e-6], 10000000) for size in (10, 16))]
 
 
 def by_the_paper(lab: Lab, draws: int) -> Table:
@@ -57,9 +60,9 @@ def scores_at(lab: Lab, genes: np.ndarray, size: int, wanted: list[float]) -> No
     steps = []
     for name in STATISTICS:
         middle, high = (null[name][null["draw"] == row][0] for row in ("50%", "95%"))
-        steps.append(middle + (high - middle) * np.geomspace(1, 12, 20))
+        steps.append(middle + (high - middle) * np.geomspace(1, 16, 30))
     write(steps)
-    trial = lab.run(f"{TEST} --min-p 1e-5 --seed 100 scores.tsv")
+    trial = lab.run(f"{TEST} --min-p 1e-7 --seed 100 scores.tsv")
     write([np.interp(-np.log(wanted), np.sort(-np.log(trial[f"p_{name}"])), values)
            for name, values in zip(STATISTICS, steps)])
 
@@ -68,16 +71,16 @@ def tails(lab: Lab) -> Iterator[Row]:
     """The default run's p over brute force's, for five seeds, where brute force has 10 hits."""
     for matrix in lab.matrices:
         genes = lab.use_matrix(matrix)[1]
-        for size in 8, 12, 18, 30, 50:
-            scores_at(lab, genes, size, [3e-3, 2.5e-4])
-            brute = lab.run(f"{TEST} --draws {BRUTE_FORCE_DRAWS} --seed 200 scores.tsv")
+        for size, wanted, draws in TAIL_CASES:
+            scores_at(lab, genes, size, wanted)
+            brute = lab.run(f"{TEST} --draws {draws} --seed 200 scores.tsv")
             for effort, options in (1, ""), (5, "--draws 5000 --min-p 1e-6"):
                 for seed in range(1, 6 if effort == 1 else 3):
                     run = lab.run(f"{TEST} {options} --seed {seed} scores.tsv")
                     for name in STATISTICS:
                         for true, p, bound in zip(brute[f"p_{name}"], run[f"p_{name}"],
                                                   run["bound"]):
-                            if true * BRUTE_FORCE_DRAWS > 10:
+                            if true * draws > 10:
                                 yield {"matrix": matrix, "size": size, "statistic": name,
                                        "effort": effort, "p": float(true),
                                        "ratio": float(p / true), "bound": int(name in bound)}

@@ -9,8 +9,11 @@
 /* Draws are made in single precision, so one that is this close to the observed value is a tie. */
 static const double TIE = 1e-6;
 
-/* Neighbouring draws share cache lines in the results, so each thread takes a few at once. */
-enum { DRAWS_PER_TASK = 4 };
+/* The ladder has every size to 16, and then steps of 1.25. */
+static size_t ladder_next(size_t rung)
+{
+    return rung < 16 ? rung + 1 : (5 * rung + 2) / 4;
+}
 
 Verdict verdict_unknown(void)
 {
@@ -122,15 +125,18 @@ static Template template_of(const Null *null)
     return template;
 }
 
-static void climb(Sampler *sampler, const LadderStep *steps, size_t count, const uint32_t *genes,
+/* Keeps those of the batch's draws that the nulls have room for, from `slot` on. */
+static void climb(Sampler *sampler, const LadderStep *steps, size_t count, const GeneBatch *genes,
                   Tests tests, size_t slot)
 {
-    sampler_forget(sampler);
     for (const LadderStep *step = steps; step < steps + count; step++) {
-        double values[STATISTICS] = {NAN, NAN, NAN, NAN};
-        sampler_climb(sampler, &step->template, genes, tests, values);
+        BatchValues values[STATISTICS];
+        sampler_evaluate(sampler, &step->template, genes, step > steps ? step[-1].null->size : 0,
+                         tests, values);
         for (Statistic s = 0; s < STATISTICS; s++)
-            step->null->draws[s][slot] = values[s];
+            for (size_t set = 0; set < RANDOM_BATCH; set++)
+                if (slot + set < step->null->count)
+                    step->null->draws[s][slot + set] = tests & test_of(s) ? values[s].of[set] : NAN;
     }
 }
 
@@ -148,15 +154,20 @@ void nulls_draw(Nulls *nulls, const Population *population, const Model *model, 
     const Template *largest = &steps[nulls->count - 1].template;
 #pragma omp parallel
     {
-        Sampler *sampler = sampler_new(population, largest->size);
-        uint32_t *genes = NEW(uint32_t, largest->size);
-#pragma omp for schedule(dynamic, DRAWS_PER_TASK)
-        for (size_t slot = 0; slot < count; slot++) {
-            Random random = random_stream(model->seed, first + slot);
-            sampler_pick(sampler, largest, &random, genes);
-            climb(sampler, steps, nulls->count, genes, model->tests, slot);
+        Sampler *sampler = sampler_new(population, largest->size, true);
+        GeneBatch *genes = NEW(GeneBatch, largest->size);
+        /* A draw's rounding depends on its batch, so a shard makes whole ones too. */
+#pragma omp for schedule(dynamic)
+        for (size_t draw = first / RANDOM_BATCH * RANDOM_BATCH; draw < first + count;
+             draw += RANDOM_BATCH) {
+            for (size_t set = 0; set < RANDOM_BATCH; set++) {
+                Random random = random_stream(model->seed, draw + set);
+                sampler_pick(sampler, largest, &random, genes, set);
+            }
+            climb(sampler, steps, nulls->count, genes, model->tests, draw - first);
             if (threads_index() == 0)
-                message_progress("drawing random sets", slot, count);
+                message_progress("drawing random sets", draw + RANDOM_BATCH - first,
+                                 count + RANDOM_BATCH);
         }
         free(genes);
         sampler_free(sampler);

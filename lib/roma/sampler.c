@@ -1,422 +1,304 @@
 #define SINGLE_PRECISION
 #include "roma/sampler.h"
 
-#include "base/limits.h"
-#include "stats/fitter.h"
-#include "stats/kernels.h"
-#include "stats/order.h"
-
-enum { LAST_CONSECUTIVE_RUNG = 16, FIRST_PANEL = 8, PREFETCHED_VALUES = 320 };
-
-/* Swaps favour the genes that would be among a random set's three loudest. */
-static const double PREFERRED_RANKS = 3, PREFERENCE_POWER = 0.4;
+#include "stats/gram_batch.h"
 
 #define NO_GENE UINT32_MAX
 
-struct GeneProducts {
-    Products table;
-};
-
-static void look_up_products(Population *population, const uint32_t *rows)
-{
-    const Pool *pool = population->pool;
-    memory_require(products_bytes(pool->size), "the table of products between genes");
-    Products table = products_new(&pool->sparse, pool->members, pool->size);
-    uint32_t *by_row = table.places;
-    table.places = NEW(uint32_t, pool->size);
-    for (size_t gene = 0; gene < pool->size; gene++)
-        table.places[gene] = by_row[rows[gene]];
-    free(by_row);
-    population->products = NEW(struct GeneProducts, 1);
-    population->products->table = table;
-}
-
-Population population_new(const Pool *pool, FitRule rule, const Strata *strata, MatchRule match)
-{
-    Population population = {pool, rule, .norms = NEW(float, pool->size), NEW(uint32_t, pool->size),
-                             NEW(uint8_t, pool->size)};
-    size_t next[STRATA_JOINT], samples = pool->samples.count;
-    uint32_t *rows = NEW(uint32_t, pool->size);
-    for (size_t i = 0; i < pool->size; i++)
-        population.starts[strata_of_row(strata, match, pool->members[i]) + 1]++;
-    for (size_t s = 0; s < STRATA_JOINT; s++)
-        population.starts[s + 1] += next[s] = population.starts[s];
-    for (size_t i = 0; i < pool->size; i++)
-        rows[next[strata_of_row(strata, match, pool->members[i])]++] = pool->members[i];
-    if (pool->values)
-        population.values = memory_new_huge(pool->size * real_padded(samples) * sizeof(float));
-    else
-        look_up_products(&population, rows);
-#pragma omp parallel for
-    for (size_t gene = 0; gene < pool->size; gene++) {
-        population.norms[gene] = (float)pool->norms[rows[gene]];
-        for (size_t j = 0; pool->values && j < samples; j++)
-            population.values[gene * real_padded(samples) + j] =
-                (float)pool->values[rows[gene] * samples + j];
-    }
-    Ranked *sorted = NEW(Ranked, 2 * pool->size);
-    for (size_t gene = 0; gene < pool->size; gene++) {
-        sorted[gene] = (Ranked){-population.norms[gene], gene};
-        population.strata[gene] = (uint8_t)strata_of_row(strata, match, rows[gene]);
-    }
-    order_sort(sorted, sorted + pool->size, pool->size);
-    for (size_t i = 0; i < pool->size; i++)
-        population.by_norm[i] = (uint32_t)sorted[i].index;
-    free(sorted);
-    free(rows);
-    return population;
-}
-
-void population_free(Population *population)
-{
-    if (population->products)
-        products_free(&population->products->table);
-    free(population->products);
-    free(population->values);
-    free(population->norms);
-    free(population->by_norm);
-    free(population->strata);
-}
-
-typedef struct {
-    double stratum, weight;
-} TemplatePlace;
-
-static int compare_places(const void *first, const void *second)
-{
-    const TemplatePlace *a = first, *b = second;
-    if (a->stratum != b->stratum)
-        return a->stratum < b->stratum ? -1 : 1;
-    return (a->weight > b->weight) - (a->weight < b->weight);
-}
-
-Template template_new(size_t size, const uint8_t *strata, const double *weights)
-{
-    /* Of the sorted places and their negatives, those that come later in dictionary order. */
-    TemplatePlace *places = NEW(TemplatePlace, 2 * size), *negated = places + size;
-    double largest = 0;
-    for (size_t i = 0; i < size; i++) {
-        places[i] = (TemplatePlace){strata ? strata[i] : 0, weights ? weights[i] : 1};
-        negated[i] = (TemplatePlace){places[i].stratum, -places[i].weight};
-        largest = fmax(largest, fabs(places[i].weight));
-    }
-    qsort(places, size, sizeof *places, compare_places);
-    qsort(negated, size, sizeof *places, compare_places);
-    size_t first = 0;
-    while (first + 1 < size && places[first].weight == negated[first].weight)
-        first++;
-    const TemplatePlace *chosen = places[first].weight < negated[first].weight ? negated : places;
-
-    Template template = {size, NEW(uint8_t, size), real_new(1, size), real_new(1, size),
-                         real_new(1, size)};
-    for (size_t i = 0; i < size; i++) {
-        template.strata[i] = (uint8_t)chosen[i].stratum;
-        template.magnitudes[i] = (float)(fabs(chosen[i].weight) / largest);
-        template.signs[i] = chosen[i].weight < 0 ? -1 : 1;
-        template.factors[i] = template.signs[i] * sqrtf(template.magnitudes[i]);
-        template.uneven |= fabs(chosen[i].weight) != largest;
-    }
-    free(places);
-    return template;
-}
-
-void template_free(Template *template)
-{
-    free(template->strata);
-    free(template->magnitudes);
-    free(template->signs);
-    free(template->factors);
-}
-
 struct Sampler {
     const Population *population;
+    GramBatch *gram;
     Fitter *fitter;
-    bool *picked;     /* by gene */
-    uint32_t *summed; /* the genes in `sum`, if `summed_count` is not 0 */
-    size_t summed_count;
-    float *sum;
-    float *extra, *running; /* by gene: its odds less 1, and their sum so far in its stratum */
-    Ranked *rare; /* the loudest genes, each with how many of a set's are as loud, on average */
-    size_t rare_count;
+    Gram matrix;
     bool has_shares; /* the last fit had equal magnitudes, so other signs need no other fit */
     Shares shares;
+    Batch *factors, *product;
+
+    /* For the concordance from rows: each set's sum of them, and that before the last move. */
+    float *sums[BATCH][2];
+    const int16_t **listed;
+    float *listed_factors;
+
+    bool *picked;      /* by gene */
+    uint32_t *order;   /* the places, with those of the last move at the end */
+    GeneBatch *before; /* the genes that were there */
 };
 
-Sampler *sampler_new(const Population *population, size_t largest_set)
+Sampler *sampler_new(const Population *population, size_t largest_set, bool precise)
 {
     const Pool *pool = population->pool;
-    size_t samples = population->values ? pool->samples.count : 0;
-    Source source = {population->values, samples, real_padded(samples), (float)pool->noise,
-                     population->products ? &population->products->table : NULL};
-    FitRule rule = population->rule;
+    FitterPlan plan = {largest_set,
+                       pool->samples.count,
+                       (float)pool->noise,
+                       population->rule.center == CENTER_STANDARD,
+                       (float)population->rule.z_max,
+                       precise ? 3e-3F : 2e-2F};
     Sampler *sampler = memory_new_aligned(1, sizeof *sampler);
-    *sampler =
-        (Sampler){population,
-                  fitter_new(source, largest_set, rule.center == CENTER_STANDARD, rule.z_max),
-                  NEW(bool, pool->size),
-                  NEW(uint32_t, largest_set),
-                  .sum = real_new(1, samples),
-                  NEW(float, pool->size),
-                  NEW(float, pool->size),
-                  NEW(Ranked, pool->size)};
+    *sampler = (Sampler){
+        population,
+        gram_batch_new(population->source, largest_set),
+        fitter_new(plan),
+        .factors = batch_new(1, largest_set),
+        batch_new(1, largest_set),
+        .listed = NEW(const int16_t *, 2 * largest_set + QUANTISED_BLOCK),
+        NEW(float, 2 * largest_set + QUANTISED_BLOCK),
+        NEW(bool, pool->size),
+        NEW(uint32_t, largest_set),
+        NEW(GeneBatch, largest_set),
+    };
+    for (size_t i = 0; i < 2 * BATCH; i++)
+        sampler->sums[i / 2][i % 2] =
+            memory_new_aligned(population->source.rows.stride, sizeof(float));
     return sampler;
 }
 
 void sampler_free(Sampler *sampler)
 {
+    gram_batch_free(sampler->gram);
     fitter_free(sampler->fitter);
-    free(sampler->picked);
-    free(sampler->summed);
-    free(sampler->sum);
-    free(sampler->extra);
-    free(sampler->rare);
-    free(sampler->running);
-    free(sampler);
+    for (size_t i = 0; i < 2 * BATCH; i++)
+        free(sampler->sums[i / 2][i % 2]);
+    void *arrays[] = {sampler->factors,        sampler->product, (void *)sampler->listed,
+                      sampler->listed_factors, sampler->picked,  sampler->order,
+                      sampler->before,         sampler};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
 }
 
-static uint32_t gene_for(const Sampler *sampler, const Template *template, size_t place,
-                         Random *random)
+static uint32_t gene_for(const Sampler *sampler, size_t stratum, Random *random)
 {
-    const size_t *start = sampler->population->starts + template->strata[place];
-    return (uint32_t)(start[0] + random_below(random, start[1] - start[0]));
+    const Population *population = sampler->population;
+    return (uint32_t)(population->starts[stratum] +
+                      random_below(random, population_in(population, stratum)));
 }
 
-/* Fills the places that hold NO_GENE. The others' genes are marked as picked. */
-static void fill_places(Sampler *sampler, const Template *template, Random *random, uint32_t *genes)
+static void empty_places(const Template *template, GeneBatch *genes, size_t set)
 {
     for (size_t i = 0; i < template->size; i++)
-        while (genes[i] == NO_GENE) {
-            uint32_t gene = gene_for(sampler, template, i, random);
-            genes[i] = sampler->picked[gene] ? NO_GENE : gene;
+        genes[i].of[set] = NO_GENE;
+}
+
+/* Fills the places that hold NO_GENE. Then all of its genes are marked as picked. */
+static void fill_places(Sampler *sampler, const Template *template, Random *random,
+                        GeneBatch *genes, size_t set)
+{
+    for (size_t i = 0; i < template->size; i++)
+        while (genes[i].of[set] == NO_GENE) {
+            uint32_t gene = gene_for(sampler, template->strata[i], random);
+            genes[i].of[set] = sampler->picked[gene] ? NO_GENE : gene;
             sampler->picked[gene] = true;
         }
-    for (size_t i = 0; i < template->size; i++)
-        sampler->picked[genes[i]] = false;
 }
 
-void sampler_pick(Sampler *sampler, const Template *template, Random *random, uint32_t *genes)
+static void unmark(Sampler *sampler, const Template *template, const GeneBatch *genes, size_t set)
 {
-    memset(genes, 0xFF, template->size * sizeof *genes);
-    fill_places(sampler, template, random, genes);
+    for (size_t i = 0; i < template->size; i++)
+        sampler->picked[genes[i].of[set]] = false;
 }
 
-void sampler_prefer_rare(Sampler *sampler, const Template *template)
+void sampler_pick(Sampler *sampler, const Template *template, Random *random, GeneBatch *genes,
+                  size_t set)
 {
-    const Population *population = sampler->population;
-    const size_t *starts = population->starts, genes = population->pool->size;
-    double chances[STRATA_JOINT] = {0}, louder = 0; /* how many of a set's genes, on average */
-    for (size_t i = 0; i < template->size; i++)
-        chances[template->strata[i]] +=
-            1 / (double)(starts[template->strata[i] + 1] - starts[template->strata[i]]);
-    sampler->rare_count = 0;
-    memset(sampler->extra, 0, genes * sizeof(float));
-    for (size_t i = 0; i < genes && louder < PREFERRED_RANKS; i++) {
-        double chance = chances[population->strata[population->by_norm[i]]];
-        if (chance > 0 && louder < 1)
-            sampler->rare[sampler->rare_count++] =
-                (Ranked){louder + chance, population->by_norm[i]};
-        louder += chance;
-        if (chance > 0)
-            sampler->extra[population->by_norm[i]] =
-                (float)fmax(pow(PREFERRED_RANKS / (louder + 2 * chance), PREFERENCE_POWER) - 1, 0);
+    empty_places(template, genes, set);
+    fill_places(sampler, template, random, genes, set);
+    unmark(sampler, template, genes, set);
+}
+
+bool sampler_pick_with(Sampler *sampler, const Template *template, Random *random, const Loud *loud,
+                       const GenePair *pair, GeneBatch *genes, size_t set)
+{
+    empty_places(template, genes, set);
+    for (const uint32_t *gene = pair->genes; gene < pair->genes + 2; gene++) {
+        size_t free_places = 0, chosen = 0;
+        for (size_t i = 0; i < template->size; i++)
+            if (template->strata[i] == sampler->population->strata[*gene] &&
+                genes[i].of[set] == NO_GENE && random_below(random, ++free_places) == 0)
+                chosen = i;
+        sampler->picked[genes[chosen].of[set] = *gene] = true;
     }
-    for (size_t s = 0; s < STRATA_JOINT; s++) {
-        float sum = 0;
-        for (size_t gene = starts[s]; chances[s] > 0 && gene < starts[s + 1]; gene++)
-            sampler->running[gene] = sum += sampler->extra[gene];
-    }
+    fill_places(sampler, template, random, genes, set);
+    const GenePair *best = loud->pairs;
+    while (!sampler->picked[best->genes[0]] || !sampler->picked[best->genes[1]])
+        best++;
+    unmark(sampler, template, genes, set);
+    return best == pair;
 }
 
-double sampler_preference(const Sampler *sampler, const uint32_t *genes, size_t count)
-{
-    double product = 1;
-    for (size_t i = 0; i < count; i++)
-        product *= 1 + sampler->extra[genes[i]];
-    return product;
-}
-
-/* Puts a rare gene at a random free place of its stratum, with a chance that falls as its rank to
- * the power 1.5. Returns its chance of being in a plain set over that of being chosen here. */
-static double place_rare_gene(Sampler *sampler, const Template *template, Random *random,
-                              uint32_t *genes, float *least_norm)
-{
-    const Population *population = sampler->population;
-    const Ranked *rare = sampler->rare, *last = rare + sampler->rare_count - 1;
-    double offset = 2 * rare->value, all = 1 - sqrt(offset / (offset + last->value));
-    double point = all * random_uniform(random), before = 0, upto = 0;
-    for (; (upto = 1 - sqrt(offset / (offset + rare->value))) < point && rare < last; rare++)
-        before = upto;
-    size_t stratum = population->strata[rare->index], free_places = 0, chosen = 0;
-    size_t others = population->starts[stratum + 1] - population->starts[stratum];
-    for (size_t i = 0; i < template->size; i++)
-        if (template->strata[i] == stratum && genes[i] != NO_GENE)
-            others--;
-        else if (template->strata[i] == stratum && random_below(random, ++free_places) == 0)
-            chosen = i;
-    if (free_places == 0 || sampler->picked[rare->index])
-        return 0;
-    sampler->picked[genes[chosen] = (uint32_t)rare->index] = true;
-    *least_norm = fminf(*least_norm, population->norms[rare->index]);
-    return (double)free_places / (double)others * all / (upto - before);
-}
-
-double sampler_pick_rare_pair(Sampler *sampler, const Template *template, Random *random,
-                              uint32_t *genes)
-{
-    float least_norm = INFINITY;
-    memset(genes, 0xFF, template->size * sizeof *genes);
-    double weight = place_rare_gene(sampler, template, random, genes, &least_norm);
-    weight *= place_rare_gene(sampler, template, random, genes, &least_norm) / 2;
-    fill_places(sampler, template, random, genes);
-    size_t as_loud = 0;
-    for (size_t i = 0; i < template->size; i++)
-        as_loud += sampler->population->norms[genes[i]] >= least_norm;
-    return as_loud == 2 ? weight : 0;
-}
-
-static uint32_t preferred_gene(const Sampler *sampler, size_t stratum, Random *random)
-{
-    size_t low = sampler->population->starts[stratum],
-           high = sampler->population->starts[stratum + 1] - 1;
-    double even = (double)(high - low + 1),
-           point = random_uniform(random) * (even + sampler->running[high]);
-    if (point < even)
-        return (uint32_t)(low + (size_t)point);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (sampler->running[middle] > point - even)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return (uint32_t)low;
-}
-
-void sampler_swap(Sampler *sampler, const Template *template, Random *random, size_t count,
-                  uint32_t *genes)
-{
-    bool *picked = sampler->picked;
-    for (size_t i = 0; i < template->size; i++)
-        picked[genes[i]] = true;
-    for (; count > 0; count--) {
-        size_t place = random_below(random, template->size);
-        uint32_t gene = preferred_gene(sampler, template->strata[place], random);
-        if (!picked[gene]) {
-            picked[genes[place]] = false;
-            picked[genes[place] = gene] = true;
-        }
-    }
-    for (size_t i = 0; i < template->size; i++)
-        picked[genes[i]] = false;
-}
-
-void sampler_forget(Sampler *sampler)
-{
-    sampler->fitter->scatter.count = sampler->summed_count = 0;
-}
-
-static void fit(Sampler *sampler, const Template *template, Tests tests, double values[STATISTICS])
+/* Genes that do not vary about their centre count as rank 1, which errs on the safe side. So does
+ * the rounding, or a draw might fall short of the very set that was observed. */
+static void fit(Sampler *sampler, const Template *template, Tests tests,
+                BatchValues values[STATISTICS])
 {
     Fitter *fitter = sampler->fitter;
     if (template->uneven || !sampler->has_shares)
         sampler->shares = fitter_fit(fitter, template->uneven ? template->magnitudes : NULL);
     sampler->has_shares = !template->uneven;
-    /* Genes that do not vary about their centre count as rank 1, which errs on the safe side. */
-    bool varies = sampler->shares.l1 > 0;
-    values[STATISTIC_L1] = varies ? sampler->shares.l1 : 1;
-    values[STATISTIC_GAP] = varies ? sampler->shares.l1 / sampler->shares.l2 : INFINITY;
-    if (tests & test_of(STATISTIC_SHIFT))
-        values[STATISTIC_SHIFT] =
-            varies ? sampler->population->pool->unit * fabs(fitter_shift(fitter, template->signs))
-                   : 0;
-}
-
-/* Both give the squared length of the sum of the rows, each times its factor. */
-VECTORISED static float norm_from_products(const Scatter *scatter, const float *factors)
-{
-    float norm = 0;
-    for (size_t i = 0; i < scatter->count; i++) {
-        const float *row = scatter->gram + i * scatter->gram_stride;
-        norm += factors[i] * (2 * kernel_dot(row, factors, i + 1) - factors[i] * row[i]);
+    Batch shift =
+        tests & test_of(STATISTIC_SHIFT) ? fitter_shift(fitter, template->signs) : batch_of(NAN);
+    for (size_t s = 0; s < BATCH; s++) {
+        double l1 = sampler->shares.l1.of[s] * (1 + REAL_NOISE),
+               unit = sampler->population->pool->unit;
+        values[STATISTIC_L1].of[s] = l1 > 0 ? fmin(l1, 1) : 1;
+        values[STATISTIC_GAP].of[s] = l1 > 0 ? l1 / sampler->shares.l2.of[s] : INFINITY;
+        values[STATISTIC_SHIFT].of[s] = l1 > 0 ? unit * fabsf(shift.of[s]) * (1 + REAL_NOISE) : 0;
     }
-    return norm;
 }
 
-VECTORISED static float norm_from_rows(Sampler *sampler, const Template *template,
-                                       const uint32_t *genes)
+static size_t list_row(Sampler *sampler, size_t count, uint32_t gene, float factor)
 {
-    const float *values = sampler->population->values;
-    size_t stride = sampler->fitter->scatter.source.stride, changes = 0;
+    const Quantised *rows = &sampler->population->source.rows;
+    sampler->listed[count] = quantised_row(rows, gene);
+    sampler->listed_factors[count] = factor * rows->scales[gene];
+    return count + 1;
+}
+
+/* The squared length of a set's sum of rows: anew, or after a move of so many swaps. */
+static float norm_of_sum(Sampler *sampler, const Template *template, const GeneBatch *genes,
+                         size_t swaps, size_t set)
+{
+    size_t stride = sampler->population->source.rows.stride, count = 0, size = template->size;
+    float **sums = sampler->sums[set], *sum = sums[1];
+    sums[1] = sums[0];
+    sums[0] = sum;
+    if (swaps == 0 || 2 * swaps >= size) {
+        memset(sum, 0, stride * sizeof *sum);
+        for (size_t i = 0; i < size; i++)
+            count = list_row(sampler, count, genes[i].of[set], template->factors[i]);
+    } else {
+        memcpy(sum, sums[1], stride * sizeof *sum);
+        for (size_t i = size - swaps; i < size; i++) {
+            size_t place = sampler->order[i];
+            count = list_row(sampler, count, genes[place].of[set], template->factors[place]);
+            count = list_row(sampler, count, sampler->before[i].of[set], -template->factors[place]);
+        }
+    }
+    while (count % QUANTISED_BLOCK)
+        count = list_row(sampler, count, genes->of[set], 0);
+    return quantised_combine(sampler->listed, sampler->listed_factors, count, stride, sum);
+}
+
+WIDELY_VECTORISED static BatchValues concordance(Sampler *sampler, const Template *template,
+                                                 const GeneBatch *genes, size_t swaps)
+{
+    const Population *population = sampler->population;
+    Batch trace = batch_of(0), norm = trace;
     for (size_t i = 0; i < template->size; i++)
-        changes += sampler->summed[i] != genes[i];
-    bool anew = sampler->summed_count != template->size || 2 * changes > template->size;
-    if (anew)
-        kernel_clear(sampler->sum, stride);
-    for (size_t i = 0; i < template->size; i++) {
-        if (i + 2 < template->size && (anew || sampler->summed[i + 2] != genes[i + 2]))
-            for (size_t j = 0; j < size_min(stride, PREFETCHED_VALUES); j += 64 / sizeof(float))
-                __builtin_prefetch(values + genes[i + 2] * stride + j);
-        if (!anew && sampler->summed[i] == genes[i])
-            continue;
-        if (!anew)
-            kernel_add(sampler->sum, -template->factors[i], values + sampler->summed[i] * stride,
-                       stride);
-        kernel_add(sampler->sum, template->factors[i], values + genes[i] * stride, stride);
-        sampler->summed[i] = genes[i];
+        EACH_SET (s)
+            trace.of[s] += template->magnitudes[i] * population->source.norms[genes[i].of[s]];
+    bool by_rows = population->source.rows.values;
+    if (!by_rows) {
+        for (size_t i = 0; i < template->size; i++)
+            sampler->factors[i] = batch_of(template->factors[i]);
+        sampler->matrix.matrix.multiply(sampler->gram, sampler->factors, sampler->product);
+        norm = batch_dot(sampler->factors, sampler->product, template->size);
     }
-    sampler->summed_count = template->size;
-    return kernel_dot(sampler->sum, sampler->sum, stride);
+    BatchValues values;
+    for (size_t s = 0; s < BATCH; s++) {
+        double ratio =
+            (by_rows ? norm_of_sum(sampler, template, genes, swaps, s) : norm.of[s]) / trace.of[s];
+        values.of[s] =
+            trace.of[s] > 0 ? (ratio * (1 + REAL_NOISE) - 1) / (double)(template->size - 1) : 1;
+    }
+    return values;
 }
 
-static double concordance(Sampler *sampler, const Template *template, const uint32_t *genes)
+static bool needs_gram(const Sampler *sampler, Tests tests)
 {
-    double trace = 0;
-    for (size_t i = 0; i < template->size; i++)
-        trace += template->magnitudes[i] * sampler->population->norms[genes[i]];
-    double norm = sampler->population->products
-                      ? norm_from_products(&sampler->fitter->scatter, template->factors)
-                      : norm_from_rows(sampler, template, genes);
-    return trace > 0 ? (norm / trace - 1) / (double)(template->size - 1) : 1;
+    return tests & FIT_TESTS || !sampler->population->source.rows.values;
 }
 
-static void evaluate(Sampler *sampler, const Template *template, const uint32_t *genes, Tests tests,
-                     bool is_new, double values[STATISTICS])
+static void trim(Sampler *sampler, size_t pairs)
 {
-    if (tests & FIT_TESTS && is_new) {
-        fitter_trim(sampler->fitter);
-        sampler->has_shares = false;
-    }
+    sampler->fitter->pairs = pairs;
+    fitter_trim(sampler->fitter, sampler->matrix);
+    sampler->has_shares = false;
+}
+
+void sampler_evaluate(Sampler *sampler, const Template *template, const GeneBatch *genes,
+                      size_t known, Tests tests, BatchValues values[STATISTICS])
+{
+    if (needs_gram(sampler, tests) && known < template->size)
+        sampler->matrix = gram_batch_load(sampler->gram, genes, known, template->size);
+    if (tests & FIT_TESTS && known < template->size)
+        trim(sampler, 2);
     if (tests & FIT_TESTS)
         fit(sampler, template, tests, values);
     if (tests & test_of(STATISTIC_CONCORDANCE))
-        values[STATISTIC_CONCORDANCE] = concordance(sampler, template, genes);
+        values[STATISTIC_CONCORDANCE] = concordance(sampler, template, genes, 0);
 }
 
-void sampler_evaluate(Sampler *sampler, const Template *template, const uint32_t *genes,
-                      Tests tests, double values[STATISTICS])
+void sampler_start(Sampler *sampler, const Chains *chains)
 {
-    fitter_set_rough(sampler->fitter, true, tests & test_of(STATISTIC_GAP));
-    if (tests & FIT_TESTS || sampler->population->products)
-        scatter_change(&sampler->fitter->scatter, genes, template->size);
-    evaluate(sampler, template, genes, tests, true, values);
+    for (uint32_t i = 0; i < chains->template->size; i++)
+        sampler->order[i] = i;
+    if (needs_gram(sampler, test_of(chains->statistic)))
+        sampler->matrix = gram_batch_load(sampler->gram, chains->genes, 0, chains->template->size);
+    else
+        concordance(sampler, chains->template, chains->genes, 0);
 }
 
-size_t ladder_next(size_t rung)
+/* A set that already has its new gene keeps the old one. */
+WIDELY_VECTORISED static void swap_at(Sampler *sampler, Chains *chains, Random *random,
+                                      size_t place)
 {
-    return rung < LAST_CONSECUTIVE_RUNG ? rung + 1 : (5 * rung + 2) / 4;
+    const Template *template = chains->template;
+    size_t stratum = template->strata[place], first = place;
+    const float most = chains->loud->most_odds[stratum], *odds = chains->loud->odds;
+    GeneBatch drawn, *genes = chains->genes, held = genes[place];
+    for (size_t s = 0; s < BATCH;) {
+        drawn.of[s] = gene_for(sampler, stratum, random);
+        s += most <= 1 || most * random_uniform(random) <= odds[drawn.of[s]];
+    }
+    while (first > 0 && template->strata[first - 1] == stratum)
+        first--;
+    for (size_t i = first; i < template->size && template->strata[i] == stratum; i++)
+        EACH_SET (s)
+            drawn.of[s] = drawn.of[s] == genes[i].of[s] ? held.of[s] : drawn.of[s];
+    for (size_t s = 0; most > 1 && s < BATCH; s++)
+        chains->preferences.of[s] *= (double)odds[drawn.of[s]] / odds[held.of[s]];
+    genes[place] = drawn;
 }
 
-void sampler_climb(Sampler *sampler, const Template *template, const uint32_t *genes, Tests tests,
-                   double values[STATISTICS])
+/* All the chains swap at the same places, which keeps their sets in step in the vectors. */
+size_t sampler_move(Sampler *sampler, Chains *chains, Random *random, size_t swaps)
 {
-    Scatter *scatter = &sampler->fitter->scatter;
-    fitter_set_rough(sampler->fitter, false, true);
-    bool grows =
-        template->size > scatter->count && (tests & FIT_TESTS || sampler->population->products);
-    for (size_t rung = FIRST_PANEL; grows && scatter->count < template->size;
-         rung = ladder_next(rung))
-        if (rung > scatter->count)
-            scatter_grow(scatter, genes, size_min(rung, template->size));
-    sampler->summed_count = 0;
-    evaluate(sampler, template, genes, tests, grows, values);
+    const Template *template = chains->template;
+    const BatchValues preferences = chains->preferences;
+    Tests tests = test_of(chains->statistic);
+    uint32_t *order = sampler->order;
+    for (size_t i = template->size; i-- > template->size - swaps;) {
+        size_t other = random_below(random, i + 1);
+        uint32_t place = order[other];
+        order[other] = order[i];
+        sampler->before[i] = chains->genes[order[i] = place];
+        swap_at(sampler, chains, random, place);
+    }
+    BatchValues values[STATISTICS];
+    if (needs_gram(sampler, tests))
+        sampler->matrix = gram_batch_replace(sampler->gram, order, swaps);
+    if (tests & FIT_TESTS) {
+        trim(sampler, chains->statistic == STATISTIC_GAP ? 2 : 1);
+        fit(sampler, template, tests, values);
+    } else {
+        values[STATISTIC_CONCORDANCE] = concordance(sampler, template, chains->genes, swaps);
+    }
+    Batch fell = batch_of(0);
+    size_t moved = 0;
+    for (size_t s = 0; s < BATCH; s++) {
+        if (values[chains->statistic].of[s] > chains->level) {
+            chains->values.of[s] = values[chains->statistic].of[s];
+            moved++;
+            continue;
+        }
+        float *sum = sampler->sums[s][0];
+        sampler->sums[s][0] = sampler->sums[s][1];
+        sampler->sums[s][1] = sum;
+        chains->preferences.of[s] = preferences.of[s];
+        for (size_t i = template->size - swaps; i < template->size; i++)
+            chains->genes[order[i]].of[s] = sampler->before[i].of[s];
+        fell.of[s] = 1;
+    }
+    if (needs_gram(sampler, tests))
+        gram_batch_undo(sampler->gram, fell);
+    return moved;
 }

@@ -1,74 +1,48 @@
-/* Draws random sets like an observed one, and finds their statistics in single precision. */
+/* Draws random sets like an observed one, a batch at a time, and finds their statistics. */
 #ifndef ROMA_SAMPLER_H
 #define ROMA_SAMPLER_H
 
-#include "roma/model.h"
-#include "stats/random.h"
+#include "roma/loud.h"
 
-/* The genes that random sets are drawn from, numbered by stratum and within one by id. */
-typedef struct {
-    const Pool *pool;
-    FitRule rule;
-    size_t starts[STRATA_JOINT + 1]; /* of the strata; without matching there is one */
-    float *norms;                    /* squared */
-    uint32_t *by_norm;               /* the genes by falling norm */
-    uint8_t *strata;                 /* by gene */
-    float *values;                   /* row by row; or NULL if the pool is sparse, and then */
-    struct GeneProducts *products;
-} Population;
-
-Population population_new(const Pool *pool, FitRule rule, const Strata *strata, MatchRule match);
-void population_free(Population *population);
-
-/* The stratum and the weight of each place in a random set. */
-typedef struct {
-    size_t size;
-    uint8_t *strata;           /* rising */
-    float *magnitudes, *signs; /* the largest magnitude is 1 */
-    float *factors;            /* sign x sqrt(magnitude) */
-    bool uneven;               /* the magnitudes differ */
-} Template;
-
-/* Either array may be NULL, for one stratum or for ones. The result depends neither on the members'
- * order nor on negating all the weights. */
-Template template_new(size_t size, const uint8_t *strata, const double *weights);
-void template_free(Template *template);
-
-/* One per thread. */
+/* One per thread. Draws that many sets share are worth more `precise` fits. */
 typedef struct Sampler Sampler;
-Sampler *sampler_new(const Population *population, size_t largest_set);
+Sampler *sampler_new(const Population *population, size_t largest_set, bool precise);
 void sampler_free(Sampler *sampler);
 
-/* Distinct genes, each uniform in its place's stratum. A longer list begins with the shorter. */
-void sampler_pick(Sampler *sampler, const Template *template, Random *random, uint32_t *genes);
+/* Gives one set of the batch distinct genes, each uniform in its place's stratum. A longer list
+ * begins with the shorter. */
+void sampler_pick(Sampler *sampler, const Template *template, Random *random, GeneBatch *genes,
+                  size_t set);
 
-/* Extreme sets often hinge on two or three genes of the largest variance, which
- * hide one another from outlier removal. This makes swaps favour those, by their rarity to a power.
- * A set is then visited sampler_preference() times as often as in plain draws. */
-void sampler_prefer_rare(Sampler *sampler, const Template *template);
-double sampler_preference(const Sampler *sampler, const uint32_t *genes, size_t count);
+/* The same, given that it holds one of the loud pairs. False if it holds a better one too. */
+bool sampler_pick_with(Sampler *sampler, const Template *template, Random *random, const Loud *loud,
+                       const GenePair *pair, GeneBatch *genes, size_t set);
 
-/* After sampler_prefer_rare(): a set whose two loudest genes are rare ones, and the rest plain.
- * Returns its weight in importance sampling, or 0 for no set. */
-double sampler_pick_rare_pair(Sampler *sampler, const Template *template, Random *random,
-                              uint32_t *genes);
+typedef struct {
+    double of[RANDOM_BATCH];
+} BatchValues;
 
-/* Draws the genes at `count` random places anew: so many steps of a Gibbs sampler. */
-void sampler_swap(Sampler *sampler, const Template *template, Random *random, size_t count,
-                  uint32_t *genes);
+/* Sets the values of the statistics in `tests`, and maybe others. The first `known` places have the
+ * same genes as in the last call. */
+void sampler_evaluate(Sampler *sampler, const Template *template, const GeneBatch *genes,
+                      size_t known, Tests tests, BatchValues values[STATISTICS]);
 
-/* Sets the values of the statistics in `tests`, and maybe others. Only genes that differ from the
- * last set's cost work, so the rounding depends on the sets since sampler_forget(). */
-void sampler_evaluate(Sampler *sampler, const Template *template, const uint32_t *genes,
-                      Tests tests, double values[STATISTICS]);
-void sampler_forget(Sampler *sampler);
+/* Markov chains over the sets whose statistic is above a level. They visit each in proportion to
+ * its loud_preference(). */
+typedef struct {
+    const Template *template;
+    const Loud *loud;
+    Statistic statistic;
+    double level;
+    GeneBatch *genes;
+    BatchValues values, preferences;
+} Chains;
 
-/* The next size of the ladder: every one to 16, then steps of 1.25. */
-size_t ladder_next(size_t rung);
+/* Once the chains have their first sets. */
+void sampler_start(Sampler *sampler, const Chains *chains);
 
-/* As sampler_evaluate(), for ever more of one list. It adds the genes rung by rung, so that each
- * sum is rounded the same way whichever other sizes are drawn. */
-void sampler_climb(Sampler *sampler, const Template *template, const uint32_t *genes, Tests tests,
-                   double values[STATISTICS]);
+/* Draws the genes at `swaps` random places anew, as in a Gibbs sampler. A chain that falls to the
+ * level goes back. Returns how many did not. */
+size_t sampler_move(Sampler *sampler, Chains *chains, Random *random, size_t swaps);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "roma/level.h"
-#include "stats/fitter.h"
+#include "stats/gram.h"
 #include "stats/order.h"
 
 #include <gsl/gsl_cdf.h>
@@ -14,11 +14,13 @@ static const double LEAST_CENTER = 1e-6;
  */
 static const double BACKING_LEVEL = 0.01;
 
+static const double TOLERANCE = 1e-12;
+
 struct Scorer {
     const Pool *pool;
     ScoreRule rule;
     Fitter *fitter;
-    Products products; /* of the current set, if the pool is sparse */
+    GramStore store;
     double *magnitudes, *signs, *factors, *by_sample;
     bool uneven; /* the magnitudes differ */
 };
@@ -32,12 +34,13 @@ Scorer *scorer_new(const Pool *pool, ScoreRule rule, size_t largest_set)
                        NEW(double, largest_set),
                        NEW(double, largest_set),
                        NEW(double, pool->samples.count)};
-    Source source =
-        pool->values ? (Source){pool->values, pool->samples.count, pool->samples.count, pool->noise}
-                     : (Source){.noise = pool->noise, &scorer->products};
-    if (!rule.level_only)
-        scorer->fitter =
-            fitter_new(source, largest_set, rule.rule.center == CENTER_STANDARD, rule.rule.z_max);
+    if (rule.level_only)
+        return scorer;
+    size_t samples = pool->samples.count;
+    scorer->store = gram_store_new(largest_set, pool->values ? samples : 0);
+    scorer->fitter =
+        fitter_new((FitterPlan){largest_set, samples, pool->noise,
+                                rule.rule.center == CENTER_STANDARD, rule.rule.z_max, TOLERANCE});
     return scorer;
 }
 
@@ -45,6 +48,7 @@ void scorer_free(Scorer *scorer)
 {
     if (scorer->fitter)
         fitter_free(scorer->fitter);
+    gram_store_free(&scorer->store);
     free(scorer->magnitudes);
     free(scorer->signs);
     free(scorer->factors);
@@ -63,10 +67,15 @@ static void split_weights(Scorer *scorer, const GeneSet *set)
     }
 }
 
+static bool is_kept(const Fitter *fitter, size_t member)
+{
+    return fitter->kept[member].of[0] > 0;
+}
+
 static bool keeps_signed_gene(const Fitter *fitter, const GeneSet *set)
 {
     for (size_t i = 0; set->weights && i < set->size; i++)
-        if (set->weights[i].spelling && !fitter->outlier[i])
+        if (set->weights[i].spelling && is_kept(fitter, i))
             return true;
     return false;
 }
@@ -76,9 +85,9 @@ static bool keeps_signed_gene(const Fitter *fitter, const GeneSet *set)
 static double orient(Scorer *scorer, const GeneSet *set, bool by_signs, size_t which)
 {
     Fitter *fitter = scorer->fitter;
-    double *projections = fitter->projections[which], sum = 0, sizes = 0;
+    double *projections = (double *)fitter->projections[which], sum = 0, sizes = 0;
     for (size_t i = 0; i < set->size; i++) {
-        if (fitter->outlier[i] || (by_signs && !set->weights[i].spelling))
+        if (!is_kept(fitter, i) || (by_signs && !set->weights[i].spelling))
             continue;
         double term = scorer->signs[i] * scorer->magnitudes[i] * projections[i];
         sum += term;
@@ -103,21 +112,26 @@ static Shares fit_and_orient(Scorer *scorer, const GeneSet *set, Score *score)
 static bool return_backed(Scorer *scorer)
 {
     Fitter *fitter = scorer->fitter;
-    const Scatter *scatter = &fitter->scatter;
-    if (scorer->rule.backing >= 1 || fitter->kept == scatter->count)
+    const Operator *gram = &fitter->gram.matrix;
+    const double *norms = (const double *)fitter->gram.norms;
+    size_t count = gram->size;
+    if (scorer->rule.backing >= 1 || fitter->kept_count.of[0] == (double)count)
         return false;
-    double freedom = (double)(scorer->pool->samples.count - 2), *products = scorer->factors;
-    double t = gsl_cdf_tdist_Qinv(BACKING_LEVEL / 2 / (double)(scatter->count - 1), freedom);
+    double freedom = (double)(scorer->pool->samples.count - 2);
+    double t = gsl_cdf_tdist_Qinv(BACKING_LEVEL / 2 / (double)(count - 1), freedom);
     double least = fmax(scorer->rule.backing, t / sqrt(t * t + freedom));
+    Batch *unit = fitter->scratch[0], *products = fitter->scratch[1];
     bool any = false;
-    for (size_t i = 0; i < scatter->count; i++) {
-        if (fitter->outlier[i])
-            scatter_row_products(scatter, i, products);
-        for (size_t j = 0; fitter->outlier[i] && j < scatter->count; j++)
-            if (j != i && fabs(products[j]) > least * sqrt(scatter->norms[i] * scatter->norms[j])) {
-                fitter->outlier[i] = false;
-                any = true;
-            }
+    for (size_t i = 0; i < count; i++) {
+        if (is_kept(fitter, i))
+            continue;
+        batch_clear(unit, count);
+        unit[i] = batch_of(1);
+        gram->multiply(gram->context, unit, products);
+        for (size_t j = 0; j < count; j++)
+            if (j != i && fabs(products[j].of[0]) > least * sqrt(norms[i] * norms[j]))
+                fitter->kept[i] = batch_of(1);
+        any |= is_kept(fitter, i);
     }
     return any;
 }
@@ -148,13 +162,14 @@ static double correlate_with_center(const Pool *pool, const GeneSet *set, const 
  * the sum of w p Y over that of w p^2, whose terms are the squared loadings. */
 static void describe_activity(Scorer *scorer, const GeneSet *set, Score *score)
 {
-    const Scatter *scatter = &scorer->fitter->scatter;
-    const double *projections = scorer->fitter->projections[0];
+    const Fitter *fitter = scorer->fitter;
+    const double *projections = (const double *)fitter->projections[0];
+    const double *weights = (const double *)fitter->weights;
     double *factors = scorer->factors, *activity = scorer->by_sample, mean = 0, eigenvalue = 0;
-    for (size_t i = 0; scatter->own_center && i < set->size; i++)
-        mean += scatter->weights[i] * projections[i] / scatter->total_weight;
+    for (size_t i = 0; fitter->plan.own_center && i < set->size; i++)
+        mean += weights[i] * projections[i] / fitter->total_weight.of[0];
     for (size_t i = 0; i < set->size; i++) {
-        factors[i] = scatter->weights[i] * (projections[i] - mean);
+        factors[i] = weights[i] * (projections[i] - mean);
         double square = factors[i] * (projections[i] - mean);
         eigenvalue += square;
         score->top_member = square > score->top_share ? i : score->top_member;
@@ -171,38 +186,47 @@ static void describe_activity(Scorer *scorer, const GeneSet *set, Score *score)
     score->center_r = correlate_with_center(scorer->pool, set, activity);
 }
 
+static Gram gram_of_set(Scorer *scorer, const GeneSet *set)
+{
+    if (scorer->pool->values)
+        return gram_of_rows(&scorer->store, scorer->pool->values, set->genes, set->size);
+    Products products = products_new(&scorer->pool->sparse, set->genes, set->size);
+    Gram gram = gram_of_products(&scorer->store, &products, set->genes, set->size);
+    products_free(&products);
+    return gram;
+}
+
 static Score fit_component(Scorer *scorer, const GeneSet *set, ScoreDetails details)
 {
     Fitter *fitter = scorer->fitter;
     double unit = scorer->pool->unit;
-    fitter->scatter.count = 0;
-    if (!scorer->pool->values)
-        scorer->products = products_new(&scorer->pool->sparse, set->genes, set->size);
-    scatter_grow(&fitter->scatter, set->genes, set->size);
-    products_free(&scorer->products);
-    fitter_trim(fitter);
+    Gram gram = gram_of_set(scorer, set);
+    if (!details.members)
+        gram_add_squares(&scorer->store, &gram);
+    fitter_trim(fitter, gram);
     split_weights(scorer, set);
-    Score score = {true, .kept = fitter->kept};
+    Score score = {true, .kept = (size_t)fitter->kept_count.of[0]};
     Shares shares = fit_and_orient(scorer, set, &score);
-    if (shares.l1 == 0)
+    if (shares.l1.of[0] == 0)
         return (Score){0};
-    score.l1 = shares.l1;
-    score.l2 = shares.l2;
-    score.gap = shares.l1 / shares.l2;
-    score.shift = unit * fitter_shift(fitter, scorer->signs);
+    score.l1 = shares.l1.of[0];
+    score.l2 = shares.l2.of[0];
+    score.gap = score.l1 / score.l2;
+    score.shift = unit * fitter_shift(fitter, scorer->signs).of[0];
 
     for (size_t i = 0; details.members && i < set->size; i++)
-        details.members[i].outlier = fitter->outlier[i];
-    if (return_backed(scorer) && fit_and_orient(scorer, set, &score).l1 == 0)
+        details.members[i].outlier = !is_kept(fitter, i);
+    if (return_backed(scorer) && fit_and_orient(scorer, set, &score).l1.of[0] == 0)
         return (Score){0};
     describe_activity(scorer, set, &score);
     for (size_t i = 0; details.activity && i < set->size; i++)
         details.activity[i] = scorer->factors[i] / unit;
     for (size_t i = 0; details.members && i < set->size; i++) {
         bool outlier = details.members[i].outlier;
-        details.members[i] = (MemberScore){
-            unit * fitter->projections[0][i], unit * fitter->projections[1][i],
-            fitter->z_max > 0 ? fitter->z[i] : NAN, outlier, outlier && !fitter->outlier[i]};
+        details.members[i] = (MemberScore){unit * fitter->projections[0][i].of[0],
+                                           unit * fitter->projections[1][i].of[0],
+                                           fitter->plan.z_max > 0 ? fitter->z[i].of[0] : NAN,
+                                           outlier, outlier && is_kept(fitter, i)};
     }
     return score;
 }

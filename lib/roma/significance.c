@@ -142,9 +142,8 @@ static Template template_of_row(const NullTest *test, size_t row)
                  strata_parse_counts(model->strata, match, size, strata);
     Template template = template_new(size, strata, weights);
     for (size_t i = 0, drawn = 0; valid && i < size; i++) {
-        const size_t *start = test->population.starts + template.strata[i];
         drawn = i && template.strata[i] == template.strata[i - 1] ? drawn + 1 : 1;
-        valid = drawn <= start[1] - start[0];
+        valid = drawn <= population_in(&test->population, template.strata[i]);
     }
     if (!valid)
         fail_at(
@@ -167,7 +166,8 @@ static void prepare_population(NullTest *test)
         fail("%s: its rows are centred, so their means are lost; score the matrix as it was before "
              "mat-center, or use --match both",
              test->pool->file);
-    test->population = population_new(test->pool, model->rule, &test->strata, model->match);
+    test->population =
+        population_new(test->pool, model->rule, &test->strata, model->match, model->tests);
 }
 
 static void keep_verdict(NullTest *test, size_t row, const Verdict *verdict)
@@ -195,7 +195,7 @@ static void draw_own_nulls(NullTest *test)
                      model->draws, model->min_p};
 #pragma omp parallel
     {
-        Sampler *sampler = sampler_new(&test->population, (size_t)-queue->value);
+        Sampler *sampler = sampler_new(&test->population, (size_t)-queue->value, false);
 #pragma omp for schedule(dynamic)
         for (size_t i = 0; i < test->own_count; i++) {
             OwnNull *own = &test->own[queue[i].index];

@@ -4,23 +4,23 @@
 
 #include <math.h>
 
-/* The work for a fit of up to FULL_EFFORT_SIZE genes: plain draws, at least and at most, the hits
- * at which they stop, and chains at each level for each factor of e that p has to fall. A fit of
- * more genes costs more and gets less, down to LEAST_EFFORT_SIZE; the concordance gets twice as
- * much. */
-enum { FEWEST_DRAWS = 32, MOST_DRAWS = 400, ENOUGH_HITS = 10, CHAINS_PER_DEPTH = 7 };
-enum { FULL_EFFORT_SIZE = 20, LEAST_EFFORT_SIZE = 400, FEWEST_CHAINS = 5, CHAIN_LENGTH = 12 };
-enum { MOST_LEVELS = 50 };
-static const double EFFORT_POWER = 0.6, DEPTH_OF_BOUND = 1.5;
+/* The work for a fit of USUAL_SIZE genes: plain draws, at least and at most, the hits at which they
+ * stop, and moves at each level for each factor of e that p has to fall. Sizes between the next two
+ * get less as they cost more; the concordance's falls more slowly. */
+enum { FEWEST_DRAWS = 32, MOST_DRAWS = 800, ENOUGH_HITS = 10, MOVES_PER_DEPTH = 240 };
+enum { USUAL_SIZE = 20, MOST_EFFORT_SIZE = 14, LEAST_EFFORT_SIZE = 400 };
+static const double EFFORT_POWER = 0.8, CHEAP_EFFORT_POWER = 0.5;
 
-/* Each further USUAL_DRAWS that the user asks for add as many chains again. */
+/* Each further USUAL_DRAWS that the user asks for add as many moves again. */
 enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, MOST_KEPT = 4000 };
 
-/* The share of the sets that passes each level, and of the moves that should be accepted. */
-static const double LEVEL_SHARE = 0.15, GOOD_ACCEPTANCE = 0.45, LEARNING_RATE = 0.4;
+enum { CHAIN_LENGTH = 30, FEWEST_MOVES = 64, MOST_LEVELS = 50 };
 
-/* About the variance of the logarithm of a level's share, times its number of chains. */
-static const double LEVEL_VARIANCE = 6;
+/* The share of the sets that passes each level, and of the moves that should be accepted. */
+static const double LEVEL_SHARE = 0.15, GOOD_ACCEPTANCE = 0.4, LEARNING_RATE = 0.3;
+
+/* About the variance of the logarithm of a level's share, times its number of moves. */
+static const double LEVEL_VARIANCE = 70;
 
 /* From this depth on, a set that even a power law would not reach is plainly extreme. */
 static const double FORECAST_P = 5e-3;
@@ -28,27 +28,28 @@ static const double FORECAST_P = 5e-3;
 /* A normal tail's Hill index near 1e-3. A smaller one may only be the flat part of a step. */
 static const double LEAST_INDEX = 0.1;
 
-/* A p below this is checked against so many sets with rare pairs of genes. */
-static const double CHECKED_P = 1e-3, PAIR_DRAWS = 128;
+/* A p below this is checked against so many sets with a pair of loud genes. */
+static const double CHECKED_P = 2e-3, PAIR_DRAWS = 400;
 
-/* Below this p, an estimate is raised by a margin that grows with its depth, and is a bound. */
-static const double TRUSTED_P = 1e-4, MARGIN_POWER = 0.8;
+/* Below this p, an estimate is raised by a margin that grows with its depth, and is a bound. Its
+ * levels get the work of this depth. */
+static const double TRUSTED_P = 1e-4, MARGIN_POWER = 0.8, DEPTH_OF_BOUND = 1;
 
-/* Random sets with their statistics. */
+/* Random sets with their statistics, in whole batches. */
 typedef struct {
-    uint32_t *genes;
-    double (*values)[STATISTICS];
+    GeneBatch *genes;
+    BatchValues (*values)[STATISTICS];
     Ranked *sorted;
-    double *weights; /* that undo the chains' preference */
+    double *weights; /* that undo the chains' preference for loud genes */
     size_t count;
 } SetSample;
 
-static void make_room(SetSample *sample, size_t count, size_t size)
+static void make_room(SetSample *sample, size_t batches, size_t size)
 {
-    RESIZE(sample->genes, count * size);
-    RESIZE(sample->values, count);
-    RESIZE(sample->weights, count);
-    RESIZE(sample->sorted, 2 * count);
+    RESIZE(sample->genes, batches * size);
+    RESIZE(sample->values, batches);
+    RESIZE(sample->weights, batches * RANDOM_BATCH);
+    RESIZE(sample->sorted, 2 * batches * RANDOM_BATCH);
 }
 
 static void free_sample(SetSample *sample)
@@ -62,7 +63,8 @@ static void free_sample(SetSample *sample)
 static void sort_sample(SetSample *sample, Statistic statistic, size_t count)
 {
     for (size_t at = 0; at < count; at++)
-        sample->sorted[at] = (Ranked){sample->values[at][statistic], at};
+        sample->sorted[at] =
+            (Ranked){sample->values[at / RANDOM_BATCH][statistic].of[at % RANDOM_BATCH], at};
     order_sort(sample->sorted, sample->sorted + count, count);
     sample->count = count;
 }
@@ -72,6 +74,7 @@ typedef struct {
     const TailPlan *plan;
     Sampler *sampler;
     const Template *template;
+    Loud *loud; /* made when a statistic first needs it */
     Statistic statistic;
     double threshold;
     double effort; /* 1 for a usual number of draws */
@@ -84,17 +87,17 @@ typedef struct {
 static SetTest begin_test(SetTest test, double observed)
 {
     const TailPlan *plan = test.plan;
-    size_t cheap = test.statistic == STATISTIC_CONCORDANCE ? 2 : 1;
-    size_t size = size_min(size_max(test.template->size, FULL_EFFORT_SIZE), LEAST_EFFORT_SIZE);
+    bool is_cheap = test.statistic == STATISTIC_CONCORDANCE;
+    size_t size = size_min(size_max(test.template->size, MOST_EFFORT_SIZE), LEAST_EFFORT_SIZE);
+    size_t more = is_cheap ? 2 : 1;
     test.threshold = null_threshold(observed);
     test.unit = test.statistic == STATISTIC_SHIFT ? plan->population->pool->unit : 1;
-    test.effort = (double)cheap * pow(FULL_EFFORT_SIZE / (double)size, EFFORT_POWER);
-    test.most_draws = plan->draws ? plan->draws : (size_t)(MOST_DRAWS * test.effort);
-    test.fewest_draws = plan->draws ? plan->draws : cheap * FEWEST_DRAWS;
-    test.enough_hits = plan->draws ? NULL_ENOUGH_HITS : cheap * ENOUGH_HITS;
+    test.effort = pow(USUAL_SIZE / (double)size, is_cheap ? CHEAP_EFFORT_POWER : EFFORT_POWER);
+    test.fewest_draws = plan->draws ? plan->draws : more * FEWEST_DRAWS;
+    test.most_draws =
+        plan->draws ? plan->draws : size_round_up((size_t)(MOST_DRAWS * test.effort), RANDOM_BATCH);
+    test.enough_hits = plan->draws ? NULL_ENOUGH_HITS : more * ENOUGH_HITS;
     test.effort *= (double)size_min(size_max(plan->effort / USUAL_DRAWS, 1), MOST_EFFORT);
-    /* A move's cost to the concordance is small again while the set is. */
-    test.effort *= cheap > 1 && size <= 3 * FULL_EFFORT_SIZE ? 2 : 1;
     return test;
 }
 
@@ -121,57 +124,48 @@ static void draw_plainly(SetTest tests[STATISTICS], Tests open, SetSample *sampl
 {
     const Template *template = tests->template;
     Random random = stream_of(tests->plan, template, STATISTICS);
-    make_room(sample, size_min(tests[STATISTIC_CONCORDANCE].most_draws, MOST_KEPT + 1),
-              template->size);
-    for (size_t draw = 0; open; draw++) {
-        size_t at = size_min(draw, MOST_KEPT);
-        uint32_t *genes = sample->genes + at * template->size;
-        sampler_pick(tests->sampler, template, &random, genes);
-        sampler_forget(tests->sampler);
-        /* The fit is as accurate whichever of its statistics are still open. */
-        sampler_evaluate(tests->sampler, template, genes,
-                         open & FIT_TESTS ? open | FIT_TESTS : open, sample->values[at]);
-        sample->weights[at] = 1;
+    size_t most = size_max(tests[STATISTIC_L1].most_draws, tests[STATISTIC_CONCORDANCE].most_draws);
+    make_room(sample, size_min(most, MOST_KEPT) / RANDOM_BATCH + 1, template->size);
+    for (size_t batch = 0; open; batch++) {
+        size_t at = size_min(batch, MOST_KEPT / RANDOM_BATCH);
+        GeneBatch *genes = sample->genes + at * template->size;
+        for (size_t set = 0; set < RANDOM_BATCH; set++) {
+            sampler_pick(tests->sampler, template, &random, genes, set);
+            sample->weights[at * RANDOM_BATCH + set] = 1;
+        }
+        sampler_evaluate(tests->sampler, template, genes, 0, open, sample->values[at]);
         for (Statistic s = 0; s < STATISTICS; s++)
-            if (open & test_of(s) && !tally(&tests[s], sample->values[at][s]))
-                open &= ~test_of(s);
+            for (size_t set = 0; set < RANDOM_BATCH && open & test_of(s); set++)
+                if (!tally(&tests[s], sample->values[at][s].of[set]))
+                    open &= ~test_of(s);
     }
 }
 
 typedef struct {
     const SetTest *test;
     Random random;
-    double level;
+    Chains chains;
     double swaps; /* the mean number of genes that a move draws anew */
-} Chains;
+} Walk;
 
-/* Writes the sets that one chain visits from `at` on, and steers the later chains' moves towards a
- * good rate of acceptance. */
-static void run_chain(Chains *chains, const uint32_t *current, double value, SetSample *sample,
-                      size_t at)
+/* Writes the batches that the chains visit from `at` on, and steers the moves towards a good rate
+ * of acceptance. */
+static void run_batch(Walk *walk, SetSample *sample, size_t at, size_t length)
 {
-    const SetTest *test = chains->test;
-    size_t size = test->template->size;
-    double accepted = 0;
-    sampler_forget(test->sampler);
-    for (size_t end = at + CHAIN_LENGTH; at < end; at++) {
-        uint32_t *genes = memcpy(sample->genes + at * size, current, size * sizeof *genes);
-        double *values = sample->values[at];
-        size_t swaps = (size_t)(1.5 + (chains->swaps - 1) * 2 * random_uniform(&chains->random));
-        sampler_swap(test->sampler, test->template, &chains->random, swaps, genes);
-        sampler_evaluate(test->sampler, test->template, genes, test_of(test->statistic), values);
-        if (values[test->statistic] > chains->level) {
-            current = genes;
-            value = values[test->statistic];
-            accepted += 1.0 / CHAIN_LENGTH;
-        } else {
-            memcpy(genes, current, size * sizeof *genes);
-            values[test->statistic] = value;
-        }
-        sample->weights[at] = 1 / sampler_preference(test->sampler, genes, size);
+    Chains *chains = &walk->chains;
+    size_t size = chains->template->size;
+    sampler_start(walk->test->sampler, chains);
+    for (size_t end = at + length; at < end; at++) {
+        size_t swaps = (size_t)(1.5 + (walk->swaps - 1) * 2 * random_uniform(&walk->random));
+        size_t moved =
+            sampler_move(walk->test->sampler, chains, &walk->random, size_min(swaps, size));
+        memcpy(sample->genes + at * size, chains->genes, size * sizeof(GeneBatch));
+        sample->values[at][chains->statistic] = chains->values;
+        for (size_t set = 0; set < RANDOM_BATCH; set++)
+            sample->weights[at * RANDOM_BATCH + set] = 1 / chains->preferences.of[set];
+        walk->swaps *= exp(LEARNING_RATE * ((double)moved / RANDOM_BATCH - GOOD_ACCEPTANCE));
+        walk->swaps = fmin(fmax(walk->swaps, 1), (double)size);
     }
-    chains->swaps *= exp(LEARNING_RATE * (accepted - GOOD_ACCEPTANCE));
-    chains->swaps = fmin(fmax(chains->swaps, 1), (double)size);
 }
 
 /* The part of a sorted sample that is beyond a value. */
@@ -205,24 +199,36 @@ static double next_level(const SetSample *sample)
 
 /* Starts the chains from the top's sets by systematic resampling, in the proportions that they
  * prefer. */
-static void run_chains(Chains *chains, const SetSample *last, SampleTop top, size_t count,
+static void run_chains(Walk *walk, const SetSample *last, SampleTop top, double moves,
                        SetSample *next)
 {
-    size_t size = chains->test->template->size;
-    double *ends = NEW(double, top.count), total = 0, offset = random_uniform(&chains->random);
+    Chains *chains = &walk->chains;
+    size_t size = chains->template->size,
+           batches = (size_t)ceil(moves / RANDOM_BATCH / CHAIN_LENGTH);
+    size_t length = (size_t)ceil(moves / RANDOM_BATCH / (double)batches),
+           count = batches * RANDOM_BATCH;
+    double *ends = NEW(double, 2 * top.count), *preferences = ends + top.count;
+    double total = 0, offset = random_uniform(&walk->random);
     for (size_t i = 0; i < top.count; i++) {
         size_t at = top.sets[i].index;
-        ends[i] = total += last->weights[at] *
-                           sampler_preference(chains->test->sampler, last->genes + at * size, size);
+        preferences[i] = loud_preference(chains->loud, last->genes + at / RANDOM_BATCH * size, size,
+                                         at % RANDOM_BATCH);
+        ends[i] = total += last->weights[at] * preferences[i];
     }
-    make_room(next, count * CHAIN_LENGTH, size);
+    make_room(next, batches * length, size);
     for (size_t chain = 0, i = 0; chain < count; chain++) {
         while (i + 1 < top.count && ends[i] < ((double)chain + offset) / (double)count * total)
             i++;
-        run_chain(chains, last->genes + top.sets[i].index * size, top.sets[i].value, next,
-                  chain * CHAIN_LENGTH);
+        size_t at = top.sets[i].index, set = chain % RANDOM_BATCH;
+        for (size_t place = 0; place < size; place++)
+            chains->genes[place].of[set] =
+                last->genes[at / RANDOM_BATCH * size + place].of[at % RANDOM_BATCH];
+        chains->values.of[set] = top.sets[i].value;
+        chains->preferences.of[set] = preferences[i];
+        if (set + 1 == RANDOM_BATCH)
+            run_batch(walk, next, chain / RANDOM_BATCH * length, length);
     }
-    sort_sample(next, chains->test->statistic, count * CHAIN_LENGTH);
+    sort_sample(next, chains->statistic, count * length);
     free(ends);
 }
 
@@ -244,52 +250,54 @@ static Forecast forecast(SampleTop top, double chance, double middle, double lev
     return (Forecast){chance * exp((1 - ratio) / index), chance * pow(ratio, -1 / index)};
 }
 
-/* Errors add up over the levels, so a deeper p gets more chains at each. Only a few go to one that
+/* Errors add up over the levels, so a deeper p gets more moves at each. Only a few go to one that
  * will be reported as a bound; `guessed` is set if that is no more than a forecast. */
-static size_t chains_for(const SetTest *test, double likely, double chance, bool may_guess,
-                         bool *guessed)
+static double moves_for(const SetTest *test, double likely, double chance, bool may_guess,
+                        bool *guessed)
 {
     bool is_deep = chance < TRUSTED_P / 3, seems_deep = may_guess && likely < TRUSTED_P / 300;
     *guessed |= seems_deep && !is_deep;
     double depth = is_deep || seems_deep ? DEPTH_OF_BOUND : -log(fmax(likely, TRUSTED_P)) - 2;
-    return (size_t)fmax(CHAINS_PER_DEPTH * depth * test->effort, FEWEST_CHAINS);
+    return fmax(MOVES_PER_DEPTH * depth * test->effort, FEWEST_MOVES);
 }
 
 static PValue split(const SetTest *test, const SetSample *plain, bool may_guess, bool *guessed)
 {
-    Chains chains = {
+    Walk walk = {
         test,
         stream_of(test->plan, test->template, 2 * STATISTICS + 2 * test->statistic + may_guess),
-        .swaps = (double)test->template->size / 3};
+        {test->template, test->loud, test->statistic,
+         .genes = NEW(GeneBatch, test->template->size)},
+        (double)test->template->size / 3};
     SetSample samples[2] = {{0}};
     const SetSample *last = plain;
     double middle = plain->sorted[plain->count / 2].value;
     double min_p = test->plan->min_p;
     double least = fmin(min_p, TRUSTED_P * pow(min_p / TRUSTED_P, 1 / MARGIN_POWER));
     PValue found = {1, true};
-    sampler_prefer_rare(test->sampler, test->template);
     for (size_t stage = 0; found.p > least && stage < MOST_LEVELS; stage++) {
-        chains.level = next_level(last);
-        SampleTop top = top_of(last, chains.level),
+        walk.chains.level = next_level(last);
+        SampleTop top = top_of(last, walk.chains.level),
                   hits = top_of(last, nextafter(test->threshold, -INFINITY));
         if (hits.count > 0 && 2 * hits.count >= top.count)
             found = (PValue){found.p * hits.share};
         if (!found.is_bound || top.count == 0)
             break;
         found.p *= top.share;
-        Forecast ahead = forecast(top, found.p, middle, chains.level, test->threshold);
+        Forecast ahead = forecast(top, found.p, middle, walk.chains.level, test->threshold);
         if (found.p < FORECAST_P && ahead.at_most < least / 10) {
             found.p = 0;
             break;
         }
-        size_t count = chains_for(test, ahead.likely, found.p, may_guess, guessed);
-        run_chains(&chains, last, top, count, &samples[stage % 2]);
+        double moves = moves_for(test, ahead.likely, found.p, may_guess, guessed);
+        run_chains(&walk, last, top, moves, &samples[stage % 2]);
         last = &samples[stage % 2];
         /* A product of shares is right on average, but more often too small than too large. Half
          * the variance of its logarithm puts the median right. The first chains start from
          * independent sets, and need none of that. */
-        found.p *= stage == 0 ? 1 : exp(fmin(LEVEL_VARIANCE / (double)count, 1) / 2);
+        found.p *= stage == 0 ? 1 : exp(fmin(LEVEL_VARIANCE / moves, 1) / 2);
     }
+    free(walk.chains.genes);
     free_sample(&samples[0]);
     free_sample(&samples[1]);
     return found;
@@ -297,20 +305,28 @@ static PValue split(const SetTest *test, const SetSample *plain, bool may_guess,
 
 /* Chains cannot find a pair of genes that is extreme only together, since nothing leads up to it.
  * This is about the least that such pairs give, as the largest weight counts only a third. */
-static double chance_by_rare_pairs(const SetTest *test)
+static double chance_by_pairs(const SetTest *test)
 {
     Random random = stream_of(test->plan, test->template, STATISTICS + 1);
-    uint32_t *genes = NEW(uint32_t, test->template->size);
-    double sum = 0, largest = 0, values[STATISTICS];
-    size_t draws = (size_t)(PAIR_DRAWS * sqrt(test->effort));
-    for (size_t draw = 0; draw < draws; draw++) {
-        double weight = sampler_pick_rare_pair(test->sampler, test->template, &random, genes);
-        if (weight == 0)
-            continue;
-        sampler_forget(test->sampler);
-        sampler_evaluate(test->sampler, test->template, genes, test_of(test->statistic), values);
-        sum += values[test->statistic] >= test->threshold ? weight : 0;
-        largest = values[test->statistic] >= test->threshold ? fmax(largest, weight) : largest;
+    GeneBatch *genes = NEW(GeneBatch, test->template->size);
+    double sum = 0, largest = 0, weights[RANDOM_BATCH];
+    size_t draws = size_round_up((size_t)(PAIR_DRAWS * test->effort), RANDOM_BATCH);
+    loud_rank_pairs(test->loud, test->plan->population, test->template);
+    for (size_t draw = 0; test->loud->pair_count && draw < draws;) {
+        BatchValues values[STATISTICS];
+        for (size_t set = 0; set < RANDOM_BATCH; set++) {
+            double share = 0, point = ((double)draw++ + random_uniform(&random)) / (double)draws;
+            const GenePair *pair = loud_pair_at(test->loud, point, &share);
+            bool is_best = sampler_pick_with(test->sampler, test->template, &random, test->loud,
+                                             pair, genes, set);
+            weights[set] = is_best ? pair->chance / share : 0;
+        }
+        sampler_evaluate(test->sampler, test->template, genes, 0, test_of(test->statistic), values);
+        for (size_t set = 0; set < RANDOM_BATCH; set++) {
+            double weight = values[test->statistic].of[set] >= test->threshold ? weights[set] : 0;
+            sum += weight;
+            largest = fmax(largest, weight);
+        }
     }
     free(genes);
     return (sum - 2 * largest / 3) / (double)draws;
@@ -322,10 +338,10 @@ static double least_chance(const SetTest *test)
     const Template *template = test->template;
     double chance = 1;
     for (size_t i = 0, drawn = 0, alike = 0; i < template->size; i++) {
-        const size_t *start = test->plan->population->starts + template->strata[i];
         drawn = i && template->strata[i] == template->strata[i - 1] ? drawn + 1 : 0;
         alike = drawn && template->factors[i] == template->factors[i - 1] ? alike + 1 : 1;
-        chance *= (double)alike / (double)(start[1] - start[0] - drawn);
+        chance *= (double)alike /
+                  (double)(population_in(test->plan->population, template->strata[i]) - drawn);
     }
     return chance;
 }
@@ -338,11 +354,13 @@ static PValue estimate(const SetTest *test, const SetSample *plain)
     if (test->hits >= test->enough_hits || min_p == 0)
         return (PValue){(1 + hits) / (1 + draws), hits == 0};
     bool guessed = false;
+    if (!test->loud->odds)
+        *test->loud = loud_new(test->plan->population, test->template);
     PValue found = split(test, plain, true, &guessed);
     if (guessed && found.p > TRUSTED_P / 10)
         found = split(test, plain, false, &guessed);
     if (found.p < CHECKED_P)
-        found.p = fmax(found.p, chance_by_rare_pairs(test));
+        found.p = fmax(found.p, chance_by_pairs(test));
     if (found.p < TRUSTED_P)
         found = (PValue){TRUSTED_P * pow(found.p / TRUSTED_P, MARGIN_POWER), true};
     found.p = fmax(found.p, least_chance(test));
@@ -353,9 +371,10 @@ void tail_test(const TailPlan *plan, Sampler *sampler, const Template *template,
                const double observed[STATISTICS], Verdict *verdict)
 {
     SetTest tests[STATISTICS];
+    Loud loud = {0};
     Tests wanted = 0;
     for (Statistic s = 0; s < STATISTICS; s++) {
-        tests[s] = begin_test((SetTest){plan, sampler, template, s}, observed[s]);
+        tests[s] = begin_test((SetTest){plan, sampler, template, &loud, s}, observed[s]);
         wanted |= isnan(observed[s]) ? 0 : test_of(s);
     }
     SetSample plain = {0};
@@ -371,5 +390,6 @@ void tail_test(const TailPlan *plan, Sampler *sampler, const Template *template,
                                sqrt(test->squares / (double)(test->draws - 1)));
         verdict->p[s] = estimate(test, &plain);
     }
+    loud_free(&loud);
     free_sample(&plain);
 }

@@ -2,8 +2,8 @@
  *
  * Plain draws go on until enough of them are as extreme as the set (Besag and Clifford 1991). If
  * that does not happen soon, multilevel splitting takes over (subset simulation: Au and Beck 2001;
- * Dau and Chopin 2022). Markov chains start from the most extreme fifth of the sets, swap genes,
- * and may not fall back below that fifth; and so on, level by level, up to the observed value. */
+ * Dau and Chopin 2022). Markov chains start from the most extreme 15% of the sets, swap genes,
+ * and may not fall back below those; and so on, level by level, up to the observed value. */
 #ifndef ROMA_TAIL_H
 #define ROMA_TAIL_H
 

@@ -1,5 +1,5 @@
 # The fit is compiled a second time, in single precision: see stats/real.h.
-FIT_SOURCES = lib/stats/fitter.c lib/stats/scatter.c lib/stats/lanczos.c lib/stats/products.c
+FIT_SOURCES = $(patsubst %,lib/stats/%.c,fitter lanczos products secular tridiagonal)
 SINGLE_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.single.o,$(FIT_SOURCES))
 
 $(LIBRARY): $(SINGLE_OBJECTS)

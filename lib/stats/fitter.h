@@ -1,54 +1,66 @@
-/* The robust fit of one set: its leave-one-out outliers, then its two leading components. */
+/* The robust fit of a batch of sets: their leave-one-out outliers, then two leading components. */
 #ifndef STATS_FITTER_H
 #define STATS_FITTER_H
 
-#include "stats/scatter.h"
+#include "stats/lanczos.h"
 
 #define fitter_new IN_PRECISION(fitter_new)
 #define fitter_free IN_PRECISION(fitter_free)
-#define fitter_set_rough IN_PRECISION(fitter_set_rough)
 #define fitter_trim IN_PRECISION(fitter_trim)
 #define fitter_fit IN_PRECISION(fitter_fit)
 #define fitter_shift IN_PRECISION(fitter_shift)
 
-/* One per thread. Put a set's genes into `scatter`, trim it, and fit it with any weights. */
+/* The products of a set's rows with one another, the diagonal of that matrix, and that of its
+ * square. The last may be NULL. With it, outliers can usually be told without exact z-scores, and z
+ * is then only near. */
 typedef struct {
-    Scatter scatter;
+    Operator matrix;
+    const Batch *norms, *squares;
+} Gram;
+
+typedef struct {
+    size_t most_rows, samples;
+    Real noise; /* a row whose squared length is below this is only rounding error */
+    bool own_center;
+    Real z_max;     /* 0 keeps every row */
+    Real tolerance; /* of Lanczos's residuals; eigenvalues are right to about its square */
+} FitterPlan;
+
+/* One per thread. Trim a set, and then fit it with any weights. The arrays are by row. */
+typedef struct {
+    FitterPlan plan;
     Lanczos lanczos;
-    double z_max;
+    Gram gram;
+    size_t pairs; /* set by the caller: 1 if L2 need not be accurate, or else 2 */
 
-    /* From fitter_trim(). z is set only in double precision. */
-    Real *z;
-    bool *outlier;
-    size_t kept;
+    /* From fitter_trim(). */
+    Batch *z, *kept; /* the latter 1 or 0 */
+    Batch kept_count;
 
-    /* From fitter_fit(), the second of each only in double precision. Their signs are arbitrary. */
-    Real *components[2]; /* by sample, or as combinations of the rows if scatter.by_gene */
-    Real *projections[2];
+    /* From fitter_fit(). The second component only in double precision. Signs are arbitrary. */
+    Batch *weights, *roots, total_weight, inverse_trace;
+    Batch *along_mean, mean_norm; /* with `own_center` */
+    Batch *projections[2];
 
-    bool has_plain_fit; /* `lanczos` holds the eigenvectors of the kept genes, unweighted */
-    bool has_guess;     /* or of all the genes, which are near them */
-    Real *parts, *per_gene[3];
-    double *values;
+    Batch *vectors, *guess, *errors, *scratch[2];
+    bool has_plain_fit; /* `vectors` begin with those of the kept rows, unweighted */
+    bool has_guess;     /* made of those of all the rows, which are near them */
 } Fitter;
 
 /* The two largest eigenvalues as shares of the trace. Both are 0 if the kept rows do not vary. */
 typedef struct {
-    double l1, l2;
+    Batch l1, l2;
 } Shares;
 
-Fitter *fitter_new(Source source, size_t most_rows, bool own_center, double z_max);
+Fitter *fitter_new(FitterPlan plan);
 void fitter_free(Fitter *fitter);
 
-/* In single precision: gives up a digit for speed, and L2 too unless `needs_l2`. */
-void fitter_set_rough(Fitter *fitter, bool rough, bool needs_l2);
+void fitter_trim(Fitter *fitter, Gram gram);
 
-void fitter_trim(Fitter *fitter);
-
-/* `weights` are magnitudes of about 1, or NULL for equal ones. */
+/* `weights` are magnitudes of about 1, the same for every set, or NULL for equal ones. */
 Shares fitter_fit(Fitter *fitter, const Real *weights);
 
-/* The median over the kept genes of projection x sign. `signs` may be NULL. */
-double fitter_shift(Fitter *fitter, const Real *signs);
+/* The median over the kept rows of projection x sign. */
+Batch fitter_shift(Fitter *fitter, const Real *signs);
 
 #endif

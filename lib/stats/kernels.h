@@ -1,4 +1,4 @@
-/* Matrix-vector loops on padded arrays. At the sizes of gene sets, a BLAS call costs more than
+/* Matrix-vector loops on padded arrays. At these sizes, a BLAS call costs more than
  * its arithmetic, so these are compiled into their callers. */
 #ifndef STATS_KERNELS_H
 #define STATS_KERNELS_H
@@ -52,20 +52,6 @@ INLINED void kernel_scale(Real *y, Real factor, const Real *x, size_t length)
         VECTOR_AT(y + j) = factor * VECTOR_AT(x + j);
 }
 
-/* Adding 0 keeps the compiler from calling memcpy(), which costs more on a short row. */
-INLINED void kernel_copy(Real *y, const Real *x, size_t length)
-{
-    for (size_t j = 0; j < length; j += LANES)
-        VECTOR_AT(y + j) = VECTOR_AT(x + j) + 0;
-}
-
-/* y = a x, element by element */
-INLINED void kernel_multiply(Real *y, const Real *a, const Real *x, size_t length)
-{
-    for (size_t j = 0; j < length; j += LANES)
-        VECTOR_AT(y + j) = VECTOR_AT(a + j) * VECTOR_AT(x + j);
-}
-
 INLINED void kernel_clear(Real *y, size_t length)
 {
     for (size_t j = 0; j < length; j += LANES)
@@ -109,32 +95,6 @@ INLINED void kernel_combine(Rows rows, Real sign, const Real *factors, Real *y)
     }
     for (; i < rows.count; i++)
         kernel_add(y, sign * factors[i], rows.values + i * rows.stride, rows.length);
-}
-
-/* y = A x for a symmetric A, of which `lower` holds the lower triangle with zeros above it. Each
- * element is loaded once for both its uses. Rows up to the next multiple of four must be finite. */
-INLINED void kernel_symmetric(Rows lower, const Real *x, Real *y, Real *scratch)
-{
-    kernel_clear(y, lower.count);
-    for (size_t i = 0; i < lower.count; i += ROW_BLOCK) {
-        const Real *row = lower.values + i * lower.stride;
-        const Real factors[ROW_BLOCK] = {x[i], x[i + 1], x[i + 2], x[i + 3]};
-        Vector sums[ROW_BLOCK] = {{0}};
-        for (size_t j = 0; j < i + ROW_BLOCK; j += LANES) {
-            Vector x_part = VECTOR_AT(x + j), y_part = VECTOR_AT(y + j);
-            for (size_t r = 0; r < ROW_BLOCK; r++) {
-                Vector part = VECTOR_AT(row + r * lower.stride + j);
-                sums[r] += part * x_part;
-                y_part += part * factors[r];
-            }
-            VECTOR_AT(y + j) = y_part;
-        }
-        for (size_t r = 0; r < ROW_BLOCK; r++)
-            scratch[i + r] = kernel_total(&sums[r]) - row[r * lower.stride + i + r] * factors[r];
-    }
-    for (size_t i = lower.count; i < real_padded(lower.count); i++)
-        scratch[i] = 0;
-    kernel_add(y, 1, scratch, lower.count);
 }
 
 #endif

@@ -1,174 +1,39 @@
 #include "stats/lanczos.h"
 
-#include "stats/kernels.h"
-#include "stats/random.h"
+#include "stats/blas.h"
 
-enum { PROBES = 8, NARROWINGS = IS_EXACT ? 19 : 8, MOST_SWEEPS = 60 };
+/* Testing for convergence costs as much as several steps on a small matrix. Where products go
+ * set by set, every step is tested, and each set stops on its own. */
+enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 11, MOST_ROUGH_STEPS = 48 };
+enum { FIRST_TEST = IS_EXACT ? 16 : 8, FIRST_WARM_TEST = 5, STEPS_PER_TEST = IS_EXACT ? 4 : 2 };
 
-#define ROUGH_WIDTH ((Real)2e-3)
-
-/* Stands in for a pivot of zero. */
-#define TINY (REAL_EPSILON * REAL_EPSILON)
-
-/* Sturm counts at eight points at once cut each value's interval to a ninth. */
-VECTORISED static void tridiagonal_top_two(const Tridiagonal *matrix, bool rough, Real values[2])
-{
-    Real low[2] = {0, 0}, width = (Real)1.001;
-    for (int narrowing = 0; narrowing < NARROWINGS; narrowing++) {
-        if (rough && width < low[1] * ROUGH_WIDTH)
-            break;
-        Real probes[2 * PROBES], pivots[2 * PROBES], above[2 * PROBES];
-        width /= PROBES + 1;
-        for (int lane = 0; lane < PROBES; lane++) {
-            probes[lane] = low[0] + width * (Real)(lane + 1);
-            probes[PROBES + lane] = low[1] + width * (Real)(lane + 1);
-        }
-        for (int lane = 0; lane < 2 * PROBES; lane++) {
-            pivots[lane] = matrix->diagonal[0] - probes[lane];
-            above[lane] = pivots[lane] >= 0 ? 1 : 0;
-        }
-        for (size_t i = 1; i < matrix->size; i++) {
-            /* A pivot of zero makes the next one infinite, which still counts rightly. */
-            Real coupling = matrix->beside[i - 1] * matrix->beside[i - 1] + TINY * TINY;
-#pragma omp simd
-            for (int lane = 0; lane < 2 * PROBES; lane++) {
-                pivots[lane] = (matrix->diagonal[i] - probes[lane]) - coupling / pivots[lane];
-                above[lane] += pivots[lane] >= 0 ? 1 : 0;
-            }
-        }
-        int passed[2] = {0, 0};
-        for (int lane = 0; lane < PROBES; lane++) {
-            passed[0] += above[lane] >= 1;
-            passed[1] += above[PROBES + lane] >= 2;
-        }
-        low[0] += width * (Real)passed[0];
-        low[1] += width * (Real)passed[1];
-    }
-    values[0] = low[0] + width / 2;
-    values[1] = low[1] + width / 2;
-}
-
-static Real nonzero(Real pivot)
-{
-    return real_abs(pivot) < TINY ? TINY : pivot;
-}
-
-/* Twisted factorisation (Parlett and Dhillon 1997): eliminate from both ends, and solve outwards
- * from the row where the two meet best. `scratch` has room for 2 x size. */
-static void tridiagonal_vector(const Tridiagonal *matrix, Real value, Real *vector, Real *scratch)
-{
-    const Real *diagonal = matrix->diagonal, *beside = matrix->beside;
-    size_t last = matrix->size - 1, twist = 0;
-    Real *down = scratch, *up = scratch + matrix->size;
-    Real from_top = 0, from_bottom = 0, least = INFINITY;
-    for (size_t i = 0; i < last; i++) {
-        down[i] = beside[i] / nonzero(diagonal[i] - value - from_top);
-        from_top = beside[i] * down[i];
-        up[last - i] = beside[last - i - 1] / nonzero(diagonal[last - i] - value - from_bottom);
-        from_bottom = beside[last - i - 1] * up[last - i];
-    }
-    for (size_t i = 0; i <= last; i++) {
-        Real mismatch = real_abs(diagonal[i] - value - (i > 0 ? beside[i - 1] * down[i - 1] : 0) -
-                                 (i < last ? beside[i] * up[i + 1] : 0));
-        twist = mismatch < least ? i : twist;
-        least = real_min(mismatch, least);
-    }
-    Real squares = vector[twist] = 1;
-    for (size_t i = twist; i > 0; i--) {
-        vector[i - 1] = -down[i - 1] * vector[i];
-        squares += vector[i - 1] * vector[i - 1];
-    }
-    for (size_t i = twist; i < last; i++) {
-        vector[i + 1] = -up[i + 1] * vector[i];
-        squares += vector[i + 1] * vector[i + 1];
-    }
-    Real scale = 1 / real_sqrt(squares);
-    for (size_t i = 0; i <= last; i++)
-        vector[i] *= scale;
-}
-
-INLINED void rotate_rows(Real *upper, Real *lower, size_t length, Real cosine, Real sine)
-{
-    for (size_t j = 0; j < length; j += LANES) {
-        Vector a = VECTOR_AT(upper + j), b = VECTOR_AT(lower + j);
-        VECTOR_AT(upper + j) = cosine * a + sine * b;
-        VECTOR_AT(lower + j) = cosine * b - sine * a;
-    }
-}
-
-/* One implicit QR step on rows first to last, with Wilkinson's shift (Golub and Van Loan, 8.3). */
-INLINED void chase_bulge(Tridiagonal *matrix, size_t first, size_t last, Real *rows, size_t length,
-                         size_t stride)
-{
-    Real *diagonal = matrix->diagonal, *beside = matrix->beside;
-    Real half = (diagonal[last - 1] - diagonal[last]) / 2, corner = beside[last - 1];
-    Real root = real_sqrt(half * half + corner * corner);
-    Real shift = diagonal[last] - corner * corner / (half + (half < 0 ? -root : root));
-    Real lead = diagonal[first] - shift, bulge = beside[first];
-    Real top = diagonal[first], link = beside[first];
-    for (size_t i = first; i < last; i++) {
-        Real squares = lead * lead + bulge * bulge, radius = real_sqrt(squares);
-        Real cosine = squares > 0 ? lead / radius : 1, sine = squares > 0 ? bulge / radius : 0;
-        if (i > first)
-            beside[i - 1] = radius;
-        Real moved = sine * (diagonal[i + 1] - top) + 2 * cosine * link;
-        diagonal[i] = top + sine * moved;
-        top = diagonal[i + 1] - sine * moved;
-        lead = cosine * moved - link;
-        bulge = sine * beside[i + 1];
-        link = cosine * beside[i + 1];
-        rotate_rows(rows + i * stride, rows + (i + 1) * stride, length, cosine, sine);
-    }
-    diagonal[last] = top;
-    beside[last - 1] = lead;
-}
-
-/* Leaves the eigenvalues on the diagonal, unsorted, and rotates `size` rows to match. */
-VECTORISED static void tridiagonal_diagonalise(Tridiagonal *matrix, Real *rows, size_t length,
-                                               size_t stride)
-{
-    Real largest = 0;
-    for (size_t i = 0; i < matrix->size; i++)
-        largest = real_max(largest, matrix->diagonal[i]);
-    /* Dropping a coupling moves the eigenvalues only by its square. */
-    Real negligible = largest * (IS_EXACT ? REAL_EPSILON : (Real)3e-4);
-    int sweeps = 0;
-    for (size_t last = matrix->size - 1; last > 0;) {
-        size_t first = last;
-        while (first > 0 && real_abs(matrix->beside[first - 1]) > negligible)
-            first--;
-        if (first < last && sweeps++ < MOST_SWEEPS) {
-            chase_bulge(matrix, first, last, rows, length, stride);
-        } else {
-            last--;
-            sweeps = 0;
-        }
-    }
-}
-
-/* Testing for convergence costs as much as several steps on a small matrix. */
-enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 12, FIRST_TEST = IS_EXACT ? 24 : 8, FIRST_WARM_TEST = 5 };
+/* For the pairs after the second. */
+#define LESSER_TOLERANCE ((Real)1e-5)
 
 #define ROUNDING (16 * REAL_EPSILON)
 
 /* Random signs, and no element near 0: an eigenvector may lie almost wholly on one gene. */
-static void fill_at_random(Real *vector, size_t size, uint64_t stream)
+static Real random_element(Random *random)
 {
-    Random random = random_stream(0, stream);
-    for (size_t i = 0; i < size; i++) {
-        double value = random_uniform(&random) - 0.5;
-        vector[i] = (Real)(value + copysign(0.5, value));
-    }
+    double value = random_uniform(random) - 0.5;
+    return (Real)(value + copysign(0.5, value));
 }
 
-Lanczos lanczos_new(size_t largest_size)
+Lanczos lanczos_new(size_t largest_size, size_t largest_rank)
 {
-    Lanczos lanczos = {.projected = {real_new(1, largest_size), real_new(1, largest_size + 1)},
-                       .basis = real_new(largest_size + 1, largest_size),
-                       .start = real_new(1, largest_size),
-                       .scratch = real_new(3, largest_size),
-                       .leading = real_new(1, largest_size)};
-    fill_at_random(lanczos.start, largest_size, 0);
+    /* Rounding lets the null space into the basis, at worst at every other step. */
+    size_t steps = size_min(largest_size, 2 * largest_rank + 2);
+    steps = IS_EXACT ? steps : size_min(steps, MOST_ROUGH_STEPS);
+    Lanczos lanczos = {{batch_new(1, steps), batch_new(1, steps)},
+                       {batch_new(steps + 1, largest_size + ROW_BLOCK)},
+                       steps,
+                       .start = NEW(Real, largest_size),
+                       batch_new(2, steps),
+                       batch_new(1, steps),
+                       batch_new(steps, steps)};
+    Random random = random_stream(0, 0);
+    for (size_t i = 0; i < largest_size; i++)
+        lanczos.start[i] = random_element(&random);
     return lanczos;
 }
 
@@ -176,132 +41,208 @@ void lanczos_free(Lanczos *lanczos)
 {
     free(lanczos->projected.diagonal);
     free(lanczos->projected.beside);
-    free(lanczos->basis);
+    free(lanczos->basis.values);
     free(lanczos->start);
     free(lanczos->scratch);
     free(lanczos->leading);
+    free(lanczos->rotation);
 }
 
-INLINED Rows basis_of(const Lanczos *lanczos)
+/* A few rows at a time, which are then still in the first cache for their second use. Returns the
+ * norm of what is left. */
+INLINED Batch orthogonalise(const Lanczos *lanczos, Batch *vector)
 {
-    return (Rows){lanczos->basis, lanczos->projected.size, lanczos->length, lanczos->stride};
+    BatchRows few = lanczos->basis;
+    for (size_t i = 0; i < lanczos->basis.count; i += ROW_BLOCK) {
+        Batch along[ROW_BLOCK];
+        few.values = row_at(lanczos->basis, i);
+        few.count = size_min(ROW_BLOCK, lanczos->basis.count - i);
+        batch_dots(few, vector, along);
+        for (size_t r = 0; r < few.count; r++)
+            along[r] = batch_negated(along[r]);
+        batch_combine(few, along, vector);
+    }
+    return batch_norm(vector, few.length);
 }
 
-/* Returns the norm of what is left. */
-INLINED Real orthogonalise(Lanczos *lanczos, Real *vector)
-{
-    kernel_dots(basis_of(lanczos), vector, lanczos->scratch);
-    kernel_combine(basis_of(lanczos), -1, lanczos->scratch, vector);
-    return real_sqrt(kernel_dot(vector, vector, lanczos->length));
-}
-
-/* The residual of a Ritz pair is the next coupling times its vector's last element. */
-static bool has_converged(Lanczos *lanczos, Real tolerance)
+/* 1 for each set that has not. The residual of a Ritz pair is the next coupling times its vector's
+ * last element. */
+INLINED Batch yet_to_converge(Lanczos *lanczos, Convergence until)
 {
     const Tridiagonal *projected = &lanczos->projected;
+    const Batch *values = lanczos->values;
     size_t last = projected->size - 1;
-    tridiagonal_top_two(projected, lanczos->rough, lanczos->values);
-    for (int which = !lanczos->only_first; which >= 0; which--) {
-        tridiagonal_vector(projected, lanczos->values[which], lanczos->leading, lanczos->scratch);
-        if (projected->beside[last] * real_abs(lanczos->leading[last]) >
-            tolerance * lanczos->values[which] + ROUNDING * lanczos->values[0])
-            return false;
+    Batch open = batch_of(0);
+    tridiagonal_top_two(projected, lanczos->values);
+    for (size_t which = until.pairs; which-- > 0;) {
+        tridiagonal_vector(projected, &values[which], lanczos->leading, lanczos->scratch);
+        EACH_SET (s) {
+            Real residual = projected->beside[last].of[s] * real_abs(lanczos->leading[last].of[s]);
+            Real allowed = until.tolerance * values[which].of[s] + REAL_NOISE * values[0].of[s];
+            open.of[s] = residual > allowed ? 1 : open.of[s];
+        }
     }
-    return true;
+    return open;
 }
 
 /* Adds a row to the projected matrix, and returns the next basis vector, not yet scaled. */
-INLINED Real *take_step(Lanczos *lanczos, const Operator *matrix)
+INLINED Batch *take_step(Lanczos *lanczos, const Operator *matrix)
 {
     Tridiagonal *projected = &lanczos->projected;
-    size_t step = projected->size++, length = lanczos->length;
-    Real *current = lanczos->basis + step * lanczos->stride, *next = current + lanczos->stride;
+    size_t step = lanczos->basis.count++, length = matrix->size;
+    Batch *current = row_at(lanczos->basis, step), *next = row_at(lanczos->basis, step + 1);
     matrix->multiply(matrix->context, current, next);
-    kernel_scale(next, 1 / matrix->trace, next, length);
     if (step > 0)
-        kernel_add(next, -projected->beside[step - 1], current - lanczos->stride, length);
-    projected->diagonal[step] = kernel_dot(next, current, length);
-    kernel_add(next, -projected->diagonal[step], current, length);
+        batch_add(next, batch_negated(projected->beside[step - 1]),
+                  row_at(lanczos->basis, step - 1), length);
+    projected->diagonal[step] = batch_dot(next, current, length);
+    batch_add(next, batch_negated(projected->diagonal[step]), current, length);
     projected->beside[step] = orthogonalise(lanczos, next);
+    projected->size = step + 1;
     return next;
 }
 
-/* Returns whether the values and the leading vector of the projected matrix are already known. */
-VECTORISED static bool iterate(Lanczos *lanczos, const Operator *matrix, Real tolerance)
+/* What lies outside an invariant subspace may repeat an eigenvalue, so look there too. */
+INLINED Batch restart(Lanczos *lanczos, Batch stuck, Batch *next)
+{
+    Random random = random_stream(0, lanczos->basis.count);
+    for (size_t i = 0; i < lanczos->basis.length; i++) {
+        Real element = random_element(&random);
+        EACH_SET (s)
+            next[i].of[s] += stuck.of[s] * element;
+    }
+    orthogonalise(lanczos, next);
+    return orthogonalise(lanczos, next);
+}
+
+/* Some of the random start stays, in case a guess lacks the leading vector. */
+INLINED Batch begin(Lanczos *lanczos, const Batch *guess)
+{
+    size_t size = lanczos->basis.length;
+    Batch *first = lanczos->basis.values;
+    for (size_t i = 0; i < size; i++)
+        first[i] = batch_of(lanczos->start[i] * (Real)0.3 / real_sqrt((Real)size));
+    batch_pad(first, size);
+    if (guess)
+        batch_add(first, batch_of(1), guess, size);
+    return batch_norm(first, size);
+}
+
+/* A set that is done goes on with vectors of zeros. */
+WIDELY_VECTORISED static void iterate(Lanczos *lanczos, const Operator *matrix, Batch trace,
+                                      Convergence until)
 {
     Tridiagonal *projected = &lanczos->projected;
-    size_t size = matrix->size,
-           test_at = lanczos->guess && lanczos->only_first ? FIRST_WARM_TEST : FIRST_TEST;
-    bool may_stop_early = tolerance > 0 && size > (lanczos->guess ? test_at + 2 : ALWAYS_SPANNED);
-    Real *next = lanczos->basis, norm = real_sqrt(kernel_dot(next, next, size)), captured = 0;
-    while (true) {
-        kernel_scale(next, 1 / norm, next, size);
+    size_t size = matrix->size;
+    bool singly = matrix->set_by_set;
+    size_t test_at =
+        (until.guess ? FIRST_WARM_TEST + 2 * (until.pairs - 1) : FIRST_TEST) - (singly ? 2 : 0);
+    bool may_stop_early = until.pairs && size > (until.guess ? test_at + 2 : ALWAYS_SPANNED);
+    Batch *next = lanczos->basis.values, captured = batch_of(0), stuck, open;
+    for (Batch norm = begin(lanczos, until.guess);;) {
+        batch_scale(next, batch_inverse(norm), next, size);
         next = take_step(lanczos, matrix);
-        size_t steps = projected->size;
-        norm = projected->beside[steps - 1];
-        captured += projected->diagonal[steps - 1];
-        if (steps == size)
-            return false;
-        if (norm <= ROUNDING * captured) {
-            /* An invariant subspace. What lies outside may repeat an eigenvalue, so look there too.
-             */
-            if (steps > 1 && captured >= 1 - 4 * ROUNDING)
-                return false;
+        size_t last = projected->size - 1;
+        norm = projected->beside[last];
+        EACH_SET (s) {
+            captured.of[s] += projected->diagonal[last].of[s];
+            bool goes_on = norm.of[s] > ROUNDING * captured.of[s];
+            Real missing = captured.of[s] < trace.of[s] * (1 - 4 * ROUNDING) ? (Real)1 : 0;
+            stuck.of[s] = goes_on ? 0 : missing;
+            open.of[s] = goes_on ? (Real)1 : missing;
+            projected->beside[last].of[s] = norm.of[s] = goes_on ? norm.of[s] : 0;
+        }
+        if (last + 1 == size_min(size, lanczos->most_steps) || (last > 0 && !batch_any(open)))
+            return;
+        if (batch_any(stuck)) {
             may_stop_early = false;
-            projected->beside[steps - 1] = 0;
-            fill_at_random(next, size, steps);
-            orthogonalise(lanczos, next);
-            norm = orthogonalise(lanczos, next);
-        } else if (may_stop_early && steps >= test_at) {
-            if (has_converged(lanczos, tolerance))
-                return true;
-            test_at = steps + (IS_EXACT ? 8 : size < 100 ? 3 : 2);
+            norm = restart(lanczos, stuck, next);
+            EACH_SET (s)
+                norm.of[s] *= open.of[s];
+        } else if (may_stop_early && last + 1 >= test_at) {
+            open = yet_to_converge(lanczos, until);
+            lanczos->has_leading = !batch_any(open);
+            if (lanczos->has_leading)
+                return;
+            test_at += singly ? 1 : STEPS_PER_TEST;
+            for (size_t s = 0; singly && s < BATCH; s++) {
+                projected->beside[last].of[s] = norm.of[s] *= open.of[s];
+                trace.of[s] *= open.of[s];
+            }
         }
     }
 }
 
-void lanczos_run(Lanczos *lanczos, const Operator *matrix, Real tolerance)
+void lanczos_run(Lanczos *lanczos, const Operator *matrix, const Batch *trace, Convergence until)
 {
-    lanczos->length = matrix->size;
-    lanczos->stride = real_padded(matrix->size);
-    lanczos->projected.size = 0;
-    VECTOR_AT(lanczos->basis + lanczos->stride - LANES) = (Vector){0};
-    memcpy(lanczos->basis, lanczos->start, matrix->size * sizeof(Real));
-    /* Some of the random start stays, in case the guess lacks the leading vector. */
-    for (size_t i = 0; lanczos->guess && i < matrix->size; i++)
-        lanczos->basis[i] =
-            lanczos->guess[i] + lanczos->basis[i] * (Real)0.3 / real_sqrt((Real)matrix->size);
-    if (!iterate(lanczos, matrix, tolerance))
-        lanczos->values[0] = NAN;
+    size_t stride = batch_padded(size_round_up(matrix->size, ROW_BLOCK));
+    lanczos->basis = (BatchRows){lanczos->basis.values, 0, matrix->size, stride};
+    lanczos->has_leading = false;
+    iterate(lanczos, matrix, *trace, until);
 }
 
-VECTORISED static void combine_basis(const Lanczos *lanczos, Real *vector)
+WIDELY_VECTORISED static void combine_basis(const Lanczos *lanczos, const Batch *factors,
+                                            Batch *vector)
 {
-    kernel_clear(vector, lanczos->length);
-    kernel_combine(basis_of(lanczos), 1, lanczos->leading, vector);
+    batch_clear(vector, lanczos->basis.length);
+    batch_combine(lanczos->basis, factors, vector);
 }
 
-void lanczos_leading_vector(Lanczos *lanczos, Real *vector)
+void lanczos_leading_vector(Lanczos *lanczos, Batch *vector)
 {
-    if (isnan(lanczos->values[0])) {
-        tridiagonal_top_two(&lanczos->projected, lanczos->rough, lanczos->values);
-        tridiagonal_vector(&lanczos->projected, lanczos->values[0], lanczos->leading,
+    if (!lanczos->has_leading) {
+        tridiagonal_top_two(&lanczos->projected, lanczos->values);
+        tridiagonal_vector(&lanczos->projected, lanczos->values, lanczos->leading,
                            lanczos->scratch);
     }
-    combine_basis(lanczos, vector);
+    combine_basis(lanczos, lanczos->leading, vector);
 }
 
-void lanczos_diagonalise(Lanczos *lanczos)
+/* Returns the eigenvectors of the projected matrix. */
+static BatchRows diagonalise(Lanczos *lanczos, size_t sorted)
 {
-    const Real *values = lanczos->projected.diagonal;
-    tridiagonal_diagonalise(&lanczos->projected, lanczos->basis, lanczos->length, lanczos->stride);
-    size_t first = values[1] > values[0], second = 1 - first;
-    for (size_t i = 2; i < lanczos->projected.size; i++) {
-        second = values[i] > values[first] ? first : values[i] > values[second] ? i : second;
-        first = values[i] > values[first] ? i : first;
+    size_t steps = lanczos->projected.size;
+    BatchRows rotation = {lanczos->rotation, steps, steps, batch_padded(steps)};
+    batch_clear(rotation.values, steps * rotation.stride);
+    for (size_t i = 0; i < steps; i++)
+        row_at(rotation, i)[i] = batch_of(1);
+    tridiagonal_diagonalise(&lanczos->projected, sorted, rotation);
+    lanczos->values[0] = lanczos->projected.diagonal[0];
+    lanczos->values[1] = lanczos->projected.diagonal[1];
+    return rotation;
+}
+
+static BatchRows write_vectors(const Lanczos *lanczos, BatchRows rotation, Batch *vectors)
+{
+    BatchRows basis = lanczos->basis;
+    BatchRows written = {vectors, rotation.count, basis.length, batch_padded(basis.length)};
+    if (IS_EXACT)
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)written.count,
+                    (int)written.stride, (int)basis.count, 1, (void *)rotation.values,
+                    (int)rotation.stride, (void *)basis.values, (int)basis.stride, 0,
+                    (void *)vectors, (int)written.stride);
+    for (size_t i = 0; !IS_EXACT && i < written.count; i++)
+        combine_basis(lanczos, row_at(rotation, i), row_at(written, i));
+    return written;
+}
+
+BatchRows lanczos_all_vectors(Lanczos *lanczos, Batch *vectors)
+{
+    return write_vectors(lanczos, diagonalise(lanczos, 2), vectors);
+}
+
+BatchRows lanczos_top_vectors(Lanczos *lanczos, size_t most, Batch *vectors)
+{
+    size_t last = lanczos->projected.size - 1;
+    const Batch coupling = lanczos->projected.beside[last];
+    BatchRows rotation = diagonalise(lanczos, most);
+    for (rotation.count = 2; rotation.count < size_min(most, last + 1); rotation.count++) {
+        Batch excess;
+        EACH_SET (s)
+            excess.of[s] = coupling.of[s] * real_abs(row_at(rotation, rotation.count)[last].of[s]) -
+                           LESSER_TOLERANCE * lanczos->values[0].of[s];
+        if (batch_any(excess))
+            break;
     }
-    lanczos->rows[0] = first;
-    lanczos->rows[1] = second;
-    lanczos->values[0] = values[first];
-    lanczos->values[1] = real_max(values[second], 0);
+    return write_vectors(lanczos, rotation, vectors);
 }

@@ -1,56 +1,55 @@
-/* The leading eigenpairs of a positive semidefinite matrix that is known by its products. */
+/* The leading eigenpairs of positive semidefinite matrices that are known by their products. */
 #ifndef STATS_LANCZOS_H
 #define STATS_LANCZOS_H
 
-#include "stats/real.h"
-
-#include <stdbool.h>
+#include "stats/tridiagonal.h"
 
 #define lanczos_new IN_PRECISION(lanczos_new)
 #define lanczos_free IN_PRECISION(lanczos_free)
 #define lanczos_run IN_PRECISION(lanczos_run)
 #define lanczos_leading_vector IN_PRECISION(lanczos_leading_vector)
-#define lanczos_diagonalise IN_PRECISION(lanczos_diagonalise)
+#define lanczos_all_vectors IN_PRECISION(lanczos_all_vectors)
+#define lanczos_top_vectors IN_PRECISION(lanczos_top_vectors)
 
 typedef struct {
-    void (*multiply)(const void *context, const Real *x, Real *product);
+    void (*multiply)(const void *context, const Batch *x, Batch *product);
     const void *context;
     size_t size;
-    Real trace;
+    bool set_by_set; /* so that a vector of zeros costs nothing */
 } Operator;
 
+/* When a run stops: once so many leading pairs have residuals below `tolerance` of their values.
+ * With no pairs, once its basis spans the matrix's whole range. */
 typedef struct {
-    Real *diagonal;
-    Real *beside; /* beside[i] joins i and i + 1; it has room for `size` */
-    size_t size;
-} Tridiagonal;
+    size_t pairs;
+    Real tolerance;
+    const Batch *guess; /* a vector of about unit length near the leading ones, or NULL */
+} Convergence;
 
-/* Eigenvalues are shares of the trace. */
 typedef struct {
     Tridiagonal projected;
-    Real *basis; /* projected.size rows */
-    size_t length, stride;
-    Real values[2];
-    size_t rows[2]; /* of the two leading eigenvectors, after lanczos_diagonalise() */
-
-    /* Set by the caller, in single precision. */
-    bool rough;        /* three digits will do, and the next two count */
-    bool only_first;   /* the second pair need not converge */
-    const Real *guess; /* a vector of about unit length near the leading ones, or NULL */
-
-    Real *start, *scratch, *leading;
+    BatchRows basis;
+    size_t most_steps;
+    Batch values[2];
+    bool has_leading; /* `values`, and `leading` of the projected matrix */
+    Real *start;
+    Batch *scratch, *leading, *rotation;
 } Lanczos;
 
-Lanczos lanczos_new(size_t largest_size);
+Lanczos lanczos_new(size_t largest_size, size_t largest_rank);
 void lanczos_free(Lanczos *lanczos);
 
-/* Builds a basis in which the two leading eigenpairs have residuals below `tolerance` of their
- * values. A tolerance of 0 spans the matrix's whole range. Its size is at least 2. */
-void lanczos_run(Lanczos *lanczos, const Operator *matrix, Real tolerance);
+/* Each matrix has a size of at least 2, and its `trace` is 1, or else 0. */
+void lanczos_run(Lanczos *lanczos, const Operator *matrix, const Batch *trace, Convergence until);
 
-/* After a run, either of these sets `values`. The second turns every row of the basis into an
- * eigenvector, or the best guess at one, with its value on the diagonal of `projected`. */
-void lanczos_leading_vector(Lanczos *lanczos, Real *vector);
-void lanczos_diagonalise(Lanczos *lanczos);
+/* After a run, any of these sets `values`. The others leave their vectors' eigenvalues on the
+ * diagonal of `projected`, and the two leading pairs come first. */
+void lanczos_leading_vector(Lanczos *lanczos, Batch *vector);
+
+/* Every eigenvector, or the best guess at it (the Ritz vectors). */
+BatchRows lanczos_all_vectors(Lanczos *lanczos, Batch *vectors);
+
+/* The two leading ones, and then in order up to `most` in all that have converged. */
+BatchRows lanczos_top_vectors(Lanczos *lanczos, size_t most, Batch *vectors);
 
 #endif

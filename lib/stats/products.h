@@ -14,7 +14,7 @@ enum { PANEL = 8 * LANES };
 
 /* The rows are put in order of falling density and cut into panels. Each panel holds its products
  * with itself and with all the later rows. */
-typedef struct {
+typedef struct Products {
     uint32_t *places; /* by row of the matrix */
     size_t count;     /* of places */
     Real *values;

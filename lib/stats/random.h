@@ -14,6 +14,13 @@ static inline Random random_stream(uint64_t seed, uint64_t stream)
     return (Random){hash_mix(hash_mix(seed + 1) ^ stream)};
 }
 
+/* Random sets are drawn this many at a time, as a list of the genes that they have at each place.
+ */
+enum { RANDOM_BATCH = 16 };
+typedef struct {
+    uint32_t of[RANDOM_BATCH];
+} GeneBatch;
+
 /* In (0, 1). */
 static inline double random_uniform(Random *random)
 {

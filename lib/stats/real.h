@@ -16,8 +16,7 @@ typedef float Real;
 #define IN_PRECISION(name) name##_single
 #define real_abs fabsf
 #define real_sqrt sqrtf
-#define cblas_gemm cblas_sgemm
-#define cblas_syrk cblas_ssyrk
+#define REAL_NOISE 5e-5F /* in products of 16-bit rows */
 #else
 typedef double Real;
 #define IS_EXACT 1
@@ -25,8 +24,7 @@ typedef double Real;
 #define IN_PRECISION(name) name##_double
 #define real_abs fabs
 #define real_sqrt sqrt
-#define cblas_gemm cblas_dgemm
-#define cblas_syrk cblas_dsyrk
+#define REAL_NOISE (16 * DBL_EPSILON)
 #endif
 
 /* Every array of Real is aligned, and padded with zeros to a whole number of vectors. */

@@ -4,14 +4,19 @@
 
 #include <stdlib.h> /* defines __GLIBC__ */
 
-/* Put before a static function whose loops are worth AVX2. The choice is made by glibc's ifunc,
- * which runs before ThreadSanitizer is ready: such a build defines NO_VECTOR_CLONES. */
+/* Put before a static function whose loops are worth AVX2; or WIDELY_, AVX-512. The choice is made
+ * by glibc's ifunc, which runs before ThreadSanitizer is ready: such a build defines
+ * NO_VECTOR_CLONES. */
 #if !defined(__x86_64__) || !defined(__GLIBC__) || defined(NO_VECTOR_CLONES)
 #define VECTORISED
+#define WIDELY_VECTORISED
 #elif defined(__clang__) || __GNUC__ < 12
 #define VECTORISED __attribute__((target_clones("fma", "default")))
+#define WIDELY_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define WIDELY_VECTORISED                                                                          \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #endif
 
 /* For a helper of a VECTORISED function, which must be compiled into each of its clones. */

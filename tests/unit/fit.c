@@ -1,7 +1,8 @@
 /* The reference refits everything with GSL's dense eigensolver. */
 #define SINGLE_PRECISION
+#include "roma/population.h"
 #include "roma/score.h"
-#include "stats/fitter.h"
+#include "stats/gram_batch.h"
 
 #include "check.h"
 
@@ -127,84 +128,128 @@ TEST(scores_equal_refits)
         }
 }
 
+/* Without the members' z-scores, most sets' outliers are told from a few eigenvectors. */
+TEST(screening_drops_the_same_genes)
+{
+    Random random = random_stream(3, 0);
+    for (Shape shape = 0; shape < SHAPES; shape++) {
+        Pool pool = make_pool(shape, MOST_SAMPLES, 1e3, &random);
+        uint32_t genes[GENES];
+        MemberScore members[GENES];
+        for (size_t count = 41; count < GENES; count += 2) {
+            for (size_t i = 0; i < count; i++)
+                genes[i] = (uint32_t)((count + 7 * i) % GENES);
+            ScoreRule rule = {{CENTER_FIXED, 1 + 2 * random_uniform(&random)}, 1};
+            Scorer *scorer = scorer_new(&pool, rule, count);
+            GeneSet set = {.size = count, genes};
+            Score exact = scorer_score(scorer, &set, (ScoreDetails){members});
+            Score screened = scorer_score(scorer, &set, (ScoreDetails){0});
+            assert_int_equal(screened.kept, exact.kept);
+            assert_near(screened.l1, exact.l1, EXACT);
+            scorer_free(scorer);
+        }
+        pool_free(&pool);
+    }
+}
+
 typedef struct {
     size_t fits, misjudged; /* the latter have some gene on the wrong side of the limit */
 } FitTally;
 
 /* Every fit must be right for the genes that it kept, and only borderline genes may be misjudged.
  */
-static void check_single(const Pool *pool, CenterRule center, Fitter *fitter, const uint32_t *genes,
-                         size_t count, double tolerance, FitTally *tally)
+static void check_batch(const Population *population, Fitter *fitter, Gram gram,
+                        const GeneBatch *batch, size_t set, FitTally *tally)
 {
+    const Pool *pool = population->pool;
+    size_t count = gram.matrix.size;
+    uint32_t genes[GENES];
+    float signs[GENES];
+    for (size_t i = 0; i < count; i++) {
+        genes[i] = pool->members[batch[i].of[set]];
+        signs[i] = 1;
+    }
     MemberScore members[GENES];
-    Scorer *scorer = scorer_new(pool, (ScoreRule){{center, 3}, 1}, count);
-    Score exact =
-        scorer_score(scorer, &(GeneSet){.size = count, (uint32_t *)genes}, (ScoreDetails){members});
+    Scorer *scorer = scorer_new(pool, (ScoreRule){population->rule, 1}, count);
+    Score exact = scorer_score(scorer, &(GeneSet){.size = count, genes}, (ScoreDetails){members});
     scorer_free(scorer);
 
-    fitter_trim(fitter);
+    fitter_trim(fitter, gram);
     Shares got = fitter_fit(fitter, NULL);
-    double weights[GENES], wanted[2];
+    double weights[GENES], wanted[2], tolerance = gram.matrix.set_by_set ? 1e-2 : 2e-3;
     bool same = true;
     for (size_t i = 0; i < count; i++) {
-        weights[i] = !fitter->outlier[i];
-        same &= fitter->outlier[i] == members[i].outlier;
-        if (fitter->outlier[i] != members[i].outlier)
+        weights[i] = fitter->kept[i].of[set];
+        same &= (weights[i] == 0) == members[i].outlier;
+        if ((weights[i] == 0) != members[i].outlier)
             assert_near(fabs(members[i].z) - 3, 0, BORDER);
     }
-    refit(pool, genes, weights, count, center, wanted);
-    assert_near(got.l1 / wanted[0], 1, tolerance);
-    assert_near(got.l2 / wanted[0], wanted[1] / wanted[0], 10 * tolerance);
+    refit(pool, genes, weights, count, population->rule.center, wanted);
+    assert_near(got.l1.of[set] / wanted[0], 1, tolerance);
+    assert_near(got.l2.of[set] / wanted[0], wanted[1] / wanted[0], 10 * tolerance);
     if (same && exact.gap > 1.2)
-        assert_near(pool->unit * fabs(fitter_shift(fitter, NULL)), fabs(exact.shift),
+        assert_near(pool->unit * fabsf(fitter_shift(fitter, signs).of[set]), fabs(exact.shift),
                     20 * tolerance);
     *tally = (FitTally){tally->fits + 1, tally->misjudged + !same};
 }
 
-/* As the ladder grows its sets, and as chains change theirs, which are then fitted roughly. */
+static void exchange_genes(GeneBatch *genes, size_t a, size_t b, size_t set)
+{
+    uint32_t gene = genes[a].of[set];
+    genes[a].of[set] = genes[b].of[set];
+    genes[b].of[set] = gene;
+}
+
+/* As the ladder grows its sets, and as chains change theirs and take a change back. */
 static void compare_precisions(const Pool *pool, CenterRule center, Random *random, FitTally *tally)
 {
     static const size_t SIZES[] = {8, 13, 25, 61, 95};
-    size_t stride = real_padded(MOST_SAMPLES);
-    float *values = real_new(GENES, MOST_SAMPLES);
-    uint32_t genes[GENES];
-    for (uint32_t i = 0; i < GENES; i++)
-        for (size_t j = 0; j < MOST_SAMPLES; j++)
-            values[(genes[i] = i) * stride + j] = (float)pool->values[i * (size_t)MOST_SAMPLES + j];
-    Fitter *fitter =
-        fitter_new((Source){values, MOST_SAMPLES, stride}, GENES, center == CENTER_STANDARD, 3);
-    for (size_t draw = 0; draw < 4 * COUNT_OF(SIZES); draw++) {
+    Population population = population_new(pool, (FitRule){center, 3}, NULL, MATCH_NONE, ALL_TESTS);
+    GramBatch *gram = gram_batch_new(population.source, GENES);
+    Fitter *fitter = fitter_new(
+        (FitterPlan){GENES, pool->samples.count, 0, center == CENTER_STANDARD, 3, 2e-2F});
+    GeneBatch genes[GENES];
+    uint32_t order[GENES];
+    for (size_t draw = 0; draw < 3 * COUNT_OF(SIZES); draw++) {
         size_t count = SIZES[draw % COUNT_OF(SIZES)];
-        for (int move = 0; move < 3; move++) {
-            for (size_t swap = 0; swap < (move ? 3 : GENES); swap++) {
-                size_t a = random_below(random, count), b = random_below(random, GENES);
-                uint32_t gene = genes[a];
-                genes[a] = genes[b];
-                genes[b] = gene;
+        for (uint32_t i = 0; i < GENES; i++)
+            for (size_t set = 0; set < BATCH; set++) {
+                genes[i].of[set] = i;
+                exchange_genes(genes, i, random_below(random, i + 1), set);
             }
-            fitter_set_rough(fitter, move > 0, true);
-            if (move < 2)
-                fitter->scatter.count = 0;
-            if (move == 0)
-                scatter_grow(&fitter->scatter, genes, count / 2);
-            (move ? scatter_change : scatter_grow)(&fitter->scatter, genes, count);
-            check_single(pool, center, fitter, genes, count, move ? 1e-2 : 2e-3, tally);
-        }
+        gram_batch_load(gram, genes, 0, count / 2);
+        check_batch(&population, fitter, gram_batch_load(gram, genes, count / 2, count), genes,
+                    draw, tally);
+        for (size_t i = 0; i < count; i++)
+            order[i] = (uint32_t)((i + count / 2) % count);
+        for (size_t i = 1; i <= 3; i++)
+            for (size_t set = 0; set < BATCH; set++)
+                exchange_genes(genes, order[count - i], GENES - i, set);
+        Gram changed = gram_batch_replace(gram, order, 3);
+        Batch marked = batch_of(0);
+        marked.of[draw] = 1;
+        for (size_t i = 1; i <= 3; i++)
+            exchange_genes(genes, order[count - i], GENES - i, draw);
+        gram_batch_undo(gram, marked);
+        check_batch(&population, fitter, changed, genes, draw, tally);
+        check_batch(&population, fitter, changed, genes, draw + 1, tally);
     }
     fitter_free(fitter);
-    free(values);
+    gram_batch_free(gram);
+    population_free(&population);
 }
 
 TEST(random_sets_are_fitted_like_observed_ones)
 {
     Random random = random_stream(2, 0);
     FitTally tally = {0};
-    for (Shape shape = 0; shape < SHAPES; shape++) {
-        Pool pool = make_pool(shape, MOST_SAMPLES, 100, &random);
-        compare_precisions(&pool, CENTER_FIXED, &random, &tally);
-        compare_precisions(&pool, CENTER_STANDARD, &random, &tally);
-        pool_free(&pool);
-    }
+    for (Shape shape = 0; shape < SHAPES; shape++)
+        for (size_t samples = 12; samples <= MOST_SAMPLES; samples += MOST_SAMPLES - 12) {
+            Pool pool = make_pool(shape, samples, 100, &random);
+            compare_precisions(&pool, CENTER_FIXED, &random, &tally);
+            compare_precisions(&pool, CENTER_STANDARD, &random, &tally);
+            pool_free(&pool);
+        }
     assert_in_range(tally.misjudged, 0, tally.fits / 30);
 }
 
@@ -212,6 +257,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scores_equal_refits),
+        cmocka_unit_test(screening_drops_the_same_genes),
         cmocka_unit_test(random_sets_are_fitted_like_observed_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -57,34 +57,65 @@ TEST(a_token_holds_the_strata_of_the_members)
 }
 
 /* Without matching, the population's genes are the pool's rows, and the last are the loudest. */
-TEST(weights_undo_the_preference_for_rare_genes)
+TEST(weights_undo_the_preference_for_loud_genes)
 {
-    enum { SIZE = 10, DRAWS = 200000 };
+    enum { SIZE = 10, MOVES = 15000 };
     Pool pool = make_pool(5, 0);
-    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE);
-    Sampler *sampler = sampler_new(&population, SIZE);
+    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Sampler *sampler = sampler_new(&population, SIZE, false);
     Template template = template_new(SIZE, NULL, NULL);
+    Loud loud = loud_new(&population, &template);
     Random random = random_stream(2, 0);
-    uint32_t walker[SIZE], pair[SIZE];
-    double total = 0, by_chain = 0, by_pairs = 0;
-    sampler_prefer_rare(sampler, &template);
-    sampler_pick(sampler, &template, &random, walker);
-    for (size_t draw = 0; draw < DRAWS; draw++) {
-        sampler_swap(sampler, &template, &random, SIZE, walker);
-        double chain_weight = 1 / sampler_preference(sampler, walker, SIZE);
-        double pair_weight = sampler_pick_rare_pair(sampler, &template, &random, pair);
-        size_t in_walker = 0, in_pair = 0;
-        for (size_t i = 0; i < SIZE; i++) {
-            in_walker += walker[i] >= GENES - 20;
-            in_pair += pair[i] >= GENES - 20;
-        }
-        total += chain_weight;
-        by_chain += in_walker >= 2 ? chain_weight : 0;
-        by_pairs += in_pair >= 2 ? pair_weight : 0;
+    GeneBatch genes[SIZE];
+    Chains chains = {&template, &loud, STATISTIC_CONCORDANCE, -INFINITY, genes};
+    for (size_t set = 0; set < RANDOM_BATCH; set++) {
+        sampler_pick(sampler, &template, &random, genes, set);
+        chains.preferences.of[set] = loud_preference(&loud, genes, SIZE, set);
     }
-    double wanted = gsl_cdf_hypergeometric_Q(1, 20, GENES - 20, SIZE);
-    assert_near(by_chain / total / wanted, 1, 0.05);
-    assert_near(by_pairs / DRAWS / wanted, 1, 0.05);
+    sampler_start(sampler, &chains);
+    double total = 0, found = 0;
+    for (size_t move = 0; move < MOVES; move++) {
+        sampler_move(sampler, &chains, &random, SIZE);
+        for (size_t set = 0; set < RANDOM_BATCH; set++) {
+            size_t held = 0;
+            for (size_t i = 0; i < SIZE; i++)
+                held += genes[i].of[set] >= GENES - 20;
+            total += 1 / chains.preferences.of[set];
+            found += held >= 2 ? 1 / chains.preferences.of[set] : 0;
+        }
+    }
+    assert_near(found / total / gsl_cdf_hypergeometric_Q(1, 20, GENES - 20, SIZE), 1, 0.05);
+    loud_free(&loud);
+    template_free(&template);
+    sampler_free(sampler);
+    population_free(&population);
+    pool_free(&pool);
+}
+
+/* The pairs among the eight loudest genes are all listed. */
+TEST(weights_undo_the_choice_of_a_pair)
+{
+    enum { SIZE = 60, DRAWS = 20000 };
+    Pool pool = make_pool(5, 0);
+    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Sampler *sampler = sampler_new(&population, SIZE, false);
+    Template template = template_new(SIZE, NULL, NULL);
+    Loud loud = loud_new(&population, &template);
+    loud_rank_pairs(&loud, &population, &template);
+    Random random = random_stream(4, 0);
+    GeneBatch genes[SIZE];
+    double found = 0;
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        double share = 0;
+        const GenePair *pair = loud_pair_at(&loud, random_uniform(&random), &share);
+        bool is_best = sampler_pick_with(sampler, &template, &random, &loud, pair, genes, 0);
+        size_t held = 0;
+        for (size_t i = 0; i < SIZE; i++)
+            held += genes[i].of[0] >= GENES - 8;
+        found += is_best && held >= 2 ? pair->chance / share / DRAWS : 0;
+    }
+    assert_near(found / gsl_cdf_hypergeometric_Q(1, 8, GENES - 8, SIZE), 1, 0.05);
+    loud_free(&loud);
     template_free(&template);
     sampler_free(sampler);
     population_free(&population);
@@ -95,27 +126,37 @@ TEST(a_chains_concordance_is_that_of_its_genes)
 {
     enum { SIZE = 30 };
     Pool pool = make_pool(5, 1);
-    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE);
-    Sampler *sampler = sampler_new(&population, SIZE);
+    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Sampler *sampler = sampler_new(&population, SIZE, false);
     Random random = random_stream(3, 0);
-    double weights[SIZE], values[STATISTICS], scratch[SAMPLES];
+    double weights[SIZE], scratch[SAMPLES];
     for (size_t i = 0; i < SIZE; i++)
         weights[i] = random_normal(&random);
     Template template = template_new(SIZE, NULL, weights);
+    Loud loud = loud_new(&population, &template);
     Weight written[SIZE];
     for (size_t i = 0; i < SIZE; i++)
         written[i] = (Weight){template.signs[i] * template.magnitudes[i]};
-    uint32_t genes[SIZE];
-    sampler_prefer_rare(sampler, &template);
-    sampler_pick(sampler, &template, &random, genes);
-    for (size_t move = 0; move < 50; move++) {
-        sampler_swap(sampler, &template, &random, move, genes);
-        sampler_evaluate(sampler, &template, genes, test_of(STATISTIC_CONCORDANCE), values);
-        assert_near(
-            values[STATISTIC_CONCORDANCE],
-            level_concordance(&pool, &(GeneSet){.size = SIZE, genes, written}, weights, scratch),
-            1e-5);
+    GeneBatch batch[SIZE];
+    Chains chains = {&template, &loud, STATISTIC_CONCORDANCE, -INFINITY, batch};
+    for (size_t set = 0; set < RANDOM_BATCH; set++)
+        sampler_pick(sampler, &template, &random, batch, set);
+    sampler_start(sampler, &chains);
+    size_t moved = 0;
+    for (size_t move = 0; move < SIZE; move++) {
+        moved += sampler_move(sampler, &chains, &random, move + 1);
+        chains.level = -0.02;
+        for (size_t set = 0; set < RANDOM_BATCH; set++) {
+            uint32_t genes[SIZE];
+            for (size_t i = 0; i < SIZE; i++)
+                genes[i] = batch[i].of[set];
+            GeneSet held = {.size = SIZE, genes, written};
+            assert_near(chains.values.of[set], level_concordance(&pool, &held, weights, scratch),
+                        2e-5);
+        }
     }
+    assert_in_range(moved, SIZE * RANDOM_BATCH / 4, SIZE * RANDOM_BATCH * 9 / 10);
+    loud_free(&loud);
     template_free(&template);
     sampler_free(sampler);
     population_free(&population);
@@ -128,8 +169,8 @@ TEST(tails_meet_a_closed_form)
 {
     enum { SIZE = 24, SEEDS = 20 };
     Pool pool = make_pool(0, 0.02);
-    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE);
-    Sampler *sampler = sampler_new(&population, SIZE);
+    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Sampler *sampler = sampler_new(&population, SIZE, false);
     Template template = template_new(SIZE, NULL, NULL);
     for (unsigned k = 16; k <= 23; k++) {
         double wanted = 2 * gsl_cdf_hypergeometric_Q(k - 1, GENES / 2, GENES / 2, SIZE), near = 0;
@@ -154,7 +195,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_token_holds_the_strata_of_the_members),
-        cmocka_unit_test(weights_undo_the_preference_for_rare_genes),
+        cmocka_unit_test(weights_undo_the_preference_for_loud_genes),
+        cmocka_unit_test(weights_undo_the_choice_of_a_pair),
         cmocka_unit_test(a_chains_concordance_is_that_of_its_genes),
         cmocka_unit_test(tails_meet_a_closed_form),
     };
