@@ -44,12 +44,12 @@ def levels_case(name: str, options: str) -> Case:
 
 
 def roma_case(name: str, thin: int, matrix: str = "hsmm.tsv", sets: str = "hallmark.gmt",
-              options: str = "", weighted: bool = False) -> Case:
+              options: str = "", weighted: bool = False, ratio: float = 0) -> Case:
     numpy = Baseline("NumPy", f"baselines/numpy_roma.py in/{matrix} in/{sets} {options} "
                      f"--draws {DRAWS} --activity their-activity.tsv --thin {{thin}}",
                      same_numbers(1e-6, DRAWS), thin, max(25, 2 * thin))
     return Case(f"roma-{name}", roma(matrix, sets, options, weighted=weighted), numpy,
-                least_ratio=50 * (thin == 1), most_mib=150 * (thin == 1))
+                least_ratio=ratio, most_mib=150 * (thin == 1))
 
 
 def mdgsa(ranks: str = "ranks.tsv", sets: str = "go.gmt", columns: str = "T24,T72",
@@ -131,8 +131,8 @@ DEFAULTS = [
 ]
 
 HEADLINES = [
-    roma_case("hallmark", 1),
-    roma_case("reactome", 1, sets="reactome.gmt"),
+    roma_case("hallmark", 1, ratio=50),
+    roma_case("reactome", 1, sets="reactome.gmt", ratio=100),
     mdgsa_case("go", 1, ratio=1000),
     Case("pc1-score", "pc1-score --sets in/reactome.gmt --activity activity.tsv in/hsmm.tsv",
          in_r("GSVA's PLAGE", "plage", "in/hsmm.tsv in/reactome.gmt",
@@ -153,7 +153,7 @@ SHAPES = [
     roma_case("12-samples", 10, matrix="12-samples.tsv"),
     roma_case("2000-samples", 25, matrix="2000-samples.tsv"),
     roma_case("60000-genes", 25, matrix="60000-genes.tsv"),
-    roma_case("30000-sets", 100, sets="30000-sets.gmt"),
+    roma_case("30000-sets", 100, sets="30000-sets.gmt", ratio=30),
     roma_case("sets-of-1000", 25, sets="sets-of-1000.gmt"),
     roma_case("standard-centre", 25, options="--center standard"),
     roma_case("signed", 40, sets="signed.gmt", weighted=True),
