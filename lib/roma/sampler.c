@@ -244,7 +244,7 @@ WIDELY_VECTORISED static void swap_at(Sampler *sampler, Chains *chains, Random *
     const Template *template = chains->template;
     size_t stratum = template->strata[place], first = place;
     const float most = chains->loud->most_odds[stratum], *odds = chains->loud->odds;
-    GeneBatch drawn, *genes = chains->genes, held = genes[place];
+    GeneBatch *genes = chains->genes, held = genes[place], drawn = held;
     for (size_t s = 0; s < BATCH;) {
         drawn.of[s] = gene_for(sampler, stratum, random);
         s += most <= 1 || most * random_uniform(random) <= odds[drawn.of[s]];

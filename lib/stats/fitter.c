@@ -2,6 +2,7 @@
  * applied on the fly, so its Gram matrix is never copied. */
 #include "stats/fitter.h"
 
+#include "stats/order.h"
 #include "stats/secular.h"
 
 #include <stdint.h>
@@ -20,7 +21,7 @@
 /* Fewer rows than this cannot be fitted, so none is dropped if it would come to that. */
 enum { FEWEST_KEPT = 3 };
 
-enum { SCREENING_VECTORS = 12 };
+enum { SCREENING_VECTORS = 12, MOST_RANKED = 256 };
 
 Fitter *fitter_new(FitterPlan plan)
 {
@@ -37,7 +38,8 @@ Fitter *fitter_new(FitterPlan plan)
                        .projections = {batch_new(1, rows), batch_new(1, rows)},
                        .guess = batch_new(1, rows),
                        .errors = batch_new(1, rows),
-                       .scratch = {batch_new(1, rows), batch_new(1, rows)}};
+                       .scratch = {batch_new(1, rows), batch_new(1, rows)},
+                       NEW(double, rows)};
     fitter->vectors = batch_new(fitter->lanczos.most_steps, rows);
     return fitter;
 }
@@ -45,10 +47,11 @@ Fitter *fitter_new(FitterPlan plan)
 void fitter_free(Fitter *fitter)
 {
     lanczos_free(&fitter->lanczos);
-    Batch *arrays[] = {fitter->z,          fitter->kept,           fitter->weights,
-                       fitter->roots,      fitter->along_mean,     fitter->vectors,
-                       fitter->scratch[0], fitter->scratch[1],     fitter->errors,
-                       fitter->guess,      fitter->projections[0], fitter->projections[1]};
+    void *arrays[] = {fitter->listed,        fitter->z,          fitter->kept,
+                      fitter->weights,       fitter->roots,      fitter->along_mean,
+                      fitter->vectors,       fitter->scratch[0], fitter->scratch[1],
+                      fitter->errors,        fitter->guess,      fitter->projections[0],
+                      fitter->projections[1]};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     free(fitter);
@@ -242,12 +245,13 @@ WIDELY_VECTORISED static void make_guess(Fitter *fitter)
 
 void fitter_trim(Fitter *fitter, Gram gram)
 {
-    Real count = (Real)gram.matrix.size, z_max = fitter->plan.z_max;
     fitter->gram = gram;
     fitter->has_plain_fit = fitter->has_guess = false;
     keep_all(fitter);
     /* No z-score of n values exceeds (n - 1) / sqrt(n). */
-    if (z_max == 0 || !(IS_EXACT || count - 1 > z_max * real_sqrt(count)))
+    Real count = (Real)gram.matrix.size, z_max = fitter->plan.z_max;
+    bool may_drop = count - 1 > z_max * real_sqrt(count);
+    if (z_max == 0 || !(may_drop || IS_EXACT))
         return;
     if (!gram.squares || fitter->plan.own_center || !screen(fitter))
         leave_one_out(fitter, fitter->z, NULL);
@@ -293,8 +297,8 @@ Shares fitter_fit(Fitter *fitter, const Real *weights)
     return fit(fitter, weights);
 }
 
-/* By counting ranks, which unlike a selection is the same work for every set. */
-WIDELY_VECTORISED static Batch median(const Batch *values, size_t count, Batch finite)
+/* Counting ranks is quadratic, but unlike a selection it is the same work for every set. */
+WIDELY_VECTORISED static Batch median_by_ranks(const Batch *values, size_t count, Batch finite)
 {
     Batch low = batch_of(INFINITY), high = low;
     for (size_t i = 0; i < count; i++) {
@@ -324,5 +328,16 @@ Batch fitter_shift(Fitter *fitter, const Real *signs)
                 fitter->kept[i].of[s] > 0 ? fitter->projections[0][i].of[s] * signs[i] : INFINITY;
     for (size_t i = count; i < batch_padded(count); i++)
         values[i] = batch_of(INFINITY);
-    return median(values, count, fitter->kept_count);
+    if (count <= MOST_RANKED)
+        return median_by_ranks(values, count, fitter->kept_count);
+    Batch medians;
+    for (size_t s = 0; s < BATCH; s++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            fitter->listed[kept] = values[i].of[s];
+            kept += fitter->kept[i].of[s] > 0;
+        }
+        medians.of[s] = (Real)order_median(fitter->listed, kept);
+    }
+    return medians;
 }

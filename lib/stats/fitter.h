@@ -43,6 +43,7 @@ typedef struct {
     Batch *projections[2];
 
     Batch *vectors, *guess, *errors, *scratch[2];
+    double *listed;
     bool has_plain_fit; /* `vectors` begin with those of the kept rows, unweighted */
     bool has_guess;     /* made of those of all the rows, which are near them */
 } Fitter;

@@ -1,6 +1,7 @@
 #define SINGLE_PRECISION
 #include "stats/gram_batch.h"
 
+#include "base/limits.h"
 #include "stats/products.h"
 
 #include <string.h>
@@ -52,6 +53,7 @@ GramBatch *gram_batch_new(GramSource source, size_t most_rows)
            listed = most_rows + QUANTISED_BLOCK;
     size_t held = size_min(most_rows * samples, MOST_HELD_VALUES);
     size_t padded = size_round_up(samples, QUANTISED_LINE);
+    memory_require(1.5 * (double)(side * stride * sizeof(Batch)), "testing the largest set");
     GramBatch *gram = memory_new_aligned(1, sizeof *gram);
     *gram = (GramBatch){source,
                         .lower = {batch_new(side + ROW_BLOCK, stride), .stride = stride},
