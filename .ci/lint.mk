@@ -15,8 +15,8 @@ lint-format:
 
 lint-scripts:
 	shellcheck --external-sources $(SHELL_FILES)
-	cat $(REPORT_SCRIPT) | NODE_PATH=/usr/share/nodejs eslint --stdin --stdin-filename report.js
-	NODE_PATH=/usr/share/nodejs eslint tests/browser
+	cat $(REPORT_SCRIPT) | NODE_PATH=/usr/share/nodejs eslint --format unix --stdin --stdin-filename report.js
+	NODE_PATH=/usr/share/nodejs eslint --format unix tests/browser
 	$(if $(PYTHON_FILES),flake8 --max-line-length 100 $(PYTHON_FILES))
 	$(if $(filter-out tests/%,$(PYTHON_FILES)),mypy --cache-dir $(BUILD)/mypy \
 	    --disallow-untyped-defs --ignore-missing-imports $(filter-out tests/%,$(PYTHON_FILES)))

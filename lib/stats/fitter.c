@@ -7,6 +7,13 @@
 
 #include <stdint.h>
 
+#define multiply_scatter IN_PRECISION(multiply_scatter)
+#define leave_one_out IN_PRECISION(leave_one_out)
+#define drop_outliers IN_PRECISION(drop_outliers)
+#define make_guess IN_PRECISION(make_guess)
+#define fit IN_PRECISION(fit)
+#define median_by_ranks IN_PRECISION(median_by_ranks)
+
 /* Below these, a spread of leave-one-out L1 and a second eigenvalue are rounding noise. */
 #define NOISE_IN_L1 ((Real)(IS_EXACT ? 1e-12 : 1e-6))
 #define NOISE_IN_L2 ((Real)(IS_EXACT ? 1e-13 : REAL_NOISE))

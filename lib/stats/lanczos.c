@@ -2,6 +2,9 @@
 
 #include "stats/blas.h"
 
+#define iterate IN_PRECISION(iterate)
+#define combine_basis IN_PRECISION(combine_basis)
+
 /* Testing for convergence costs as much as several steps on a small matrix. Where products go
  * set by set, every step is tested, and each set stops on its own. */
 enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 11, MOST_ROUGH_STEPS = 48 };

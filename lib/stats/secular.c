@@ -1,5 +1,7 @@
 #include "stats/secular.h"
 
+#define solve IN_PRECISION(solve)
+
 enum { MOST_ITERATIONS = 50 };
 
 /* Convergence is quadratic, so the step after one this small would be negligible. */

@@ -1,5 +1,9 @@
 #include "stats/tridiagonal.h"
 
+#define find_top_two IN_PRECISION(find_top_two)
+#define find_vector IN_PRECISION(find_vector)
+#define diagonalise IN_PRECISION(diagonalise)
+
 /* Each narrowing cuts a value's interval into PROBES + 1. */
 enum { PROBES = IS_EXACT ? 8 : 2, NARROWINGS = IS_EXACT ? 19 : 11, MOST_SWEEPS = 60 };
 
