@@ -114,7 +114,8 @@ Template template_new(size_t size, const uint8_t *strata, const double *weights)
     for (size_t i = 0; i < size; i++) {
         places[i] = (TemplatePlace){strata ? strata[i] : 0, weights ? weights[i] : 1};
         negated[i] = (TemplatePlace){places[i].stratum, -places[i].weight};
-        largest = fmax(largest, fabs(places[i].weight));
+        /* Not fmax(), on which gcc 12 for aarch64 crashes here. */
+        largest = fabs(places[i].weight) > largest ? fabs(places[i].weight) : largest;
     }
     qsort(places, size, sizeof *places, compare_places);
     qsort(negated, size, sizeof *places, compare_places);
