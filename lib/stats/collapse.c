@@ -60,20 +60,28 @@ size_t *collapse_by_members(const Members *sets, const size_t *strata, size_t co
     InvertedIndex index = new_index(sets, count, genes);
     size_t *representatives = NEW(size_t, count);
     uint32_t *shared = NEW(uint32_t, count), *met = NEW(uint32_t, count + 1);
-    for (size_t s = 0; s < count; s++) {
+    for (size_t s = 0, smallest = SIZE_MAX; s < count; s++) {
         const uint32_t *end = sets[s].genes + sets[s].size;
         size_t met_count = 0;
+        smallest = size_min(smallest, sets[s].size);
         for (const uint32_t *gene = sets[s].genes; gene < end; gene++)
             for (size_t at = index.start[*gene]; at < index.end[*gene]; at++) {
                 met[met_count] = index.holders[at];
                 met_count += shared[index.holders[at]]++ == 0;
             }
         Closest closest = {threshold - ROUNDING, s, strata[s]};
+        /* Most pairs share too few genes to be close even if the other were the smallest set. */
+        uint32_t fewest = 1;
+        while (fewest < sets[s].size &&
+               similarity_of(measure, fewest, (double)sets[s].size,
+                             (double)size_max(fewest, smallest)) < closest.similarity)
+            fewest++;
         for (const uint32_t *other = met; other < met + met_count; shared[*other++] = 0)
-            consider(&closest,
-                     similarity_of(measure, shared[*other], (double)sets[s].size,
-                                   (double)sets[*other].size),
-                     *other, strata);
+            if (shared[*other] >= fewest)
+                consider(&closest,
+                         similarity_of(measure, shared[*other], (double)sets[s].size,
+                                       (double)sets[*other].size),
+                         *other, strata);
         representatives[s] = closest.set;
         for (const uint32_t *gene = sets[s].genes; closest.set == s && gene < end; gene++)
             index.holders[index.end[*gene]++] = (uint32_t)s;
