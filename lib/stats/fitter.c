@@ -28,7 +28,7 @@
 /* Fewer rows than this cannot be fitted, so none is dropped if it would come to that. */
 enum { FEWEST_KEPT = 3 };
 
-enum { SCREENING_VECTORS = 12, MOST_RANKED = 256 };
+enum { COMPONENTS = IS_EXACT ? 2 : 1, SCREENING_VECTORS = 12, MOST_RANKED = 256 };
 
 Fitter *fitter_new(FitterPlan plan)
 {
@@ -141,7 +141,7 @@ INLINED void keep_all(Fitter *fitter)
 
 /* How L1 changes with each row left out. That also moves the set's own centre, which takes
  * n / (n - 1) of the row's scatter. At most one row of a set can be dominant. With `errors`, the
- * changes come from a few eigenvectors, and may be too small by so much. */
+ * changes come from a few eigenvectors, and may be off by so much. */
 WIDELY_VECTORISED static void leave_one_out(Fitter *fitter, Batch *changes, Batch *errors)
 {
     Lanczos *lanczos = &fitter->lanczos;
@@ -262,7 +262,7 @@ void fitter_trim(Fitter *fitter, Gram gram)
         return;
     if (!gram.squares || fitter->plan.own_center || !screen(fitter))
         leave_one_out(fitter, fitter->z, NULL);
-    fitter->has_guess = fitter->has_plain_fit && !IS_EXACT;
+    fitter->has_guess = fitter->has_plain_fit;
     fitter->has_plain_fit &= !drop_outliers(fitter);
     if (fitter->has_guess)
         make_guess(fitter);
@@ -278,10 +278,7 @@ WIDELY_VECTORISED static Shares fit(Fitter *fitter, const Real *weights)
         run(fitter, varies,
             (Convergence){fitter->pairs, fitter->plan.tolerance,
                           fitter->has_guess ? fitter->guess : NULL});
-        if (IS_EXACT)
-            lanczos_top_vectors(lanczos, 2, fitter->vectors);
-        else
-            lanczos_leading_vector(lanczos, fitter->vectors);
+        lanczos_leading_vectors(lanczos, COMPONENTS, fitter->vectors);
     }
     Shares shares;
     EACH_SET (s) {
@@ -289,7 +286,7 @@ WIDELY_VECTORISED static Shares fit(Fitter *fitter, const Real *weights)
         shares.l1.of[s] = varies.of[s] * (rank_one ? 1 : lanczos->values[0].of[s]);
         shares.l2.of[s] = rank_one ? 0 : lanczos->values[1].of[s];
     }
-    for (size_t which = 0; which < (IS_EXACT ? 2 : 1); which++) {
+    for (size_t which = 0; which < COMPONENTS; which++) {
         Batch scale = batch_inverse(which ? shares.l2 : shares.l1);
         EACH_SET (s)
             scale.of[s] = real_sqrt(scale.of[s] * fitter->inverse_trace.of[s]);

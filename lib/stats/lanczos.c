@@ -11,7 +11,9 @@ enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 11, MOST_ROUGH_STEPS = 48 };
 enum { FIRST_TEST = IS_EXACT ? 16 : 8, FIRST_WARM_TEST = 5, STEPS_PER_TEST = IS_EXACT ? 4 : 2 };
 
 /* For the pairs after the second. */
-#define LESSER_TOLERANCE ((Real)1e-5)
+#define LESSER_TOLERANCE ((Real)1e-3)
+
+#define LEAST_GAP ((Real)1e-3)
 
 #define ROUNDING (16 * REAL_EPSILON)
 
@@ -191,16 +193,6 @@ WIDELY_VECTORISED static void combine_basis(const Lanczos *lanczos, const Batch 
     batch_combine(lanczos->basis, factors, vector);
 }
 
-void lanczos_leading_vector(Lanczos *lanczos, Batch *vector)
-{
-    if (!lanczos->has_leading) {
-        tridiagonal_top_two(&lanczos->projected, lanczos->values);
-        tridiagonal_vector(&lanczos->projected, lanczos->values, lanczos->leading,
-                           lanczos->scratch);
-    }
-    combine_basis(lanczos, lanczos->leading, vector);
-}
-
 /* Returns the eigenvectors of the projected matrix. */
 static BatchRows diagonalise(Lanczos *lanczos, size_t sorted)
 {
@@ -248,4 +240,23 @@ BatchRows lanczos_top_vectors(Lanczos *lanczos, size_t most, Batch *vectors)
             break;
     }
     return write_vectors(lanczos, rotation, vectors);
+}
+
+void lanczos_leading_vectors(Lanczos *lanczos, size_t count, Batch *vectors)
+{
+    const Batch *values = lanczos->values;
+    if (!lanczos->has_leading)
+        tridiagonal_top_two(&lanczos->projected, lanczos->values);
+    /* Found one by one, the vectors of all but equal values would not be orthogonal. */
+    if (count > 1 && values[1].of[0] > (1 - LEAST_GAP) * values[0].of[0]) {
+        lanczos_top_vectors(lanczos, count, vectors);
+        return;
+    }
+    for (size_t which = 0; which < count; which++) {
+        if (which > 0 || !lanczos->has_leading)
+            tridiagonal_vector(&lanczos->projected, values + which, lanczos->leading,
+                               lanczos->scratch);
+        combine_basis(lanczos, lanczos->leading,
+                      vectors + which * batch_padded(lanczos->basis.length));
+    }
 }

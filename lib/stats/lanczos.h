@@ -7,7 +7,7 @@
 #define lanczos_new IN_PRECISION(lanczos_new)
 #define lanczos_free IN_PRECISION(lanczos_free)
 #define lanczos_run IN_PRECISION(lanczos_run)
-#define lanczos_leading_vector IN_PRECISION(lanczos_leading_vector)
+#define lanczos_leading_vectors IN_PRECISION(lanczos_leading_vectors)
 #define lanczos_all_vectors IN_PRECISION(lanczos_all_vectors)
 #define lanczos_top_vectors IN_PRECISION(lanczos_top_vectors)
 
@@ -42,11 +42,11 @@ void lanczos_free(Lanczos *lanczos);
 /* Each matrix has a size of at least 2, and its `trace` is 1, or else 0. */
 void lanczos_run(Lanczos *lanczos, const Operator *matrix, const Batch *trace, Convergence until);
 
-/* After a run, any of these sets `values`. The others leave their vectors' eigenvalues on the
- * diagonal of `projected`, and the two leading pairs come first. */
-void lanczos_leading_vector(Lanczos *lanczos, Batch *vector);
+/* After a run, any of these three sets `values`. This one gives one vector, or for a batch of one,
+ * two. The others leave their vectors' eigenvalues on the diagonal of `projected`. */
+void lanczos_leading_vectors(Lanczos *lanczos, size_t count, Batch *vectors);
 
-/* Every eigenvector, or the best guess at it (the Ritz vectors). */
+/* Every eigenvector, or the best guess at it (the Ritz vectors), the two leading first. */
 BatchRows lanczos_all_vectors(Lanczos *lanczos, Batch *vectors);
 
 /* The two leading ones, and then in order up to `most` in all that have converged. */

@@ -8,7 +8,7 @@ enum { MOST_ITERATIONS = 50 };
 #define SETTLED ((Real)(IS_EXACT ? 1e-9 : 5e-2))
 
 /* Covers eigenvectors that have not quite converged. */
-#define SLACK ((Real)1e-4)
+#define SLACK ((Real)3e-4)
 
 /* A line of the rows, in the eigenvectors' terms. */
 typedef struct {
@@ -90,8 +90,9 @@ INLINED bool improve(const RowParts *parts, CacheLine *falls)
 }
 
 /* The rest's term is convex in its eigenvalues. So it is least if they all equal their mean
- * (Jensen), and most if they are at the ends of their range (Edmundson and Madansky). */
-INLINED CacheLine error_of(const RowParts *parts, const CacheLine *falls)
+ * (Jensen), and most if they are at the ends of their range (Edmundson and Madansky). This moves
+ * the falls to midway, and returns how far that may be off. */
+INLINED CacheLine bracket(const RowParts *parts, CacheLine *falls)
 {
     CacheLine errors;
     ACROSS (w) {
@@ -99,7 +100,9 @@ INLINED CacheLine error_of(const RowParts *parts, const CacheLine *falls)
         Real most = SPREAD(parts->values[parts->vectors.count - 1], w);
         Real excess =
             parts->rest.at[w] * mean * (most - mean) / (top * (top - mean) * (top - most));
-        errors.at[w] = falls->at[w] * (top > most ? real_min(excess + SLACK, 1) : 1);
+        Real half = (top > most ? real_min(excess, 1) : 1) / 2;
+        errors.at[w] = falls->at[w] * (half + SLACK);
+        falls->at[w] *= 1 - half;
     }
     return errors;
 }
@@ -115,9 +118,9 @@ WIDELY_VECTORISED static void solve(const Spectrum *spectrum, Batch *falls, Batc
             measure_rest(&parts, spectrum);
         for (int i = 0; i < MOST_ITERATIONS && improve(&parts, &found); i++)
             continue;
-        LINES(falls)[at] = found;
         if (spectrum->squares)
-            LINES(errors)[at] = error_of(&parts, &found);
+            LINES(errors)[at] = bracket(&parts, &found);
+        LINES(falls)[at] = found;
     }
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     bool centred;          /* the rows are less their mean, which moves too */
 } Spectrum;
 
-/* With `squares`, and no eigenvalue outside that is larger than the last, no fall is too small, and
- * `errors` are the most by which they are too large. */
+/* With `squares`, and no eigenvalue outside that is larger than the last, `errors` are the most by
+ * which the falls are off. */
 void secular_falls(const Spectrum *spectrum, Batch *falls, Batch *errors);
 
 #endif
