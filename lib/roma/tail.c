@@ -6,10 +6,10 @@
 
 /* The work for a fit of USUAL_SIZE genes: plain draws, at least and at most, the hits at which they
  * stop, and moves at each level for each factor of e that p has to fall. Sizes between the next two
- * get less as they cost more; the concordance's falls more slowly. */
+ * get less as they cost more; the concordance is cheap, and gets more. */
 enum { FEWEST_DRAWS = 32, MOST_DRAWS = 800, ENOUGH_HITS = 10, MOVES_PER_DEPTH = 240 };
 enum { USUAL_SIZE = 20, MOST_EFFORT_SIZE = 14, LEAST_EFFORT_SIZE = 400 };
-static const double EFFORT_POWER = 0.8, CHEAP_EFFORT_POWER = 0.5;
+static const double EFFORT_POWER = 0.8, CHEAP_EFFORT = 1.5, CHEAP_EFFORT_POWER = 0.65;
 
 /* Each further USUAL_DRAWS that the user asks for add as many moves again. */
 enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, MOST_KEPT = 4000 };
@@ -32,8 +32,8 @@ static const double LEAST_INDEX = 0.1;
 static const double CHECKED_P = 2e-3, PAIR_DRAWS = 400;
 
 /* Below this p, an estimate is raised by a margin that grows with its depth, and is a bound. Its
- * levels get the work of this depth. */
-static const double TRUSTED_P = 1e-4, MARGIN_POWER = 0.8, DEPTH_OF_BOUND = 1;
+ * levels get the work of this depth; or of 1 for the concordance, whose tail is smoother. */
+static const double TRUSTED_P = 1e-4, MARGIN_POWER = 0.65, DEPTH_OF_BOUND = 2.5;
 
 /* Random sets with their statistics, in whole batches. */
 typedef struct {
@@ -92,7 +92,8 @@ static SetTest begin_test(SetTest test, double observed)
     size_t more = is_cheap ? 2 : 1;
     test.threshold = null_threshold(observed);
     test.unit = test.statistic == STATISTIC_SHIFT ? plan->population->pool->unit : 1;
-    test.effort = pow(USUAL_SIZE / (double)size, is_cheap ? CHEAP_EFFORT_POWER : EFFORT_POWER);
+    test.effort = is_cheap ? CHEAP_EFFORT * pow(USUAL_SIZE / (double)size, CHEAP_EFFORT_POWER)
+                           : pow(USUAL_SIZE / (double)size, EFFORT_POWER);
     test.fewest_draws = plan->draws ? plan->draws : more * FEWEST_DRAWS;
     test.most_draws =
         plan->draws ? plan->draws : size_round_up((size_t)(MOST_DRAWS * test.effort), RANDOM_BATCH);
@@ -257,7 +258,8 @@ static double moves_for(const SetTest *test, double likely, double chance, bool 
 {
     bool is_deep = chance < TRUSTED_P / 3, seems_deep = may_guess && likely < TRUSTED_P / 300;
     *guessed |= seems_deep && !is_deep;
-    double depth = is_deep || seems_deep ? DEPTH_OF_BOUND : -log(fmax(likely, TRUSTED_P)) - 2;
+    double least = test->statistic == STATISTIC_CONCORDANCE ? 1 : DEPTH_OF_BOUND;
+    double depth = is_deep || seems_deep ? least : -log(fmax(likely, TRUSTED_P)) - 2;
     return fmax(MOVES_PER_DEPTH * depth * test->effort, FEWEST_MOVES);
 }
 
