@@ -17,10 +17,10 @@ typedef struct {
     LogitTest test;
     Precision precision;
     float *room; /* one thread's */
-} Fitter;
+} SetFitting;
 
 /* Fills in the tested terms, and returns the gain in log-likelihood over the intercept alone. */
-static double fit_model(const LogitModel *model, Fitter fitter, const SignedSet *members,
+static double fit_model(const LogitModel *model, SetFitting fitter, const SignedSet *members,
                         SetResult *result)
 {
     size_t size = model->size;
@@ -54,7 +54,7 @@ static double fit_model(const LogitModel *model, Fitter fitter, const SignedSet 
     return status == FIT_NOT_CONVERGED ? NAN : full->log_likelihood - fit.null_likelihood;
 }
 
-static void fit_set(const LogitModels *models, Fitter fitter, const SignedSet *set,
+static void fit_set(const LogitModels *models, SetFitting fitter, const SignedSet *set,
                     SetResult *result)
 {
     double gain = fit_model(&models->full, fitter, set, result), untested = 0;
@@ -77,7 +77,7 @@ SetResult *logit_fit_sets(const LogitModels *models, LogitTest test, Precision p
     SetResult *results = memory_new(count, sizeof(SetResult) + tests * sizeof(TermResult));
 #pragma omp parallel if (count > SETS_PER_TASK)
     {
-        Fitter fitter = {test, precision, divergence_new_room(models->full.genes)};
+        SetFitting fitter = {test, precision, divergence_new_room(models->full.genes)};
 #pragma omp for schedule(dynamic, SETS_PER_TASK)
         for (size_t s = 0; s < count; s++) {
             results[s].terms = (TermResult *)(results + count) + s * tests;
