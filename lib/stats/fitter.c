@@ -262,7 +262,8 @@ void fitter_trim(Fitter *fitter, Gram gram)
         return;
     if (!gram.squares || fitter->plan.own_center || !screen(fitter))
         leave_one_out(fitter, fitter->z, NULL);
-    fitter->has_guess = fitter->has_plain_fit;
+    /* From a guess, Lanczos may stop before it meets a repeated eigenvalue. */
+    fitter->has_guess = fitter->has_plain_fit && !IS_EXACT;
     fitter->has_plain_fit &= !drop_outliers(fitter);
     if (fitter->has_guess)
         make_guess(fitter);

@@ -8,7 +8,7 @@
 /* Testing for convergence costs as much as several steps on a small matrix. Where products go
  * set by set, every step is tested, and each set stops on its own. */
 enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 11, MOST_ROUGH_STEPS = 48 };
-enum { FIRST_TEST = IS_EXACT ? 16 : 8, FIRST_WARM_TEST = 5, STEPS_PER_TEST = IS_EXACT ? 4 : 2 };
+enum { FIRST_TEST = IS_EXACT ? 24 : 8, FIRST_WARM_TEST = 5, STEPS_PER_TEST = IS_EXACT ? 4 : 2 };
 
 /* For the pairs after the second. */
 #define LESSER_TOLERANCE ((Real)1e-3)

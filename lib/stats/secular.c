@@ -100,7 +100,9 @@ INLINED CacheLine bracket(const RowParts *parts, CacheLine *falls)
         Real most = SPREAD(parts->values[parts->vectors.count - 1], w);
         Real excess =
             parts->rest.at[w] * mean * (most - mean) / (top * (top - mean) * (top - most));
-        Real half = (top > most ? real_min(excess, 1) : 1) / 2;
+        /* A mean at the end of the range betrays a repeated eigenvalue, which Lanczos finds once.
+         */
+        Real half = (top > most && mean < most ? real_min(excess, 1) : 1) / 2;
         errors.at[w] = falls->at[w] * (half + SLACK);
         falls->at[w] *= 1 - half;
     }

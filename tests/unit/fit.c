@@ -17,7 +17,7 @@ static const double EXACT = 1e-9;
 /* Single precision may put a gene whose |z| is this near the limit on either side. */
 static const double BORDER = 0.25;
 
-typedef enum { NOISE, TWO_FACTORS, RANK_THREE, ONE_HUGE_ROW, SHAPES } Shape;
+typedef enum { NOISE, TWO_FACTORS, RANK_THREE, ONE_HUGE_ROW, SHAPES, ONE_HOT } Shape;
 
 static Pool make_pool(Shape shape, size_t samples, double huge, Random *random)
 {
@@ -36,6 +36,10 @@ static Pool make_pool(Shape shape, size_t samples, double huge, Random *random)
         size_t id = names_add(&matrix.ids, text_of(name));
         matrix.row_ids[i] = matrix.ids.texts[id];
         double *row = matrix_row(&matrix, i), scale = exp(random_normal(random) / 2);
+        if (shape == ONE_HOT) {
+            row[random_below(random, samples)] = 1;
+            continue;
+        }
         for (size_t f = 0; f < (shape == NOISE ? 0 : shape == RANK_THREE ? 3 : 2); f++)
             for (size_t j = 0, loading = random_below(random, 9); j < samples; j++)
                 row[j] += ((double)loading - 4.1) / 4 * factors[f][j];
@@ -129,25 +133,42 @@ TEST(scores_equal_refits)
 }
 
 /* Without the members' z-scores, most sets' outliers are told from a few eigenvectors. */
+static void check_screening(const Pool *pool, Random *random)
+{
+    uint32_t genes[GENES];
+    MemberScore members[GENES];
+    for (size_t count = 41; count < GENES; count += 2) {
+        for (size_t i = 0; i < count; i++)
+            genes[i] = (uint32_t)((count + 7 * i) % GENES);
+        ScoreRule rule = {{CENTER_FIXED, 1 + 2 * random_uniform(random)}, 1};
+        Scorer *scorer = scorer_new(pool, rule, count);
+        GeneSet set = {.size = count, genes};
+        Score exact = scorer_score(scorer, &set, (ScoreDetails){members});
+        Score screened = scorer_score(scorer, &set, (ScoreDetails){0});
+        assert_int_equal(screened.kept, exact.kept);
+        assert_near(screened.l1, exact.l1, EXACT);
+        scorer_free(scorer);
+    }
+}
+
 TEST(screening_drops_the_same_genes)
 {
     Random random = random_stream(3, 0);
     for (Shape shape = 0; shape < SHAPES; shape++) {
         Pool pool = make_pool(shape, MOST_SAMPLES, 1e3, &random);
-        uint32_t genes[GENES];
-        MemberScore members[GENES];
-        for (size_t count = 41; count < GENES; count += 2) {
-            for (size_t i = 0; i < count; i++)
-                genes[i] = (uint32_t)((count + 7 * i) % GENES);
-            ScoreRule rule = {{CENTER_FIXED, 1 + 2 * random_uniform(&random)}, 1};
-            Scorer *scorer = scorer_new(&pool, rule, count);
-            GeneSet set = {.size = count, genes};
-            Score exact = scorer_score(scorer, &set, (ScoreDetails){members});
-            Score screened = scorer_score(scorer, &set, (ScoreDetails){0});
-            assert_int_equal(screened.kept, exact.kept);
-            assert_near(screened.l1, exact.l1, EXACT);
-            scorer_free(scorer);
-        }
+        check_screening(&pool, &random);
+        pool_free(&pool);
+    }
+}
+
+/* As in the sparsest counts, where each gene is found in one cell. */
+TEST(repeated_eigenvalues_are_all_found)
+{
+    Random random = random_stream(4, 0);
+    for (size_t samples = 42; samples < 50; samples++) {
+        Pool pool = make_pool(ONE_HOT, samples, 0, &random);
+        check_screening(&pool, &random);
+        check_set(&pool, CENTER_STANDARD, 2 * samples, &random);
         pool_free(&pool);
     }
 }
@@ -258,6 +279,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scores_equal_refits),
         cmocka_unit_test(screening_drops_the_same_genes),
+        cmocka_unit_test(repeated_eigenvalues_are_all_found),
         cmocka_unit_test(random_sets_are_fitted_like_observed_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
