@@ -280,7 +280,8 @@ Saved saved_read(const char *const *paths, size_t count)
     Saved saved = reader.saved;
     saved.runs = reader.seeds.count;
     saved.verdicts = NEW(SavedVerdict, saved.keys.count);
-    for (const SavedRun *run = reader.runs; run != reader.runs + reader.run_keys.count; run++) {
+    for (size_t i = 0; i < reader.run_keys.count; i++) {
+        const SavedRun *run = &reader.runs[i];
         if (run->seen < run->rows)
             fail("%s%s: only %zu of the %zu %s of size %zu are there; load every shard, whole",
                  input_name_of(paths[0]), count > 1 ? " and the others" : "", run->seen, run->rows,
