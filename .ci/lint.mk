@@ -6,9 +6,11 @@ SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)|^. shellcheck shell
     $(SOURCE_FOLDERS) completions/bash)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint lint-format lint-scripts lint-manual format
+.PHONY: lint lint-format lint-scripts lint-manual lint-tidy format
 
-lint: lint-format lint-scripts lint-manual $(TIDY_STAMPS)
+lint: lint-format lint-scripts lint-manual lint-tidy
+
+lint-tidy: $(TIDY_STAMPS)
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
