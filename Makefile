@@ -35,7 +35,7 @@ else
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
     -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(if $(OPENMP),,-Wno-unknown-pragmas)
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DGSATOOLS_VERSION='"$(VERSION)"' -Ilib $(CPPFLAGS)
+SOURCE_FLAGS = -std=c23 -D_GNU_SOURCE -DGSATOOLS_VERSION='"$(VERSION)"' -Ilib $(CPPFLAGS)
 # These three let loops vectorise. -ffast-math would also break NaN as the missing value.
 MATH_FLAGS = -fno-math-errno -fno-trapping-math -ffp-contract=fast
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(MATH_FLAGS) $(OPENMP) -fopenmp-simd $(CFLAGS)
@@ -49,13 +49,18 @@ SCRIPTS = $(patsubst tools/%.bash,$(BUILD)/bin/%,$(wildcard tools/*.bash))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 COMMANDS = $(notdir $(PROGRAMS) $(SCRIPTS))
 
-.PHONY: all deps demo test unit sanitize manual install uninstall clean
+.PHONY: all compiler deps demo test unit sanitize manual install uninstall clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(SCRIPTS)
 
-$(BUILD)/obj/%.o: %.c VERSION
+# An older compiler would fail too, but less clearly.
+compiler:
+	@printf '#if __GNUC__ < 16 && __clang_major__ < 22\n#error "%s"\n#endif\n' \
+	    'gsatools needs GCC 16 or Clang 22; name one with CC=' | $(CC) -E - >/dev/null
+
+$(BUILD)/obj/%.o: %.c VERSION | compiler
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 

@@ -13,12 +13,15 @@ lint: lint-format lint-scripts lint-manual lint-tidy
 lint-tidy: $(TIDY_STAMPS)
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format-22 --dry-run --Werror $(C_FILES)
 
-lint-scripts:
+node_modules/.package-lock.json: package-lock.json
+	npm ci
+
+lint-scripts: node_modules/.package-lock.json
 	shellcheck --external-sources $(SHELL_FILES)
-	cat $(REPORT_SCRIPT) | NODE_PATH=/usr/share/nodejs eslint --format unix --stdin --stdin-filename report.js
-	NODE_PATH=/usr/share/nodejs eslint --format unix tests/browser
+	cat lib/view/report-*.js | npx eslint --stdin --stdin-filename report.js
+	npx eslint tests/browser
 	$(if $(PYTHON_FILES),flake8 --max-line-length 100 $(PYTHON_FILES))
 	$(if $(filter-out tests/%,$(PYTHON_FILES)),mypy --cache-dir $(BUILD)/mypy \
 	    --disallow-untyped-defs --ignore-missing-imports $(filter-out tests/%,$(PYTHON_FILES)))
@@ -28,8 +31,8 @@ lint-manual:
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) -fopenmp
+	clang-tidy-22 --quiet $< -- $(SOURCE_FLAGS) $(WARNINGS) -fopenmp
 	@touch $@
 
 format:
-	clang-format -i $(C_FILES)
+	clang-format-22 -i $(C_FILES)

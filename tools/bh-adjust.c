@@ -51,8 +51,8 @@ static bool is_adjusted_name(const char *name)
 {
     static const char *const WORDS[] = {
         "adj", "adjust", "adjusted", "corr",       "corrected", "fdr", "fwer",   "bh",
-        "by",  "holm",   "bonf",     "bonferroni", "hochberg",  "q",   "qvalue", NULL};
-    static const char *const FILLERS[] = {"p", "val", "vals", "value", "values", NULL};
+        "by",  "holm",   "bonf",     "bonferroni", "hochberg",  "q",   "qvalue", nullptr};
+    static const char *const FILLERS[] = {"p", "val", "vals", "value", "values", nullptr};
     Text rest = text_of(name), word;
     while (text_is_among(word = text_take_letters(&rest), FILLERS))
         continue;
@@ -91,8 +91,8 @@ static Columns find_p_columns(const Table *table)
 /* q for p, q_L1 for p_L1, and q_pvalue for pvalue. */
 static Names name_q_columns(const Layout *layout, Columns p)
 {
-    Names names = {0};
-    Buffer name = {0};
+    Names names = {};
+    Buffer name = {};
     for (size_t i = 0; i < p.count; i++, name.length = 0) {
         const char *own = layout->names[p.columns[i]];
         buffer_printf(&name, "%s%s", is_p_name(own) ? "q" : "q_", own + is_p_name(own));
@@ -133,11 +133,11 @@ int main(int argc, char **argv)
     Names q = name_q_columns(&table.layout, p);
 
     Adjusted adjusted = {NEW(double *, p.count), p.count, invocation.digits};
-    Buffer names = {0}, summary = {0};
+    Buffer names = {}, summary = {};
     size_t *tests = NEW(size_t, p.count);
     for (size_t i = 0; i < p.count; i++)
         adjusted.q[i] = table_probabilities(&table, p.columns[i]);
-        /* A long column's sort has threads of its own, and takes more memory. */
+    /* A long column's sort has threads of its own, and takes more memory. */
 #pragma omp parallel for if (p.count > 1 && table.count > FEW_ROWS && table.count < MANY_ROWS)
     for (size_t i = 0; i < p.count; i++)
         tests[i] = adjust_p_values(adjusted.q[i], table.count, (AdjustMethod)settings.method);

@@ -59,9 +59,10 @@ static Invocation read_options(BuildSettings *settings, int argc, char **argv)
 static void parse_aspects(const char *list, Buffer *letters)
 {
     enum { SPELLINGS = 4 };
-    static const char *const ASPECTS[] = {
-        "P", "BP", "process",   "biological_process", "F", "MF", "function", "molecular_function",
-        "C", "CC", "component", "cellular_component", NULL};
+    static const char *const ASPECTS[] = {"P",    "BP", "process",   "biological_process",
+                                          "F",    "MF", "function",  "molecular_function",
+                                          "C",    "CC", "component", "cellular_component",
+                                          nullptr};
     for (Text rest = text_of(list ? list : "P,F,C"), word; text_split(&rest, ',', &word);) {
         size_t i = text_find_word(text_trim(word), ASPECTS);
         if (i == NOT_FOUND)
@@ -73,12 +74,12 @@ static void parse_aspects(const char *list, Buffer *letters)
 
 static Names parse_evidence(const char *list)
 {
-    static const char *const CODES[] = {"EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP",
-                                        "HDA", "HMP", "HGI", "HEP", "IBA", "IBD", "IKR",
-                                        "IRD", "ISS", "ISO", "ISA", "ISM", "IGC", "RCA",
-                                        "TAS", "NAS", "IC",  "ND",  "IEA", NULL};
-    Names codes = {0};
-    for (Text rest = list ? text_of(list) : (Text){0}, word; text_split(&rest, ',', &word);) {
+    static const char *const CODES[] = {"EXP", "IDA", "IPI", "IMP", "IGI", "IEP",  "HTP",
+                                        "HDA", "HMP", "HGI", "HEP", "IBA", "IBD",  "IKR",
+                                        "IRD", "ISS", "ISO", "ISA", "ISM", "IGC",  "RCA",
+                                        "TAS", "NAS", "IC",  "ND",  "IEA", nullptr};
+    Names codes = {};
+    for (Text rest = list ? text_of(list) : (Text){}, word; text_split(&rest, ',', &word);) {
         size_t i = text_find_word(text_trim(word), CODES);
         if (i == NOT_FOUND)
             fail_usage("'%.*s' is not one of GO's evidence codes; see 'man gmt-build'",
@@ -112,7 +113,7 @@ static void describe_annotations(const Annotations *annotations, const char *obo
 
 static Collection build_from_go(const BuildSettings *settings, Buffer *summary)
 {
-    Buffer aspects = {0};
+    Buffer aspects = {};
     parse_aspects(settings->aspect, &aspects);
     Names wanted = parse_evidence(settings->evidence);
     Names refused = parse_evidence(settings->exclude_evidence);
@@ -148,7 +149,7 @@ int main(int argc, char **argv)
     BuildSettings settings;
     Invocation invocation = read_options(&settings, argc, argv);
     Output *output = output_open(invocation.output);
-    Buffer summary = {0};
+    Buffer summary = {};
     Collection collection = build(&settings, &summary);
     KeptSets kept = collection_kept(&collection);
     if (kept.count == 0)

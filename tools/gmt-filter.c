@@ -54,7 +54,7 @@ typedef struct {
 static void compile_rule(NameRule *rule, const char *option, const char *expression)
 {
     char problem[100];
-    rule->given = expression != NULL;
+    rule->given = expression != nullptr;
     int status = rule->given ? regcomp(&rule->compiled, expression, REG_EXTENDED | REG_NOSUB) : 0;
     if (status != 0) {
         regerror(status, &rule->compiled, problem, sizeof problem);
@@ -69,7 +69,7 @@ static void apply_rule(NameRule *rule, bool drop_matches, Collection *collection
     if (!rule->given)
         return;
     for (GeneSet *set = collection->sets; set < collection->sets + collection->count; set++)
-        if ((regexec(&rule->compiled, set->name, 0, NULL, 0) == 0) == drop_matches)
+        if ((regexec(&rule->compiled, set->name, 0, nullptr, 0) == 0) == drop_matches)
             set->dropped = "by-name";
     regfree(&rule->compiled);
 }
@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     compile_rule(&unwanted, "--exclude", settings.exclude);
     Output *output = output_open(invocation.output), *dropped = output_open(settings.dropped);
 
-    Names ids = {0}, columns = {0};
+    Names ids = {}, columns = {};
     Universe universe = {.ids = &ids, .samples = &columns};
     if (settings.universe) {
         universe.file = input_name_of(settings.universe);
@@ -95,7 +95,7 @@ int main(int argc, char **argv)
                                                                invocation.operand_count}
                                                 : (StringList){&invocation.input, 1};
     Collection collection =
-        gmt_read(files, settings.universe ? &universe : NULL, (RepeatRule)settings.duplicates);
+        gmt_read(files, settings.universe ? &universe : nullptr, (RepeatRule)settings.duplicates);
 
     apply_rule(&wanted, false, &collection);
     apply_rule(&unwanted, true, &collection);
@@ -104,7 +104,7 @@ int main(int argc, char **argv)
     collection_write_dropped(&collection, dropped);
     gmt_write(&collection, output);
     output_finish(output);
-    Buffer summary = {0};
+    Buffer summary = {};
     collection_summarise(&collection, &summary);
     message_summary("%s", buffer_string(&summary));
 

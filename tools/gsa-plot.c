@@ -18,7 +18,7 @@ static Invocation read_options(Sources *sources, FigureOptions *request, int arg
         {"top", "N",
          "sets to show, or points to label (default: 20, 30 in a heatmap, 60 in a map, 8 labels)",
          .count = &request->top, .max = FIGURE_MOST_ROWS},
-        {"representatives", NULL, "show or label one set from each of set-collapse's clusters",
+        {"representatives", nullptr, "show or label one set from each of set-collapse's clusters",
          .flag = &request->one_per_cluster},
         {"order", "cluster|by", "cluster a heatmap's samples, or sort them by --by",
          .choice = &order},
@@ -109,14 +109,14 @@ static const char *place_operand(FigureKind *kind, Sources *sources, const char 
                                             text_starts_with(text_of(basename(operand)), "level"))))
         kind->table = &sources->level;
     if (!operand && (*kind->table || (kind->draw == figure_genes && sources->matrix)))
-        return NULL;
+        return nullptr;
     if (!operand && isatty(STDIN_FILENO))
         fail_usage("%s needs a FILE, a DIR or %s FILE; see 'gsa-plot --help'", kind->name,
                    kind->option);
     if (*kind->table && sources->scores)
         fail_usage("'%s' is one file too many, since %s is given", operand, kind->option);
     *(*kind->table ? &sources->scores : kind->table) = operand ? operand : "-";
-    return NULL;
+    return nullptr;
 }
 
 /* With no table of genes to draw, the one set is scored here as pc1-score would score it. */
@@ -133,7 +133,7 @@ static void score_genes(Analysis *analysis, const char *wanted)
     collection_keep_genes(&sets, pool->varies);
     GeneSet *set = &sets.sets[analysis_choose_set(analysis, wanted, &sets.names, sets.file)];
     ScoreDetails details = {NEW(MemberScore, set->size)};
-    Score score = {0};
+    Score score = {};
     if (set->size >= 3)
         score_sets(pool, (ScoreRule){model.rule, DEFAULT_BACKING}, (KeptSets){&set, 1}, &details,
                    &score);
@@ -164,7 +164,7 @@ static void score_genes(Analysis *analysis, const char *wanted)
 
 int main(int argc, char **argv)
 {
-    Analysis analysis = {0};
+    Analysis analysis = {};
     FigureOptions request = {.top = SIZE_MAX};
     Invocation invocation = read_options(&analysis.sources, &request, argc, argv);
     FigureKind kind = find_kind(&invocation, &analysis.sources);
@@ -175,7 +175,7 @@ int main(int argc, char **argv)
         fail_usage("--top 0 leaves nothing to draw; ask for at least 1");
     if (analysis.sources.run == RUN_LAST)
         analysis.sources.run = kind.run;
-    const char *operand = invocation.operand_count == 2 ? invocation.operands[1] : NULL;
+    const char *operand = invocation.operand_count == 2 ? invocation.operands[1] : nullptr;
     analysis_open(&analysis, place_operand(&kind, &analysis.sources, operand), invocation.output);
     Output *output = output_open(invocation.output);
 
@@ -187,7 +187,7 @@ int main(int argc, char **argv)
         analysis_cluster(&analysis);
         request.results = analysis_main_results(&analysis);
     }
-    Buffer svg = {0};
+    Buffer svg = {};
     buffer_add(&svg, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     kind.draw(&svg, &analysis, request);
     size_t bytes = svg.length;

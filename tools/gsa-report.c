@@ -28,7 +28,7 @@ static Invocation read_options(Sources *sources, FigureOptions *request, int arg
 
 int main(int argc, char **argv)
 {
-    Analysis analysis = {0};
+    Analysis analysis = {};
     FigureOptions request = {.top = 10, .one_per_cluster = true};
     Invocation invocation = read_options(&analysis.sources, &request, argc, argv);
     analysis_open(&analysis, invocation.input, invocation.output);
@@ -38,7 +38,7 @@ int main(int argc, char **argv)
              analysis.sources.scores);
     Output *output = output_open(invocation.output);
 
-    Buffer page = {0};
+    Buffer page = {};
     report_add(&page, &analysis, request);
     size_t bytes = page.length;
     output_write(output, &page);

@@ -31,7 +31,7 @@ static Invocation read_options(MapSettings *settings, int argc, char **argv)
         {"several", "drop|first|all|auto",
          "for an id with several new names; auto is drop for a table and all for GMT",
          .choice = &settings->several},
-        {"keep-unmapped", NULL, "keep ids that get no new name", .flag = &rules->keep_unmapped},
+        {"keep-unmapped", nullptr, "keep ids that get no new name", .flag = &rules->keep_unmapped},
         COLLECTION_CASE_OPTION(&rules->ignore_case),
         {"id", "COLUMN", "the input's column of ids (default: the first)", .text = &settings->id},
         {"format", "auto|table|gmt", "what the input is", .choice = &settings->format},
@@ -53,7 +53,7 @@ static Invocation read_options(MapSettings *settings, int argc, char **argv)
     return invocation;
 }
 
-/* `usual` is what --several auto stands for. `layout` is NULL unless the input is a table. */
+/* `usual` is what --several auto stands for. `layout` is nullptr unless the input is a table. */
 static Renaming rename_ids(const Names *ids, const char *file, SeveralRule usual,
                            const Layout *layout, const MapSettings *settings)
 {
@@ -76,7 +76,7 @@ static void map_sparse(Input *input, const MapSettings *settings, int digits, Ou
     if (settings->id)
         fail_usage("--id does not apply to a sparse matrix, whose ids come first; leave it out");
     Matrix sparse = matrix_read_from(input, MATRIX_MAY_REPEAT | MATRIX_MAY_BE_SPARSE);
-    Renaming renaming = rename_ids(&sparse.ids, sparse.file, SEVERAL_DROP, NULL, settings);
+    Renaming renaming = rename_ids(&sparse.ids, sparse.file, SEVERAL_DROP, nullptr, settings);
     size_t *id_of = NEW(size_t, sparse.rows);
     for (size_t row = 0; row < sparse.rows; row++)
         id_of[row] = names_find(&sparse.ids, sparse.row_ids[row]);
@@ -100,7 +100,7 @@ static void map_table(Input *input, const MapSettings *settings, int digits, Out
     if (table.layout.width == 1 && !guess_names_ids(text_of(table.layout.names[0])))
         table_header_to_row(&table);
     size_t column = settings->id ? table_choose(&table, text_of(settings->id), "--id") : 0;
-    Names ids = {0};
+    Names ids = {};
     size_t *id_of = NEW(size_t, table.count), unnamed = 0;
     for (size_t row = 0; row < table.count; row++) {
         Text id = table_cell(&table, row, column);
@@ -131,7 +131,7 @@ static void map_sets(Input *input, const MapSettings *settings, Output *output, 
     static const WeightRule RULES[] = {WEIGHTS_REFUSE, WEIGHTS_SUM, WEIGHTS_MEAN, WEIGHTS_REFUSE,
                                        WEIGHTS_FIRST};
     Collection old = gmt_read_from(input);
-    Renaming renaming = rename_ids(old.genes, old.file, SEVERAL_ALL, NULL, settings);
+    Renaming renaming = rename_ids(old.genes, old.file, SEVERAL_ALL, nullptr, settings);
     SetBuilder builder = builder_start(old.file);
     for (size_t i = 0; i < renaming.names.count; i++)
         builder_gene(&builder, renaming.names.texts[i]);
@@ -149,7 +149,7 @@ static void map_sets(Input *input, const MapSettings *settings, Output *output, 
     renaming_write_dropped(&renaming, dropped);
     gmt_write(&renamed, output);
     output_finish(output);
-    Buffer sets = {0};
+    Buffer sets = {};
     collection_summarise(&renamed, &sets);
     if (builder.cancelled)
         buffer_printf(&renaming.summary, "; %zu dropped as weights cancel", builder.cancelled);

@@ -26,13 +26,13 @@ static Invocation read_options(LogitSettings *settings, int argc, char **argv)
 {
     *settings = (LogitSettings){.correlation = 0.1, .test = TEST_LR, .min = 10, .max = 500};
     int transform = TRANSFORM_RANK;
-    const char *shard = NULL;
+    const char *shard = nullptr;
     const Option options[] = {
         COLLECTION_SETS_OPTION(&settings->sets),
         {"columns", "X,Y", "the measurements, needed when the table has more than two",
          .text = &settings->choice.columns},
         {"covariates", "A,B", "adjust for these columns", .text = &settings->choice.covariates},
-        {"quadratic", NULL, "adjust for each measurement's square",
+        {"quadratic", nullptr, "adjust for each measurement's square",
          .flag = &settings->choice.quadratic},
         {"transform", "rank|standard|none", "turn each column into normal scores or z-scores",
          .choice = &transform},
@@ -74,10 +74,9 @@ static Invocation read_options(LogitSettings *settings, int argc, char **argv)
 }
 
 /* Most of a fit is sums over all genes, which cost the same for every set. */
-static uint64_t cost_of_set(size_t size, const void *context)
+static uint64_t cost_of_set(size_t size, const void *)
 {
     enum { SHARED_SUMS = 1000 };
-    (void)context;
     return SHARED_SUMS + size;
 }
 
@@ -90,8 +89,8 @@ static uint64_t hash_file(uint64_t hash, const char *path)
     if (shares_are_binary(path)) {
         char block[BUFSIZ];
         FILE *file = fopen(path, "r"); /* if it cannot be read, shares_read() says why */
-        for (size_t length; file && (length = fread(block, 1, sizeof block, file));)
-            hash = hash_more(hash, (Text){block, length});
+        while (file && !feof(file) && !ferror(file))
+            hash = hash_more(hash, (Text){block, fread(block, 1, sizeof block, file)});
         if (file)
             fclose(file);
         return hash;
@@ -187,7 +186,7 @@ static void add_fit(Buffer *out, size_t row, const void *context)
         buffer_cell_number(out, result->terms[t].mean, fits->digits);
     for (size_t t = alone; t <= joint; t++)
         buffer_cell_probability(out, result->terms[t].p, fits->digits);
-    LeadingGenes leading = {0};
+    LeadingGenes leading = {};
     for (size_t i = 0; i < set->size; i++)
         signed_offer_leader(&leading, ids, set->genes[i], contribution(fits, row, i));
     signed_add_leaders(out, &leading, ids);
@@ -236,7 +235,7 @@ static void write_fits(Fits *fits, Output *genes, Output *output)
     static const char *const PREFIXES[] = {"lor_", "se_", "p_"};
     const LogitModel *model = &fits->models->full;
     centre_terms(fits);
-    Buffer header = {0};
+    Buffer header = {};
     buffer_add(&header, "set\tgene\tsign");
     add_headings(&header, fits, "");
     buffer_add(&header, "\tcontribution\n");
@@ -263,7 +262,7 @@ static void write_fits(Fits *fits, Output *genes, Output *output)
 static void test_with_samples(Fits *fits, const LogitSettings *settings, const Universe *universe)
 {
     size_t count = fits->models->full.measurements;
-    Noise noises[MOST_MEASUREMENTS] = {0};
+    Noise noises[MOST_MEASUREMENTS] = {};
     shares_read(settings->noise, universe, noises, count);
     inflation_from_samples(fits->measurements, fits->models, noises, fits->sets, fits->kept.count,
                            fits->results);
@@ -313,13 +312,13 @@ static void test_fits(Fits *fits, const LogitSettings *settings, const Universe 
 
 static void summarise(const Fits *fits, const Collection *collection, const char *basis)
 {
-    size_t genes = fits->models->full.genes, troubled[FIT_NOT_CONVERGED + 1] = {0};
+    size_t genes = fits->models->full.genes, troubled[FIT_NOT_CONVERGED + 1] = {};
     bool weighted = false;
     for (size_t s = 0; s < fits->kept.count; s++) {
         troubled[fits->results[s].status]++;
-        weighted |= fits->kept.sets[s]->weights != NULL;
+        weighted |= fits->kept.sets[s]->weights != nullptr;
     }
-    Buffer text = {0};
+    Buffer text = {};
     collection_summarise(collection, &text);
     for (FitStatus status = FIT_SEPARATED; status <= FIT_NOT_CONVERGED; status++)
         if (troubled[status])
@@ -349,14 +348,14 @@ int main(int argc, char **argv)
     collection_limit_sizes(&collection, settings.min,
                            size_min(settings.max, models.full.genes - 1));
 
-    Collection own =
-        collection_shard(&collection, settings.shard,
-                         hash_job(&settings, &measurements, invocation.digits), cost_of_set, NULL);
-    Arena arena = {0};
-    Buffer basis = {0};
+    Collection own = collection_shard(&collection, settings.shard,
+                                      hash_job(&settings, &measurements, invocation.digits),
+                                      cost_of_set, nullptr);
+    Arena arena = {};
+    Buffer basis = {};
     Fits fits = {&measurements, &models, collection_kept(&own), .part = own.part,
                  .digits = invocation.digits};
-    fits.sets = signed_sets(fits.kept, NULL, &arena);
+    fits.sets = signed_sets(fits.kept, nullptr, &arena);
     fits.results = logit_fit_sets(&models, (LogitTest)settings.test, FIT_PRECISELY, fits.sets,
                                   fits.kept.count);
     test_fits(&fits, &settings, &universe, &basis);

@@ -13,7 +13,7 @@ typedef struct {
 
 static Invocation read_options(CenterSettings *settings, int argc, char **argv)
 {
-    *settings = (CenterSettings){0};
+    *settings = (CenterSettings){};
     int by = BY_ROWS, scale = SCALE_NONE;
     const Option options[] = {
         {"by", "rows|columns|both", "what to centre on its mean", .choice = &by},
@@ -45,7 +45,7 @@ static Invocation read_options(CenterSettings *settings, int argc, char **argv)
 static Groups read_batches(const CenterSettings *settings, const Names *samples, const char *file)
 {
     if (!settings->within)
-        return (Groups){0};
+        return (Groups){};
     SampleSheet sheet = samples_read(settings->samples, samples, file);
     Groups batches = samples_groups(&sheet, samples_column(&sheet, settings->within, "--within"));
     const char *sheet_file = sheet.table.layout.file;
@@ -72,7 +72,7 @@ static Groups read_batches(const CenterSettings *settings, const Names *samples,
 
 static void summarise(size_t rows, size_t columns, const Groups *batches, const char *ending)
 {
-    Buffer within = {0};
+    Buffer within = {};
     if (batches->of)
         buffer_printf(&within, ", centred within %zu batch%s", batches->names.count,
                       batches->names.count == 1 ? "" : "es");
@@ -102,7 +102,7 @@ static void center_dense(MatrixReader *reader, Matrix *matrix, const Groups *bat
     matrix_close(reader);
     output_finish(output);
 
-    Buffer ending = {0};
+    Buffer ending = {};
     buffer_printf(&ending, "%zu constant row%s written as zeros", constant, plural(constant));
     summarise(rows, matrix->columns, batches, buffer_string(&ending));
     buffer_free(&ending);
@@ -135,7 +135,7 @@ static void center_sparse(MatrixReader *reader, Matrix *matrix, const Groups *ba
     mark_batches(matrix, batches);
     output_hold_back(output);
     matrix_write_header(matrix, output);
-    Buffer text = {0};
+    Buffer text = {};
     size_t rows = 0;
     for (Lines block; (block = matrix_next_block(reader)).count; rows += block.count) {
         for (size_t i = 0; i < block.count; i++) {

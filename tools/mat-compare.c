@@ -9,7 +9,7 @@
 enum { MOST_SHUFFLES = 100000, FEW_LABELLINGS = 100 };
 
 /* 16 GB of statistics, which are all held until the rows can be written. */
-static const double MOST_STATISTICS = 2e9;
+constexpr double MOST_STATISTICS = 2e9;
 
 typedef struct {
     DesignOptions design;
@@ -25,9 +25,10 @@ static Invocation read_options(CompareSettings *settings, int argc, char **argv)
     const Option options[] = {
         DESIGN_OPTIONS(design),
         {"test", "moderated|welch|ks|wilcoxon", "the test of the groups", .choice = &design->test},
-        {"signed", NULL, "give a stat whose sign is the direction, whatever the test",
+        {"signed", nullptr, "give a stat whose sign is the direction, whatever the test",
          .flag = &design->needs_sign},
-        {"skip-constant", NULL, "give NA to rows that do not vary, and leave them out of the prior",
+        {"skip-constant", nullptr,
+         "give NA to rows that do not vary, and leave them out of the prior",
          .flag = &settings->skip_constant},
         {"noise", "FILE", "write each sample's share of each row's noise, for logit-gsa",
          .output = &settings->noise},
@@ -53,7 +54,7 @@ static Invocation read_options(CompareSettings *settings, int argc, char **argv)
                    "shuffles");
     if (settings->skip_constant && (settings->shuffles || design->test != TEST_MODERATED))
         fail_usage("--skip-constant is for --test moderated without --permute; drop it");
-    design->needs_sign |= settings->noise != NULL;
+    design->needs_sign |= settings->noise != nullptr;
     design->is_shuffled = settings->shuffles;
     return invocation;
 }
@@ -111,7 +112,7 @@ static void add_row(Buffer *out, size_t row, const void *context)
 static void write_header(const char *corner, const Experiment *experiment, size_t shuffles,
                          Output *output)
 {
-    Buffer header = {0};
+    Buffer header = {};
     buffer_add(&header, corner);
     if (!shuffles)
         experiment_add_mean_headings(&header, experiment);
@@ -143,7 +144,7 @@ static void summarise(Experiment *experiment, const Comparison *comparisons, con
         buffer_printf(&experiment->description, "; %zu shuffle%s", shuffles, plural(shuffles));
     message_summary("%zu row%s x %zu samples; %s of %s; %zu constant, %zu with no p", rows,
                     plural(rows), experiment->samples.count,
-                    TESTS[design->test][design->contrast != NULL],
+                    TESTS[design->test][design->contrast != nullptr],
                     buffer_string(&experiment->description), comparisons->constant, untested);
 }
 
@@ -170,7 +171,7 @@ int main(int argc, char **argv)
                                                              .skip_means = c > 0});
     TestedRows rows = {matrix.row_ids, .means = comparisons->means, .shuffles = settings.shuffles,
                        .digits = invocation.digits,
-                       .mean_cells = experiment.count > 1 ? NEW(char *, matrix.rows) : NULL};
+                       .mean_cells = experiment.count > 1 ? NEW(char *, matrix.rows) : nullptr};
     RowSource source = replicates_rows(&replicates);
     if (settings.shuffles)
         rows.shuffled = permute_rows(

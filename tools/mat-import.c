@@ -25,7 +25,8 @@ static Invocation read_options(ImportSettings *settings, int argc, char **argv)
     AssayRequest *request = &settings->request;
     int naming = GENES_SYMBOLS;
     const Option options[] = {
-        {"transpose", NULL, "the input has samples in rows", .flag = &settings->rules.transposed},
+        {"transpose", nullptr, "the input has samples in rows",
+         .flag = &settings->rules.transposed},
         {"id", "COLUMN", "the column of ids, in a table (default: the first) or in h5ad's var",
          .text = &settings->rules.id},
         {"drop", "A,B", "leave out these columns", .text = &settings->rules.drop},
@@ -41,7 +42,7 @@ static Invocation read_options(ImportSettings *settings, int argc, char **argv)
          "read this layer of an h5ad, genome of old 10x HDF5, strand of STAR, or quantity of "
          "another program, such as TPM or iBAQ",
          .text = &request->layer},
-        {"raw", NULL, "read an h5ad's raw matrix", .flag = &request->raw},
+        {"raw", nullptr, "read an h5ad's raw matrix", .flag = &request->raw},
         {"sum-by", "A,B", "sum the cells that share these labels, into pseudobulk",
          .text = &settings->sum_by},
         {"where", "COLUMN=VALUE",

@@ -50,7 +50,7 @@ static size_t drop_empty_rows(Matrix *matrix)
     for (size_t i = 0; i < before; i++)
         for (size_t j = 0; !keep[i] && j < matrix->columns; j++)
             keep[i] = !isnan(matrix_row(matrix, i)[j]);
-    matrix_keep(matrix, keep, NULL);
+    matrix_keep(matrix, keep, nullptr);
     free(keep);
     if (before && matrix->rows == 0)
         fail("%s: it has no observed value to estimate from; check the matrix", matrix->file);
@@ -146,7 +146,7 @@ static void add_row(Buffer *out, size_t i, const void *context)
 
 static void summarise(const Matrix *matrix, size_t dropped, size_t missing, Imputed imputed)
 {
-    Buffer work = {0};
+    Buffer work = {};
     if (missing == 0)
         buffer_add(&work, "no missing cells");
     else

@@ -11,7 +11,7 @@ enum { BY_TMM, BY_RATIO, BY_CPM, BY_LOG1P, BY_LOG, BY_AUTO };
 enum { USUAL_COUNT = 10, USUAL_GENES = 200, USUAL_CELLS = 3, USUAL_TOTAL = 10000 };
 enum { USUAL_GROUP = 3, EXACT_DIGITS = 15 };
 
-static const double USUAL_DEPTH = 0.01;
+constexpr double USUAL_DEPTH = 0.01;
 
 typedef struct {
     int method;
@@ -110,7 +110,7 @@ static Counts counts_of(const Matrix *matrix)
 static size_t keep_rows(Matrix *matrix, bool *keep)
 {
     size_t before = matrix->rows;
-    matrix_keep(matrix, keep, NULL);
+    matrix_keep(matrix, keep, nullptr);
     free(keep);
     return before - matrix->rows;
 }
@@ -197,7 +197,7 @@ static void write_factors(const Names *samples, const double *totals, const doub
 {
     if (!output)
         return;
-    Buffer text = {0};
+    Buffer text = {};
     buffer_add(&text, "sample\ttotal\tfactor\n");
     for (size_t i = 0; i < samples->count; i++) {
         buffer_add(&text, names_at(samples, i));
@@ -237,13 +237,13 @@ static void take_logs(Matrix matrix, bool zero_is_missing, const NormSettings *s
     size_t low = keep_rows(&matrix, keep);
     if (matrix.rows == 0)
         fail("%s: no gene is left; lower --min-count", matrix.file);
-    write_factors(&matrix.samples, totals, NULL, digits, side);
+    write_factors(&matrix.samples, totals, nullptr, digits, side);
     matrix_write(&matrix, digits, output);
     output_finish(output);
     if (gaps)
         message_note("%zu missing values%s are NA, which mat-impute can fill", gaps,
                      zero_is_missing ? " and zeros" : "");
-    Buffer work = {0};
+    Buffer work = {};
     buffer_printf(&work, prior > 0 ? "log2(x + %g)" : "log2(x)", prior);
     buffer_printf(
         &work, least > 0 ? "; dropped %zu without a value of %g" : "; dropped %zu without values",
@@ -276,7 +276,7 @@ static void normalise_bulk(Matrix matrix, const NormSettings *settings, int digi
     write_factors(&matrix.samples, totals, factors, digits, side);
     matrix_write(&matrix, digits, output);
     output_finish(output);
-    Buffer more = {0};
+    Buffer more = {};
     if (tallies)
         buffer_printf(&more, ", and %zu that tally unassigned reads", tallies);
     message_summary("%zu row%s x %zu sample%s in, %zu out as %s; dropped %zu without a count of %g "
@@ -330,7 +330,7 @@ static void normalise_cells(Matrix counts, const NormSettings *settings, int dig
     write_factors(&counts.samples, totals, factors, digits, side);
     (is_sparse ? matrix_write : matrix_write_dense)(&counts, digits, output);
     output_finish(output);
-    Buffer more = {0};
+    Buffer more = {};
     if (rules.max_mito < 100)
         buffer_printf(&more, ", %zu over %g%% mitochondrial", dropped.much_mito, rules.max_mito);
     if (dropped.empty)

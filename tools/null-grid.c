@@ -3,7 +3,7 @@
 #include "io/extend.h"
 #include "roma/significance.h"
 
-static const double DEFAULT_MIN_P = 1e-6;
+constexpr double DEFAULT_MIN_P = 1e-6;
 
 typedef struct {
     NullRequest request;
@@ -25,9 +25,9 @@ static void check_options(const NullSettings *settings)
 
 static Invocation read_options(NullSettings *settings, int argc, char **argv)
 {
-    *settings = (NullSettings){0};
+    *settings = (NullSettings){};
     NullRequest *request = &settings->request;
-    const char *shard = NULL, *tests = NULL;
+    const char *shard = nullptr, *tests = nullptr;
     int match = -1;
     const Option options[] = {
         {"matrix", "FILE", "the matrix that pc1-score read", .input = &settings->matrix},
@@ -42,7 +42,7 @@ static Invocation read_options(NullSettings *settings, int argc, char **argv)
          .count = &request->draws, .min = 1, .max = LIMIT_DRAWS},
         {"min-p", "P", "estimate small p-values down to P (default: 1e-6, unless --draws is given)",
          .real = &request->min_p, .min = LEAST_MIN_P, .max = 0.01},
-        {"exact", NULL, "without matching, draw every size in place of a ladder of sizes",
+        {"exact", nullptr, "without matching, draw every size in place of a ladder of sizes",
          .flag = &settings->exact},
         {"grid", "N", "use the nearest of N sizes, as the paper does", .count = &request->grid,
          .min = 1, .max = LIMIT_SET_SIZE},
@@ -134,7 +134,7 @@ static void summarise(const NullRequest *request, size_t sets, const Significanc
     static const char *const MATCHED[] = {"", "mean", "variance", "mean and variance"};
     const Model *model = &result->model;
     const char *saved = request->load.count ? "saved " : "";
-    Buffer text = {0};
+    Buffer text = {};
     if (model->match == MATCH_NONE)
         buffer_printf(&text, "%zu unmatched null%s of %zu %sdraws", result->nulls,
                       plural(result->nulls), result->draws, saved);
@@ -160,7 +160,7 @@ static void record_defaults(const Model *model)
 {
     static const char *const MATCHES[] = {"none", "mean", "variance", "both"};
     options_record("null-grid", "match", MATCHES[model->match]);
-    Buffer value = {0};
+    Buffer value = {};
     for (Statistic s = 0; s < STATISTICS; s++)
         if (model->tests & test_of(s))
             buffer_printf(&value, "%s%s", value.length ? "," : "", statistic_name(s));
@@ -182,14 +182,14 @@ int main(int argc, char **argv)
     /* The scores come first: an earlier stage of the pipe may still be writing the matrix. */
     Observed observed = observed_read(invocation.input);
     Significance result;
-    Buffer names = {0};
+    Buffer names = {};
     add_names(&names, request->tests ? request->tests : observed.tests);
     Extension extension = {buffer_string(&names) + 1, add_cells,
                            &(VerdictPrinting){&result, invocation.digits}, settings.replace};
     extend_check(&observed.table, &extension);
-    Pool pool = settings.matrix ? pool_read(settings.matrix, observed.model.as_is) : (Pool){0};
+    Pool pool = settings.matrix ? pool_read(settings.matrix, observed.model.as_is) : (Pool){};
 
-    result = significance_test(request, &observed, settings.matrix ? &pool : NULL,
+    result = significance_test(request, &observed, settings.matrix ? &pool : nullptr,
                                request->shard.count && !save ? output : save);
 
     record_defaults(&result.model);

@@ -21,7 +21,7 @@ static Invocation read_options(PatternSettings *settings, int argc, char **argv)
          .real = &settings->rules.alpha, .max = 1},
         {"use", "q|p", "judge by adjusted or by raw p-values", .choice = &use},
         {"columns", "X,Y", "call only this pair of measurements", .text = &settings->rules.columns},
-        {"new", NULL, "add the column new: whether no measurement finds the set alone",
+        {"new", nullptr, "add the column new: whether no measurement finds the set alone",
          .flag = &settings->marks_new},
         {"single", "FILE", "take new from these results of one measurement; give it for each",
          .inputs = &settings->singles},
@@ -58,7 +58,7 @@ static void join_single(const char *path, const Names *sets, PatternRules rules,
                         Names *measurements)
 {
     Table table = table_read(path);
-    rules.columns = NULL;
+    rules.columns = nullptr;
     Patterns single = patterns_read(&table, rules);
     if (single.count > 1)
         fail("%s has two measurements; for --single, run logit-gsa --columns %s", table.layout.file,
@@ -76,7 +76,7 @@ static void join_single(const char *path, const Names *sets, PatternRules rules,
 
 static void join_singles(const Patterns *patterns, const PatternSettings *settings, double *found)
 {
-    Names sets = set_names(patterns->table), measurements = {0};
+    Names sets = set_names(patterns->table), measurements = {};
     for (size_t i = 0; i < settings->singles.count; i++)
         join_single(settings->singles.items[i], &sets, settings->rules, found, &measurements);
     for (size_t a = 0; a < patterns->count; a++)
@@ -135,7 +135,7 @@ static void summarise(const Calls *calls, PatternRules rules)
         called += pattern_is_found(pattern);
         novel += pattern_is_found(pattern) && calls->found_alone && calls->found_alone[row] == 0;
     }
-    Buffer news = {0};
+    Buffer news = {};
     if (calls->found_alone)
         buffer_printf(&news, " (%zu new)", novel);
     message_summary("%zu set%s in and out; %zu with a pattern at %s < %g%s, %zu NS, %zu NA", count,
@@ -155,7 +155,7 @@ int main(int argc, char **argv)
     const Patterns *patterns = &calls.patterns;
     if (settings.marks_new || settings.singles.count)
         calls.found_alone = find_alone(patterns, &settings);
-    Buffer names = {0};
+    Buffer names = {};
     buffer_add(&names, calls.found_alone ? "pattern\tmeaning\tnew" : "pattern\tmeaning");
     for (size_t a = 0; patterns->count > 2 && a < patterns->count; a++)
         for (size_t b = a + 1; b < patterns->count; b++)

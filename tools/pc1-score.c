@@ -9,7 +9,8 @@
 
 /* An activity is a contrast below this agreement, and rests on one gene or sample above this share.
  * Among very few samples, one holds that much of almost any activity. */
-static const double LEAST_AGREEMENT = 0.5, MOST_SHARE = 0.5;
+constexpr double LEAST_AGREEMENT = 0.5;
+constexpr double MOST_SHARE = 0.5;
 enum { FEWEST_SAMPLES_TO_SINGLE_OUT = 8 };
 
 typedef struct {
@@ -44,7 +45,7 @@ static Invocation read_options(ScoreSettings *settings, int argc, char **argv)
                                 .scoring = {.rule.z_max = 3, .backing = DEFAULT_BACKING}};
     ScoreRule *scoring = &settings->scoring;
     int center = CENTER_FIXED;
-    const char *shard = NULL;
+    const char *shard = nullptr;
     const Option options[] = {
         {"sets", "GMT", "the gene sets; may be repeated; required without --load-fit",
          .inputs = &settings->sets},
@@ -56,8 +57,8 @@ static Invocation read_options(ScoreSettings *settings, int argc, char **argv)
          "keep an outlier in the activity if its correlation with another member reaches this; 1 "
          "keeps none",
          .real = &scoring->backing, .max = 1},
-        {"as-is", NULL, "do not centre the rows", .flag = &settings->model.as_is},
-        {"no-pc1", NULL, "find only the level and the concordance, which is much faster",
+        {"as-is", nullptr, "do not centre the rows", .flag = &settings->model.as_is},
+        {"no-pc1", nullptr, "find only the level and the concordance, which is much faster",
          .flag = &scoring->level_only},
         {"min", "N", "drop sets with fewer genes in the matrix", .count = &settings->min, .min = 3},
         {"max", "N", "drop sets with more genes in the matrix", .count = &settings->max, .min = 3},
@@ -215,7 +216,7 @@ static void write_side_file(const Scored *scored, Output *output, const char *he
 
 static void write_by_sample(const Scored *scored, const ScoreFiles *files)
 {
-    Buffer header = {0};
+    Buffer header = {};
     buffer_add(&header, "set");
     for (size_t i = 0; i < scored->pool->samples.count; i++)
         buffer_cell(&header, names_at(&scored->pool->samples, i));
@@ -229,7 +230,7 @@ static void write_constant(const Pool *pool, Output *output)
 {
     if (!output)
         return;
-    Buffer text = {0};
+    Buffer text = {};
     buffer_add(&text, "gene\n");
     for (size_t row = 0; row < pool->ids.count; row++)
         if (!pool->varies[row])
@@ -248,7 +249,7 @@ static uint64_t cost_of_set(size_t size, const void *pool)
 
 static uint64_t hash_job(const ScoreSettings *settings, int digits)
 {
-    Buffer token = {0};
+    Buffer token = {};
     model_add_token(&token, &settings->model);
     uint64_t hash = hash_more((uint64_t)digits, buffer_text(&token));
     buffer_free(&token);
@@ -258,7 +259,7 @@ static uint64_t hash_job(const ScoreSettings *settings, int digits)
 static ScoreDetails make_room(const ScoreSettings *settings, size_t size, Arena *arena)
 {
     bool has_pc1 = !settings->scoring.level_only;
-    ScoreDetails details = {0};
+    ScoreDetails details = {};
     if (has_pc1 && settings->genes)
         details.members = arena_new(arena, size * sizeof(MemberScore));
     if (has_pc1)
@@ -288,7 +289,7 @@ static void drop_unfitted(Scored *scored)
 
 static void fit_sets(ScoreSettings *settings, Matrix matrix, int digits, const ScoreFiles *files)
 {
-    char *fault = settings->allow_counts ? NULL : scale_find_fault(&matrix);
+    char *fault = settings->allow_counts ? nullptr : scale_find_fault(&matrix);
     Pool pool = pool_of(matrix, settings->model.as_is);
     Universe universe;
     Collection collection =
@@ -303,7 +304,7 @@ static void fit_sets(ScoreSettings *settings, Matrix matrix, int digits, const S
                                       cost_of_set, &pool);
     Scored scored = {
         settings, digits, &pool, collection_kept(&own), own.part, .strata = strata_new(&pool)};
-    Arena arena = {0};
+    Arena arena = {};
     scored.scores = NEW(Score, scored.kept.count);
     scored.details = NEW(ScoreDetails, scored.kept.count);
     for (size_t s = 0; s < scored.kept.count; s++)
@@ -324,7 +325,7 @@ static void fit_sets(ScoreSettings *settings, Matrix matrix, int digits, const S
                "concordance\ttop_gene\ttop_share\ttop_sample\tcaution\tdescription\n",
                scored.kept.count, add_score, &scored);
     output_finish(files->scores);
-    Buffer sets = {0};
+    Buffer sets = {};
     collection_summarise(&own, &sets);
     message_summary("%zu genes (%zu constant, left out) x %zu samples; %s", pool.ids.count,
                     pool.ids.count - pool.size, pool.samples.count, buffer_string(&sets));
@@ -352,7 +353,7 @@ static void add_missing(Buffer *out, size_t row, const void *context)
 /* Beside a saved fit, --sets only chooses among its sets. */
 static void choose_sets(Collection *fitted, StringList paths)
 {
-    Collection chosen = gmt_read(paths, NULL, REPEATS_REFUSE);
+    Collection chosen = gmt_read(paths, nullptr, REPEATS_REFUSE);
     for (size_t s = 0; s < fitted->count; s++)
         if (names_find(&chosen.names, fitted->names.texts[s]) == NOT_FOUND)
             fitted->sets[s].dropped = "not-in-sets";
@@ -385,7 +386,7 @@ static void apply_fit(const ScoreSettings *settings, Matrix matrix, int digits,
 
     collection_write_dropped(&fit.sets, files->dropped);
     write_by_sample(&scored, files);
-    part_write((Part){0}, files->scores, "set\tn\tmissing\n", scored.kept.count, add_missing,
+    part_write((Part){}, files->scores, "set\tn\tmissing\n", scored.kept.count, add_missing,
                &scored);
     output_finish(files->scores);
     message_summary(

@@ -24,11 +24,11 @@ static void check_list(const char *option, const char *list, size_t tables)
 
 static Invocation read_options(JoinSettings *settings, int argc, char **argv)
 {
-    *settings = (JoinSettings){0};
+    *settings = (JoinSettings){};
     const Option options[] = {
         {"column", "A,B", "use this column of every table, or one for each; empty means the usual",
          .text = &settings->column},
-        {"signed-p", NULL, "use sign(logFC) x -log10(p) even where there is a test statistic",
+        {"signed-p", nullptr, "use sign(logFC) x -log10(p) even where there is a test statistic",
          .flag = &settings->signed_p},
         {"id", "A,B", "the column of ids, for all tables or for each (default: the first)",
          .text = &settings->id},
@@ -66,7 +66,7 @@ static void check_name(Text name)
 static Text *split_operands(Invocation *invocation)
 {
     Text *names = NEW(Text, invocation->operand_count);
-    Paths paths = {0};
+    Paths paths = {};
     paths_add_output(&paths, invocation->output);
     for (size_t i = 0; i < invocation->operand_count; i++) {
         char *operand = invocation->operands[i], *equals = strchr(operand, '=');
@@ -84,7 +84,7 @@ static Text *split_operands(Invocation *invocation)
 static void add_name(Names *names, Text given, const Ranking *ranking, bool is_stacked)
 {
     bool is_open = ranking->part && text_end(given)[-1] == '%';
-    Buffer name = {0};
+    Buffer name = {};
     buffer_add_text(&name, (Text){given.start, given.length - is_open});
     /* dose_% of a trend with dose is just dose. */
     if (is_open && name.length == strlen(ranking->part) + 1 &&
@@ -115,7 +115,7 @@ static void look_up(const Ranking *first, const Ranking *other, bool ignore_case
     Universe universe = {other->file, &other->ids};
     if (ignore_case)
         match_ignore_case(&universe);
-    Names missed = {0};
+    Names missed = {};
     size_t found = 0;
     for (size_t i = 0; i < first->ids.count; i++) {
         size_t at = match_find(&universe, first->ids.texts[i]);
@@ -127,7 +127,7 @@ static void look_up(const Ranking *first, const Ranking *other, bool ignore_case
             match_note_miss(&missed, first->ids.texts[i]);
     }
     if (2 * found < size_min(first->ids.count, other->ids.count)) {
-        Buffer why = {0};
+        Buffer why = {};
         match_explain(&why, &universe, first->file, &missed);
         if (found == 0)
             fail("no gene is in both tables: %s", buffer_string(&why));
@@ -143,7 +143,7 @@ static void look_up(const Ranking *first, const Ranking *other, bool ignore_case
 static void join(const Ranking *rankings, size_t count, bool ignore_case, Matrix *joined)
 {
     const Names *ids = &rankings->ids;
-    Buffer name = {0};
+    Buffer name = {};
     for (size_t i = 0; i < count; i++, name.length = 0) {
         buffer_printf(&name, "se_%s", names_at(&joined->samples, i));
         if (rankings[i].errors)
@@ -153,7 +153,7 @@ static void join(const Ranking *rankings, size_t count, bool ignore_case, Matrix
     joined->columns = joined->samples.count;
     joined->values = NEW(double, ids->count * joined->columns);
     joined->row_ids = NEW(Text, ids->count);
-    for (size_t i = 0, errors = count; i < count; errors += rankings[i++].errors != NULL)
+    for (size_t i = 0, errors = count; i < count; errors += rankings[i++].errors != nullptr)
         look_up(rankings, &rankings[i], ignore_case, joined->values + i, joined->values + errors,
                 joined->columns);
     for (size_t row = 0; row < ids->count; row++) {
@@ -195,7 +195,7 @@ static void add_correlations(const Matrix *joined, size_t count, Buffer *out)
 
 static void summarise(const Ranking *rankings, size_t count, const Matrix *joined)
 {
-    Buffer text = {0};
+    Buffer text = {};
     for (size_t i = 0; i < count; i++) {
         const Ranking *ranking = &rankings[i];
         buffer_printf(&text, "%s is ", names_at(&joined->samples, i));
@@ -224,7 +224,7 @@ int main(int argc, char **argv)
     Text *names = split_operands(&invocation);
     Output *output = output_open(invocation.output);
 
-    Ranking *rankings = NULL;
+    Ranking *rankings = nullptr;
     size_t count = 0;
     for (size_t i = 0, first = 0; i < invocation.operand_count; i++, first = count) {
         RankingRules rules = {item_for(settings.column, i), item_for(settings.id, i),

@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-static const double MEMBERS_THRESHOLD = 0.5, ACTIVITY_THRESHOLD = 0.8;
+constexpr double MEMBERS_THRESHOLD = 0.5;
+constexpr double ACTIVITY_THRESHOLD = 0.8;
 
 typedef struct {
     StringList sets;
@@ -104,7 +105,7 @@ static size_t *collapse_collection(const Results *results, const Collection *col
 
 static size_t *collapse_sets(const Results *results, const CollapseSettings *settings)
 {
-    Names ids = {0}, columns = {0}, wanted = {0};
+    Names ids = {}, columns = {}, wanted = {};
     Universe universe = {.ids = &ids, .samples = &columns};
     if (settings->universe) {
         universe.file = input_name_of(settings->universe);
@@ -115,7 +116,7 @@ static size_t *collapse_sets(const Results *results, const CollapseSettings *set
     for (size_t i = 0; i < results->significant_count; i++)
         names_add(&wanted, text_of(results_name(results, results->order[i])));
     Collection collection =
-        gmt_read_wanted(settings->sets, settings->universe ? &universe : NULL, &wanted);
+        gmt_read_wanted(settings->sets, settings->universe ? &universe : nullptr, &wanted);
     names_free(&wanted);
     if (settings->universe && collection.found == 0)
         collection_limit_sizes(&collection, 1, SIZE_MAX); /* fails, and explains why */
@@ -206,7 +207,7 @@ int main(int argc, char **argv)
                  &(Extension){"cluster\trepresentative", add_cells, clusters, settings.replace},
                  output);
     output_finish(output);
-    Buffer rule = {0};
+    Buffer rule = {};
     add_rule(&rule, &results, settings.columns);
     message_summary("%zu set%s in and out; %zu with %s, in %zu cluster%s by %s", results.count,
                     plural(results.count), results.significant_count, buffer_string(&rule), count,

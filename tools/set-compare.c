@@ -101,7 +101,7 @@ static SignedSet *testable_sets(SetRun *run, const Comparison *genes, const char
         message_note("%zu genes have too many missing cells for %s, and are left out of it",
                      count - genes->constant, label);
     bool as_chosen = count == 0 || (count == genes->constant && is_first);
-    SignedSet *sets = signed_sets(run->kept, as_chosen ? NULL : left_out, &run->arena);
+    SignedSet *sets = signed_sets(run->kept, as_chosen ? nullptr : left_out, &run->arena);
     free(left_out);
     return sets;
 }
@@ -201,7 +201,7 @@ static void add_leading(Buffer *out, const SetRun *run, const SignedSet *set,
 {
     const Outcome *outcomes = run->results[run->contrast].genes.outcomes;
     double sign = direction == DIRECTION_UP ? 1 : direction == DIRECTION_DOWN ? -1 : 0;
-    LeadingGenes leading = {0};
+    LeadingGenes leading = {};
     for (size_t i = 0; i < set->size; i++) {
         double stat = outcomes[set->genes[i]].stat * (set->signs ? set->signs[i] : 1);
         signed_offer_leader(&leading, &run->matrix->ids, set->genes[i],
@@ -243,7 +243,7 @@ static void add_row(Buffer *out, size_t row, const void *context)
 
 static void write_results(SetRun *run, Output *output)
 {
-    Buffer header = {0};
+    Buffer header = {};
     buffer_add(&header, "set\tcontrast\tn");
     experiment_add_mean_headings(&header, run->experiment);
     buffer_printf(&header,
@@ -287,7 +287,7 @@ int main(int argc, char **argv)
 
     collection_write_dropped(&run.collection, dropped);
     write_results(&run, output);
-    Buffer sets = {0};
+    Buffer sets = {};
     collection_summarise(&run.collection, &sets);
     size_t constant = run.results->genes.constant;
     message_summary("%zu genes (%zu more are constant) x %zu samples; %s; %s",

@@ -13,7 +13,7 @@ static Invocation read_options(int argc, char **argv)
                    "  logit-gsa --sets go.gmt --shard $i/3 ranks.tsv > fits.$i.tsv\n"
                    "done\n"
                    "shard-merge fits.*.tsv | bh-adjust > adjusted.tsv",
-        .options = (const Option[]){{0}},
+        .options = (const Option[]){{}},
         .max_operands = LIMIT_SHARDS,
     };
     return options_parse(&command, argc, argv);

@@ -5,13 +5,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static const double SMALLEST_PROBABILITY = 1e-300;
+constexpr double SMALLEST_PROBABILITY = 1e-300;
 
 void buffer_printf(Buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t length = (size_t)vsnprintf(nullptr, 0, format, arguments);
     va_end(arguments);
     va_start(arguments, format);
     vsnprintf(buffer_reserve(buffer, length + 1), length + 1, format, arguments);
@@ -70,5 +70,5 @@ const char *buffer_string(Buffer *buffer)
 void buffer_free(Buffer *buffer)
 {
     free(buffer->bytes);
-    *buffer = (Buffer){0};
+    *buffer = (Buffer){};
 }

@@ -1,4 +1,4 @@
-/* Growing text. Start from {0}. */
+/* Growing text. Start from {}. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 

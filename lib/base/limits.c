@@ -21,13 +21,14 @@ enum { MOST_THREADS_UNASKED = 8, PATH_BYTES = 1024 };
 
 static const char OWN_CGROUPS[] = "/proc/self/cgroup", CGROUP_ROOT[] = "/sys/fs/cgroup";
 
-static const double KIB = 1024, GIB = 1 << 30;
+constexpr double KIB = 1024;
+constexpr double GIB = 1 << 30;
 
 /* The number after `label` at the start of a line, or `otherwise`. */
 static double read_number(const char *path, const char *label, double otherwise)
 {
     FILE *file = fopen(path, "r");
-    char line[256], *end = NULL;
+    char line[256], *end = nullptr;
     double found = otherwise;
     while (file && fgets(line, sizeof line, file))
         if (strncmp(line, label, strlen(label)) == 0) {
@@ -124,10 +125,8 @@ void memory_require(double bytes, const char *job)
  * OpenBLAS starts none and libgomp sleeps. */
 static cpu_set_t allowed_cpus;
 
-static void hide_cpus(int argc, char **argv, char **environment)
+static void hide_cpus(int, char **, char **environment)
 {
-    (void)argc;
-    (void)argv;
     int cpu = sched_getcpu();
     if (cpu < 0 || sched_getaffinity(0, sizeof allowed_cpus, &allowed_cpus) != 0)
         return;
@@ -143,10 +142,10 @@ static void hide_cpus(int argc, char **argv, char **environment)
     sched_setaffinity(0, sizeof one, &one);
 }
 
-__attribute__((section(".preinit_array"),
-               used)) static void (*const BEFORE_LIBRARIES)(int, char **, char **) = hide_cpus;
+[[gnu::section(".preinit_array"),
+  gnu::used]] static void (*const BEFORE_LIBRARIES)(int, char **, char **) = hide_cpus;
 
-__attribute__((constructor)) static void show_cpus(void)
+[[gnu::constructor]] static void show_cpus(void)
 {
     if (CPU_COUNT(&allowed_cpus) == 0)
         return;

@@ -3,6 +3,7 @@
 #include "base/message.h"
 
 #include <math.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -19,17 +20,17 @@ struct ArenaChunk {
     double bytes[];
 };
 
-static _Noreturn void fail_memory(size_t count, size_t size)
+[[noreturn]] static void fail_memory(size_t count, size_t size)
 {
     fail("out of memory when asking for %.0f MiB; use a smaller input or allow more memory",
          ceil((double)count * (double)size / (1 << 20)));
 }
 
-/* Never 0, so that NULL always means failure. */
+/* Never 0, so that nullptr always means failure. */
 static size_t checked_bytes(size_t count, size_t size)
 {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+    if (ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX)
         fail_memory(count, size);
     return size_max(bytes, 1);
 }
@@ -86,7 +87,7 @@ void *arena_new(Arena *arena, size_t bytes)
     bytes = size_round_up(bytes, sizeof(double));
     if (!arena->chunk || bytes > arena->capacity - arena->used) {
         size_t capacity = size_max(bytes, ARENA_CHUNK_BYTES);
-        struct ArenaChunk *chunk = memory_resize(NULL, sizeof *chunk + capacity, 1);
+        struct ArenaChunk *chunk = memory_resize(nullptr, sizeof *chunk + capacity, 1);
         chunk->previous = arena->chunk;
         *arena = (Arena){.chunk = chunk, .capacity = capacity};
     }
@@ -101,5 +102,5 @@ void arena_free(Arena *arena)
         free(arena->chunk);
         arena->chunk = previous;
     }
-    *arena = (Arena){0};
+    *arena = (Arena){};
 }

@@ -16,18 +16,18 @@
     ((count) > (capacity) ? (void)RESIZE(array, (capacity) = size_max(count, 2 * (capacity)))      \
                           : (void)0)
 
-void *memory_new(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_new(size_t count, size_t size);
+[[nodiscard, gnu::returns_nonnull]] void *memory_resize(void *old, size_t count, size_t size);
 
 /* Starting on a cache line, and unset or zeroed. */
-void *memory_unset_aligned(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-void *memory_new_aligned(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_unset_aligned(size_t count, size_t size);
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_new_aligned(size_t count, size_t size);
 
 /* The same, and on huge pages if it is large: for a table that is read at random. */
-void *memory_new_huge(size_t bytes) __attribute__((malloc, returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_new_huge(size_t bytes);
 
 /* The same but not zeroed, so that the threads that fill it share its page faults. */
-void *memory_unset_huge(size_t bytes) __attribute__((malloc, returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_unset_huge(size_t bytes);
 
 static inline size_t size_min(size_t a, size_t b)
 {
@@ -44,14 +44,14 @@ static inline size_t size_round_up(size_t size, size_t multiple)
     return (size + multiple - 1) / multiple * multiple;
 }
 
-/* Many small allocations that never move and are freed together. Start from {0}. */
+/* Many small allocations that never move and are freed together. Start from {}. */
 typedef struct {
     struct ArenaChunk *chunk;
     size_t used, capacity;
 } Arena;
 
 /* Unset memory, aligned for a double. */
-void *arena_new(Arena *arena, size_t bytes) __attribute__((returns_nonnull));
+[[nodiscard, gnu::returns_nonnull]] void *arena_new(Arena *arena, size_t bytes);
 void arena_free(Arena *arena);
 
 #endif

@@ -29,8 +29,8 @@ void message_on_failure(void (*withdraw)(void))
     process.withdraw = withdraw;
 }
 
-__attribute__((format(printf, 3, 0))) static void print_line(const char *lead, const char *ending,
-                                                             const char *format, va_list arguments)
+[[gnu::format(printf, 3, 0)]] static void print_line(const char *lead, const char *ending,
+                                                     const char *format, va_list arguments)
 {
     char line[MESSAGE_BYTES];
     int used = snprintf(line, sizeof line, "%s: %s", process.tool, lead);
@@ -45,7 +45,7 @@ __attribute__((format(printf, 3, 0))) static void print_line(const char *lead, c
 }
 
 /* Of several threads that fail at once, one reports and the rest wait for its exit. */
-__attribute__((format(printf, 3, 0))) static _Noreturn void
+[[noreturn, gnu::format(printf, 3, 0)]] static void
 report_and_exit(int status, const char *lead, const char *format, va_list arguments)
 {
 #pragma omp critical(failure)
@@ -55,7 +55,7 @@ report_and_exit(int status, const char *lead, const char *format, va_list argume
         print_line(lead, "", format, arguments);
         _exit(status);
     }
-    __builtin_unreachable();
+    unreachable();
 }
 
 void fail(const char *format, ...)

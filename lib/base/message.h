@@ -2,14 +2,13 @@
 #ifndef BASE_MESSAGE_H
 #define BASE_MESSAGE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 enum { EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
 
-/* Where a fault is. A line or column of 0, or a NULL column name, is left out of the message. */
+/* Where a fault is. A line or column of 0, or a null column name, is left out of the message. */
 typedef struct {
     const char *file;
     size_t line;
@@ -23,9 +22,9 @@ void message_setup(const char *tool, bool quiet);
 void message_on_failure(void (*withdraw)(void));
 
 /* These exit. Word them as "what is wrong; what to do". */
-_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
-_Noreturn void fail_at(Place place, const char *format, ...) PRINTF_LIKE(2);
-_Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
+[[noreturn]] void fail(const char *format, ...) PRINTF_LIKE(1);
+[[noreturn]] void fail_at(Place place, const char *format, ...) PRINTF_LIKE(2);
+[[noreturn]] void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 
 /* --quiet silences the summary and progress, but never a warning. */
 void message_summary(const char *format, ...) PRINTF_LIKE(1);

@@ -97,5 +97,5 @@ void names_free(Names *names)
     free(names->texts);
     free(names->slots);
     arena_free(&names->arena);
-    *names = (Names){0};
+    *names = (Names){};
 }

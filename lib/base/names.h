@@ -1,4 +1,4 @@
-/* Distinct names, numbered in the order they were added. Start from {0}. */
+/* Distinct names, numbered in the order they were added. Start from {}. */
 #ifndef BASE_NAMES_H
 #define BASE_NAMES_H
 

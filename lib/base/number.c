@@ -77,7 +77,7 @@ static double convert_slowly(Text text, uint64_t mantissa, size_t digits, long e
             return (double)wide;
     }
     char *copy = text_copy(text);
-    double value = strtod(copy, NULL);
+    double value = strtod(copy, nullptr);
     free(copy);
     return value;
 }
@@ -85,7 +85,7 @@ static double convert_slowly(Text text, uint64_t mantissa, size_t digits, long e
 const char *number_scan(const char *start, const char *end, double *value)
 {
     if (start == end)
-        return NULL;
+        return nullptr;
     bool negative = *start == '-';
     start += negative | (*start == '+');
     uint64_t mantissa = 0;
@@ -99,7 +99,7 @@ const char *number_scan(const char *start, const char *end, double *value)
         exponent = fraction - c;
     }
     if (digits == 0)
-        return NULL;
+        return nullptr;
     if (c < end && (*c | ' ') == 'e')
         c = scan_exponent(c, end, &exponent);
 

@@ -6,7 +6,7 @@
 
 enum { NUMBER_MAX_DIGITS = 17, NUMBER_BYTES = 40 };
 
-/* Reads the decimal number at the start of [start, end). Returns its end, or NULL for none. */
+/* Reads the decimal number at the start of [start, end). Returns its end, or nullptr for none. */
 const char *number_scan(const char *start, const char *end, double *value);
 
 /* True if all of `text` is a decimal number. */

@@ -16,7 +16,7 @@ enum { MOST_OPTIONS = 48, FIRST_LONG_CODE = 256, DEFAULT_DIGITS = 8, DEFAULT_SEE
 
 enum { HELP_WIDTH = 80, HELP_INDENT = 28 };
 
-static const double LARGEST_COUNT = 0x1p53;
+constexpr double LARGEST_COUNT = 0x1p53;
 
 /* The one-letter form of an option, or 0. */
 static char letter_of(const Option *option)
@@ -64,7 +64,7 @@ static void add_value(Buffer *out, const Option *option)
 
 static void add_default(Buffer *out, const Option *option)
 {
-    Buffer value = {0};
+    Buffer value = {};
     add_value(&value, option);
     if (option->required)
         buffer_add(out, " (required)");
@@ -88,7 +88,7 @@ static void add_option(Buffer *out, const Option *option)
     }
     buffer_printf(out, "%*s", (int)(HELP_INDENT - column), "");
 
-    Buffer words = {0};
+    Buffer words = {};
     buffer_add(&words, option->help);
     add_default(&words, option);
     add_wrapped(out, buffer_text(&words), HELP_INDENT);
@@ -174,7 +174,7 @@ void paths_add_output(Paths *paths, const char *path)
 void paths_free(Paths *paths)
 {
     free(paths->uses);
-    *paths = (Paths){0};
+    *paths = (Paths){};
 }
 
 typedef struct {
@@ -208,9 +208,10 @@ static void list_options(Parser *parser, const Command *command)
                              "threads to use (default: OMP_NUM_THREADS, else the CPUs allowed, at "
                              "most 8)",
                              .count = &parser->threads, .min = 1, .max = LIMIT_THREADS});
-    add(parser, (Option){"quiet", NULL, "print no summary or progress", .flag = &parser->quiet});
-    add(parser, (Option){"help", NULL, "print this help and exit", .flag = &parser->help});
-    add(parser, (Option){"version", NULL, "print the version and exit", .flag = &parser->version});
+    add(parser, (Option){"quiet", nullptr, "print no summary or progress", .flag = &parser->quiet});
+    add(parser, (Option){"help", nullptr, "print this help and exit", .flag = &parser->help});
+    add(parser,
+        (Option){"version", nullptr, "print the version and exit", .flag = &parser->version});
 }
 
 static double parse_number(const Option *option, const char *argument)
@@ -257,7 +258,7 @@ static void assign(const Option *option, const char *argument)
     }
 }
 
-static _Noreturn void print_and_exit(Buffer *text)
+[[noreturn]] static void print_and_exit(Buffer *text)
 {
     Output *out = output_open("-");
     output_write(out, text);
@@ -268,19 +269,19 @@ static _Noreturn void print_and_exit(Buffer *text)
 
 static void read_arguments(Parser *parser, const char *tool, int argc, char **argv)
 {
-    struct option longs[MOST_OPTIONS] = {{0}};
+    struct option longs[MOST_OPTIONS] = {};
     char letters[2 * MOST_OPTIONS] = ":", *next_letter = letters + 1;
     for (size_t i = 0; i < parser->count; i++) {
         const Option *option = &parser->table[i];
         char letter = letter_of(option);
         longs[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
-                                   NULL, letter ? letter : FIRST_LONG_CODE + (int)i};
+                                   nullptr, letter ? letter : FIRST_LONG_CODE + (int)i};
         if (letter)
             *next_letter++ = letter;
         if (letter && !option->flag)
             *next_letter++ = ':';
     }
-    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, letters, longs, nullptr)) != -1;) {
         if (code == ':')
             fail_usage("%s needs a value; see '%s --help'", argv[optind - 1], tool);
         if (code == '?' && optopt > 0 && optopt < FIRST_LONG_CODE && !strchr(letters, optopt))
@@ -316,7 +317,7 @@ static void check_given(const Parser *parser, const char *tool)
 
 static void check_paths(const Parser *parser, const Command *command)
 {
-    Paths paths = {0};
+    Paths paths = {};
     const Invocation *invocation = &parser->invocation;
     for (size_t i = 0; i < invocation->operand_count; i++)
         paths_add_input(&paths, invocation->operands[i]);
@@ -351,7 +352,7 @@ void options_record(const char *tool, const char *option, const char *value)
 
 static void record_options(const Parser *parser, const char *tool)
 {
-    Buffer value = {0};
+    Buffer value = {};
     for (const Option *option = parser->table; option->name; option++) {
         if (letter_of(option) || option->flag == &parser->version)
             continue;
@@ -374,7 +375,7 @@ Invocation options_parse(const Command *command, int argc, char **argv)
     Parser parser = {.invocation = {.input = "-", .output = "-", .seed = DEFAULT_SEED},
                      .digits = DEFAULT_DIGITS};
     Invocation *invocation = &parser.invocation;
-    Buffer text = {0};
+    Buffer text = {};
     message_setup(command->name, false);
     list_options(&parser, command);
     add_help(&text, command, parser.table);
@@ -413,8 +414,8 @@ void options_check_range(size_t min, size_t max)
 Shard shard_parse(const char *text)
 {
     if (!text)
-        return (Shard){0};
-    Text rest = text_of(text), first = {0};
+        return (Shard){};
+    Text rest = text_of(text), first = {};
     double number = 0, count = 0;
     text_split(&rest, '/', &first);
     if (!number_parse(first, &number) || !number_parse(rest, &count) || number != floor(number) ||

@@ -3,7 +3,6 @@
 #ifndef BASE_OPTIONS_H
 #define BASE_OPTIONS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -12,7 +11,7 @@ typedef struct {
 } StringList;
 
 /* Exactly one of the pointers is set. What it points to is the default, which --help shows
- * unless it is NULL or outside [min, max]. */
+ * unless it is nullptr or outside [min, max]. */
 typedef struct {
     const char *name;
     const char *argument; /* "N" or "FILE"; for a choice, the words in enum order: "a|b" */
@@ -35,7 +34,7 @@ enum { USES_DIGITS = 1, USES_SEED = 2, USES_THREADS = 4 };
 
 typedef struct {
     const char *name;
-    const char *operands;  /* as the usage line shows them; NULL stands for "[FILE]" */
+    const char *operands;  /* as the usage line shows them; nullptr stands for "[FILE]" */
     const char *purpose;   /* a sentence or two */
     const char *example;   /* one or more lines */
     const Option *options; /* ends with {0} */
@@ -84,7 +83,7 @@ typedef struct {
     size_t count;  /* 0 when the job is not split */
 } Shard;
 
-/* NULL gives {0}. Fails with a usage error on anything but I/N. */
+/* nullptr gives {0}. Fails with a usage error on anything but I/N. */
 Shard shard_parse(const char *text);
 
 typedef struct {

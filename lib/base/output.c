@@ -63,7 +63,7 @@ static void watch_for_failure(void)
             signal(ENDING_SIGNALS[i], SIG_IGN);
 }
 
-static _Noreturn void fail_writing(const char *name)
+[[noreturn]] static void fail_writing(const char *name)
 {
     fail("%s: cannot write: %s; %s", name, strerror(errno),
          errno == ENOENT                      ? "create its folder first"
@@ -71,16 +71,16 @@ static _Noreturn void fail_writing(const char *name)
                                               : "write elsewhere");
 }
 
-/* `existing` is the file that it will replace, or NULL. */
+/* `existing` is the file that it will replace, or nullptr. */
 static void open_temporary(Output *output, const struct stat *existing)
 {
     if (existing && access(output->name, W_OK) != 0)
         fail_writing(output->name);
-    output->final = existing ? realpath(output->name, NULL) : text_copy(text_of(output->name));
+    output->final = existing ? realpath(output->name, nullptr) : text_copy(text_of(output->name));
     if (!output->final)
         fail_writing(output->name);
     const char *slash = strrchr(output->final, '/');
-    Buffer pattern = {0};
+    Buffer pattern = {};
     buffer_printf(&pattern, "%.*s.gsatools-XXXXXX", slash ? (int)(slash + 1 - output->final) : 0,
                   output->final);
     output->temporary = pattern.bytes;
@@ -104,7 +104,7 @@ static void open_named(Output *output, const char *path)
     struct stat status;
     output->name = path;
     if (stat(path, &status) != 0)
-        open_temporary(output, NULL);
+        open_temporary(output, nullptr);
     else if (S_ISREG(status.st_mode) && !names_a_descriptor(text_of(path)))
         open_temporary(output, &status);
     else if ((output->descriptor = open(path, O_WRONLY | O_APPEND)) < 0)
@@ -118,7 +118,7 @@ static void open_named(Output *output, const char *path)
 Output *output_open(const char *path)
 {
     if (!path)
-        return NULL;
+        return nullptr;
     if (!open_outputs)
         watch_for_failure();
     Output *output = NEW(Output, 1);
@@ -151,7 +151,7 @@ static void name_closed_files(void)
         if (output->closed && output->temporary && rename(output->temporary, output->final) != 0)
             fail_writing(output->name);
     }
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
 static bool write_all(int descriptor, Text text)
@@ -192,7 +192,7 @@ static void spool_held(Output *output)
     const char *folder = getenv("TMPDIR");
     folder = folder && *folder ? folder : "/tmp";
     if (output->spool < 0) {
-        Buffer pattern = {0};
+        Buffer pattern = {};
         buffer_printf(&pattern, "%s/gsatools-XXXXXX", folder);
         output->spool = mkstemp(pattern.bytes);
         unlink(pattern.bytes);
@@ -246,7 +246,7 @@ void output_string(Output *output, const char *string)
 void output_rows(Output *output, size_t count, RowWriter *add_row, const void *context)
 {
     /* The first rows show how many make a chunk. */
-    Buffer first = {0};
+    Buffer first = {};
     size_t done = 0;
     while (done < count && first.length < CHUNK_BYTES / 16)
         add_row(&first, done++, context);
@@ -255,7 +255,7 @@ void output_rows(Output *output, size_t count, RowWriter *add_row, const void *c
     buffer_free(&first);
 #pragma omp parallel if (count - done > chunk)
     {
-        Buffer text = {0};
+        Buffer text = {};
 #pragma omp for ordered schedule(static, 1)
         for (size_t from = done; from < count; from += chunk) {
             for (size_t row = from; row < size_min(from + chunk, count); row++)

@@ -11,7 +11,7 @@
 
 typedef struct Output Output;
 
-/* "-" is standard output, and a name that ends in .gz is compressed. NULL gives NULL. */
+/* "-" is standard output, and a name that ends in .gz is compressed. nullptr gives nullptr. */
 Output *output_open(const char *path);
 
 /* For a tool that writes while its input may still prove bad: what is bound for a pipe waits in a
@@ -26,7 +26,7 @@ void output_string(Output *output, const char *string);
 typedef void RowWriter(Buffer *out, size_t row, const void *context);
 void output_rows(Output *output, size_t count, RowWriter *add_row, const void *context);
 
-/* Closing NULL does nothing. output_finish() frees every output. */
+/* Closing nullptr does nothing. output_finish() frees every output. */
 void output_close(Output *output);
 void output_finish(Output *output);
 

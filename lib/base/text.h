@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <strings.h>
@@ -68,7 +67,7 @@ static inline bool text_split(Text *rest, char separator, Text *part)
         return false;
     const char *found = memchr(rest->start, separator, rest->length);
     *part = found ? text_between(rest->start, found) : *rest;
-    *rest = found ? text_between(found + 1, text_end(*rest)) : (Text){0};
+    *rest = found ? text_between(found + 1, text_end(*rest)) : (Text){};
     return true;
 }
 
@@ -81,7 +80,7 @@ Text text_take_word(Text *rest);
 /* Takes the next run of letters off a heading or label: siCtrl_2 has two. Empty if none is left. */
 Text text_take_letters(Text *rest);
 
-/* The place of `text`, in any letter case, among words that NULL ends; or NOT_FOUND. */
+/* The place of `text`, in any letter case, among words that nullptr ends; or NOT_FOUND. */
 size_t text_find_word(Text text, const char *const *words);
 
 static inline bool text_is_among(Text text, const char *const *words)

@@ -27,7 +27,7 @@ void assay_add_feature(Assay *assay, Text id, Text name, Text type)
 /* Adds `name`, with _ and the number after it for as long as it is taken. */
 static Text add_distinct(Names *names, Text name, size_t number)
 {
-    Buffer longer = {0};
+    Buffer longer = {};
     buffer_add_text(&longer, name);
     for (size_t next = names->count; names_add(names, buffer_text(&longer)) != next;)
         buffer_printf(&longer, "_%zu", number);
@@ -50,7 +50,8 @@ void assay_add_cell(Assay *assay, Text name)
 /* Where no type says Gene Expression, all that are not known to be something else are genes. */
 static bool *find_gene_types(const Assay *assay)
 {
-    static const char *const GENES[] = {"Gene Expression", "Gene_Expression", "GEX", "RNA", NULL};
+    static const char *const GENES[] = {"Gene Expression", "Gene_Expression", "GEX", "RNA",
+                                        nullptr};
     static const char *const OTHERS[] = {"Antibody Capture",
                                          "CRISPR Guide Capture",
                                          "Multiplexing Capture",
@@ -62,12 +63,12 @@ static bool *find_gene_types(const Assay *assay)
                                          "ATAC",
                                          "Protein",
                                          "Protein Expression",
-                                         NULL};
+                                         nullptr};
     const Names *types = &assay->types;
     size_t named = 0, codes = 0;
     for (size_t i = 0; i < types->count; i++) {
         named += text_is_among(types->texts[i], GENES);
-        codes += cells_count(types->texts[i], &(size_t){0});
+        codes += cells_count(types->texts[i], &(size_t){});
     }
     if (codes > 1 && !named)
         fail("%s: the features' types are codes, which do not say which are genes; write them as "
@@ -96,7 +97,7 @@ void assay_keep_genes(Assay *assay)
              "library",
              matrix->file);
     if (kept < before) {
-        matrix_keep(matrix, keep, NULL);
+        matrix_keep(matrix, keep, nullptr);
         buffer_printf(&assay->notes, "; %zu feature%s other than gene expression left out",
                       before - kept, plural(before - kept));
     }
@@ -120,7 +121,7 @@ static void name_rows(Assay *assay)
         }
     }
     size_t distinct = matrix->ids.count, repeats = matrix->rows - distinct;
-    Buffer longer = {0};
+    Buffer longer = {};
     for (size_t row = 0; row < matrix->rows; row++) {
         const Feature *feature = &assay->features[row];
         size_t name = names_find(&matrix->ids, feature->name);
@@ -147,7 +148,7 @@ void assay_finish(Assay *assay)
         RESIZE(matrix->row_ids, matrix->rows);
         name_rows(assay);
         free(assay->features);
-        assay->features = NULL;
+        assay->features = nullptr;
     }
     size_t repeats = matrix->rows - size_min(matrix->ids.count, matrix->rows);
     if (repeats)

@@ -10,8 +10,8 @@ typedef enum { GENES_SYMBOLS, GENES_IDS } GeneNaming;
 
 typedef struct {
     GeneNaming naming;
-    const char *layer;     /* of h5ad, or a genome of old 10x HDF5; NULL for the main matrix */
-    const char *id_column; /* of h5ad's var, in place of `naming`; or NULL */
+    const char *layer;     /* of h5ad, or a genome of old 10x HDF5; nullptr for the main matrix */
+    const char *id_column; /* of h5ad's var, in place of `naming`; or nullptr */
     bool raw, wants_labels;
 } AssayRequest;
 
@@ -27,7 +27,7 @@ typedef struct {
     Buffer notes;       /* each starts with "; " */
     bool is_one_sample; /* which has no name but its file's */
     bool is_table;      /* although it is held in the sparse form */
-    const char *strand; /* of STAR's counts, or NULL */
+    const char *strand; /* of STAR's counts, or nullptr */
     Feature *features;  /* until it is finished */
     Names types;
     size_t capacity, repeated_cells;

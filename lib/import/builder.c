@@ -122,7 +122,7 @@ static void spell_weights(GeneSet *set, Arena *arena)
     size_t size = 0;
     for (size_t i = 0; i < set->size; i++) {
         char text[NUMBER_BYTES];
-        Weight weight = {1, NULL};
+        Weight weight = {1, nullptr};
         if (!isnan(set->weights[i].value)) {
             weight.value = set->weights[i].value;
             weight.spelling = text_keep(
@@ -140,7 +140,7 @@ Collection builder_finish(SetBuilder *builder, WeightRule rule, const char *advi
     Collection *collection = &builder->collection;
     distribute(builder);
     free(builder->memberships);
-    builder->memberships = NULL;
+    builder->memberships = nullptr;
     SeenGene *seen = NEW(SeenGene, collection->genes->count);
     for (size_t s = 0; s < collection->count; s++) {
         GeneSet *set = &collection->sets[s];
@@ -153,7 +153,7 @@ Collection builder_finish(SetBuilder *builder, WeightRule rule, const char *advi
         builder->repeated += added - distinct;
         builder->cancelled += distinct - set->size;
         collection->listed += set->size;
-        set->dropped = set->size ? NULL : "empty";
+        set->dropped = set->size ? nullptr : "empty";
     }
     collection->found = collection->listed;
     free(seen);
@@ -188,15 +188,15 @@ static void renumber(Collection *collection, const uint32_t *numbers)
             last_set[gene] = s + 1;
         }
         set->size = kept;
-        set->weights = NULL;
+        set->weights = nullptr;
     }
     free(last_set);
 }
 
 void builder_fold_case(Collection *collection)
 {
-    Names folded = {0};
-    Buffer upper = {0};
+    Names folded = {};
+    Buffer upper = {};
     uint32_t *numbers = NEW(uint32_t, collection->genes->count);
     for (size_t gene = 0; gene < collection->genes->count; gene++) {
         upper.length = 0;

@@ -10,13 +10,16 @@ enum { MANY_SAMPLES = 1000, VALUES_WORTH_THREADS = 30000 };
 enum { FEWEST_ROWS = 20, FEWEST_CELLS = 20 };
 
 /* No log2 of an expression value is this large, and no sequencer gives the second. */
-static const double LARGEST_LOG = 30, LARGEST_COUNT = 1e15;
+constexpr double LARGEST_LOG = 30;
+constexpr double LARGEST_COUNT = 1e15;
 
 /* Genes' counts start near 1, even after a filter. Intensities start at a detection limit, below
  * which they are zero or missing. */
-static const double LEAST_INTENSITY = 1000, LARGE_INTENSITY = 1e8;
+constexpr double LEAST_INTENSITY = 1000;
+constexpr double LARGE_INTENSITY = 1e8;
 
-static const double TPM_TOTAL = 1.01e6, FEW_READS = 3e4;
+constexpr double TPM_TOTAL = 1.01e6;
+constexpr double FEW_READS = 3e4;
 
 typedef struct {
     size_t positive, fractions, below_one, below_intensities, negative, missing;
@@ -29,8 +32,8 @@ static ValueCounts count_values(const Matrix *matrix)
     size_t missing = 0;
     double largest = 0;
 #pragma omp parallel for schedule(dynamic, 64) reduction(max : largest)                            \
-    reduction(+ : positive, fractions, below_one, below_intensities, negative, missing)            \
-    if (matrix_held_count(matrix) > VALUES_WORTH_THREADS)
+    reduction(+ : positive, fractions, below_one, below_intensities, negative,                     \
+                  missing) if (matrix_held_count(matrix) > VALUES_WORTH_THREADS)
     for (size_t row = 0; row < matrix->rows; row++) {
         SparseRun held = matrix_held(matrix, row);
         for (size_t at = 0; at < held.count; at++) {
@@ -153,7 +156,7 @@ bool *counts_find_genes(const Matrix *matrix)
 {
     static const char *const TALLIES[] = {
         "__no_feature",   "__ambiguous", "__too_low_aQual", "__not_aligned",          "N_unmapped",
-        "N_multimapping", "N_noFeature", "N_ambiguous",     "__alignment_not_unique", NULL};
+        "N_multimapping", "N_noFeature", "N_ambiguous",     "__alignment_not_unique", nullptr};
     bool *keep = NEW(bool, matrix->rows);
     for (size_t row = 0; row < matrix->rows; row++)
         keep[row] =
@@ -176,7 +179,7 @@ static CellTotals *measure_cells(const Matrix *counts, const bool *genes)
     CellTotals *cells = NEW(CellTotals, counts->columns);
     for (size_t row = 0; row < counts->rows; row++) {
         bool is_mito = counts_is_mitochondrial(counts->row_ids[row]);
-        SparseRun held = genes[row] ? sparse_row(counts->sparse, row) : (SparseRun){0};
+        SparseRun held = genes[row] ? sparse_row(counts->sparse, row) : (SparseRun){};
         for (size_t at = 0; at < held.count; at++) {
             CellTotals *cell = &cells[held.indexes[at]];
             cell->genes += held.values[at] > 0;
@@ -213,7 +216,7 @@ static size_t filter_genes(const Matrix *counts, const bool *keep, size_t min_ce
 
 CellsDropped counts_filter_cells(Matrix *counts, bool *genes, CellRules rules)
 {
-    CellsDropped dropped = {0};
+    CellsDropped dropped = {};
     bool *keep = NEW(bool, counts->columns);
     CellTotals *cells = measure_cells(counts, genes);
     for (size_t j = 0; j < counts->columns; j++) {
@@ -241,10 +244,9 @@ typedef struct {
 } CellScales;
 
 // NOLINTNEXTLINE(readability-non-const-parameter)
-static size_t take_logs(size_t row, uint32_t *indexes, double *values, size_t count,
+static size_t take_logs(size_t, uint32_t *indexes, double *values, size_t count,
                         const void *context)
 {
-    (void)row;
     const CellScales *scales = context;
     for (size_t at = 0; at < count; at++)
         values[at] = values[at] == 1

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Of counts, with the room that growing rows leave unused. */
-static const double BYTES_PER_ENTRY = 3;
+constexpr double BYTES_PER_ENTRY = 3;
 
 void entries_check_shape(const char *file, double rows, double columns)
 {
@@ -17,7 +17,7 @@ void entries_check_shape(const char *file, double rows, double columns)
 
 void entries_require(const char *file, double count)
 {
-    Buffer job = {0};
+    Buffer job = {};
     buffer_printf(&job, "a matrix of %.0f entries", count);
     matrix_require_bytes(file, BYTES_PER_ENTRY * count, buffer_string(&job));
     buffer_free(&job);

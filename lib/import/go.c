@@ -185,5 +185,5 @@ void go_free_annotations(Annotations *annotations)
     names_free(&annotations->genes);
     names_free(&annotations->unknown);
     free(annotations->kept);
-    *annotations = (Annotations){0};
+    *annotations = (Annotations){};
 }

@@ -8,7 +8,7 @@
 /* OBO ontologies: the terms, and the links along which annotations are inherited. */
 
 typedef struct {
-    const char *name; /* NULL unless a [Term] defines this id */
+    const char *name; /* nullptr unless a [Term] defines this id */
     char aspect;      /* P, F or C for GO's namespaces; else 0 */
     bool retired;     /* obsolete, or an alt_id: its links lead to the terms that replace it */
     size_t first_link, link_count;

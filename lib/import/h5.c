@@ -41,7 +41,7 @@ hid_t h5_open_file(const char *path)
 {
     /* A failure is to give our one line, without the library's trace or its farewell at exit. */
     H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     H5Zregister(
         &(H5Z_class2_t){H5Z_CLASS_T_VERS, FILTER_LZF, 0, 1, "lzf", .filter = decompress_lzf});
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
@@ -121,8 +121,8 @@ void h5_fail_reading(hid_t dataset)
     hid_t creation = H5Dget_create_plist(dataset);
     for (int i = 0; i < H5Pget_nfilters(creation); i++) {
         char name[NAME_BYTES] = "";
-        H5Z_filter_t filter =
-            H5Pget_filter2(creation, (unsigned)i, NULL, NULL, NULL, sizeof name, name, NULL);
+        H5Z_filter_t filter = H5Pget_filter2(creation, (unsigned)i, nullptr, nullptr, nullptr,
+                                             sizeof name, name, nullptr);
         if (H5Zfilter_avail(filter) <= 0)
             h5_fail(dataset,
                     "it is compressed with %.30s, which HDF5 reads only with a plugin; write the "
@@ -253,7 +253,7 @@ H5Texts h5_texts(hid_t array, const char *field, Arena *arena)
 
 Text h5_cell(Text text, Arena *arena)
 {
-    char *copy = NULL;
+    char *copy = nullptr;
     for (size_t i = 0; i < text.length; i++)
         if ((unsigned char)text.start[i] < ' ') {
             copy = copy ? copy : text_keep(text, arena);

@@ -19,7 +19,7 @@ Assay h5_read_assay(const char *path, const AssayRequest *request);
 hid_t h5_open_file(const char *path);
 
 /* Names the object's file and path, then the fault. */
-_Noreturn void h5_fail(hid_t object, const char *format, ...) PRINTF_LIKE(2);
+[[noreturn]] void h5_fail(hid_t object, const char *format, ...) PRINTF_LIKE(2);
 
 /* A member of a group. The first gives a negative id if there is none, as does the third. */
 hid_t h5_find(hid_t group, const char *name);
@@ -38,9 +38,9 @@ void h5_list(hid_t group, Buffer *out);
 size_t h5_count(hid_t array);
 
 /* Fails after a dataset could not be read, and names a compression that we lack. */
-_Noreturn void h5_fail_reading(hid_t dataset);
+[[noreturn]] void h5_fail_reading(hid_t dataset);
 
-/* All values of a dataset or attribute, or of one field of its records unless `field` is NULL.
+/* All values of a dataset or attribute, or of one field of its records unless `field` is nullptr.
  * Fails on any that is not a whole number. */
 typedef struct {
     double *values; /* for the caller to free */

@@ -19,7 +19,7 @@ static Text attribute_text(hid_t object, const char *name, const char *older, Ar
 {
     hid_t attribute = h5_attribute(object, name);
     attribute = attribute < 0 && older ? h5_attribute(object, older) : attribute;
-    return attribute >= 0 && h5_count(attribute) == 1 ? h5_texts(attribute, NULL, arena).texts[0]
+    return attribute >= 0 && h5_count(attribute) == 1 ? h5_texts(attribute, nullptr, arena).texts[0]
                                                       : text_of("");
 }
 
@@ -43,9 +43,9 @@ static DataFrame open_frame(hid_t file, const char *path, size_t rows, const cha
     DataFrame frame = {file,         h5_require(file, path), "",
                        .rows = rows, .what = what,           .arena = arena};
     if (h5_is_group(frame.object)) {
-        frame.index = attribute_text(frame.object, "_index", NULL, arena).start;
+        frame.index = attribute_text(frame.object, "_index", nullptr, arena).start;
         hid_t order = h5_attribute(frame.object, "column-order");
-        H5Texts names = order < 0 ? (H5Texts){0} : h5_texts(order, NULL, arena);
+        H5Texts names = order < 0 ? (H5Texts){} : h5_texts(order, nullptr, arena);
         for (size_t i = 0; i < names.count; i++)
             names_add(&frame.columns, names.texts[i]);
     } else {
@@ -60,9 +60,9 @@ static DataFrame open_frame(hid_t file, const char *path, size_t rows, const cha
 static H5Texts read_nullable(hid_t object, Arena *arena)
 {
     if (!h5_is_group(object))
-        return h5_cells(object, NULL, arena);
-    H5Texts values = h5_cells(h5_require(object, "values"), NULL, arena);
-    H5Numbers mask = h5_whole_numbers(h5_require(object, "mask"), NULL);
+        return h5_cells(object, nullptr, arena);
+    H5Texts values = h5_cells(h5_require(object, "values"), nullptr, arena);
+    H5Numbers mask = h5_whole_numbers(h5_require(object, "mask"), nullptr);
     h5_check_count(object, mask.count, values.count, "values");
     for (size_t i = 0; i < mask.count; i++)
         if (mask.values[i] != 0)
@@ -89,7 +89,7 @@ static H5Texts read_categorical(hid_t codes, const char *field, hid_t categories
 
 static H5Texts read_field(const DataFrame *frame, const char *name)
 {
-    Buffer path = {0};
+    Buffer path = {};
     buffer_printf(&path, "uns/%s_categories", name);
     hid_t categories = h5_find(frame->file, buffer_string(&path));
     buffer_free(&path);
@@ -104,7 +104,7 @@ static H5Texts read_member(const DataFrame *frame, const char *name)
     hid_t categories = h5_is_group(member) ? h5_find(member, "categories")
                                            : h5_find(h5_find(frame->object, "__categories"), name);
     return codes < 0 || categories < 0 ? read_nullable(member, frame->arena)
-                                       : read_categorical(codes, NULL, categories, frame->arena);
+                                       : read_categorical(codes, nullptr, categories, frame->arena);
 }
 
 static const Text *read_column(const DataFrame *frame, const char *name)
@@ -114,7 +114,7 @@ static const Text *read_column(const DataFrame *frame, const char *name)
     return column.texts;
 }
 
-/* The first of these columns that there is, or else the index. NULL ends them. */
+/* The first of these columns that there is, or else the index. nullptr ends them. */
 static const char *column_or_index(const DataFrame *frame, const char *const *names)
 {
     for (; *names; names++)
@@ -128,7 +128,7 @@ static const char *require_column(const DataFrame *frame, const char *name)
 {
     if (strcmp(name, frame->index) == 0 || names_find(&frame->columns, text_of(name)) != NOT_FOUND)
         return name;
-    Buffer list = {0};
+    Buffer list = {};
     for (size_t i = 0; i < frame->columns.count; i++)
         buffer_printf(&list, ", %s", names_at(&frame->columns, i));
     h5_fail(frame->object, "no column '%.60s' among %s%.400s; check --id", name, frame->index,
@@ -146,11 +146,11 @@ static bool mostly_ensembl(const Text *ids, size_t count)
 static void read_genes(DataFrame var, const AssayRequest *request, Assay *assay)
 {
     static const char *const IDS[] = {"gene_ids",   "gene_id",   "ensembl_id", "ensembl_ids",
-                                      "feature_id", "Accession", NULL};
+                                      "feature_id", "Accession", nullptr};
     static const char *const SYMBOLS[] = {"feature_name", "gene_symbols", "gene_symbol", "symbol",
-                                          "gene_name",    "gene_names",   NULL};
+                                          "gene_name",    "gene_names",   nullptr};
     /* Not feature_type, which CELLxGENE uses for the gene's biotype. */
-    static const char *const TYPES[] = {"feature_types", NULL};
+    static const char *const TYPES[] = {"feature_types", nullptr};
     bool index_is_ids = mostly_ensembl(read_column(&var, var.index), var.rows);
     const char *id_column = index_is_ids ? var.index : column_or_index(&var, IDS);
     const char *type_column = column_or_index(&var, TYPES);
@@ -162,15 +162,16 @@ static void read_genes(DataFrame var, const AssayRequest *request, Assay *assay)
         !index_is_ids)
         h5_fail(var.object, "no column is known to hold the genes' ids; name it with --id");
     const Text *ids = read_column(&var, id_column), *names = read_column(&var, name_column);
-    const Text *types = type_column == var.index ? NULL : read_column(&var, type_column);
+    const Text *types = type_column == var.index ? nullptr : read_column(&var, type_column);
     /* Old anndata left only the codes in raw's var, and their categories in the main one. */
     hid_t main_var = h5_find(var.file, "var");
     hid_t categories = h5_is_group(main_var) ? h5_find(main_var, *TYPES) : H5I_INVALID_HID;
     categories = h5_is_group(categories) ? h5_find(categories, "categories") : H5I_INVALID_HID;
     if (types && request->raw && categories >= 0 && h5_is_group(var.object) &&
-        cells_count(*types, &(size_t){0}))
-        types = read_categorical(h5_require(var.object, type_column), NULL, categories, var.arena)
-                    .texts;
+        cells_count(*types, &(size_t){}))
+        types =
+            read_categorical(h5_require(var.object, type_column), nullptr, categories, var.arena)
+                .texts;
     for (size_t i = 0; i < var.rows; i++)
         assay_add_feature(assay, ids[i], names[i], types ? types[i] : text_of(""));
     if (name_column != var.index)
@@ -184,7 +185,7 @@ static void read_cells(DataFrame obs, bool wants_labels, Assay *assay)
     for (size_t i = 0; i < obs.rows; i++)
         assay_add_cell(assay, names[i]);
     for (size_t c = 0; wants_labels && c < obs.columns.count; c++) {
-        Arena arena = {0};
+        Arena arena = {};
         obs.arena = &arena;
         const Text *values = read_column(&obs, names_at(&obs.columns, c));
         Text name = h5_cell(obs.columns.texts[c], &arena);
@@ -203,8 +204,8 @@ static void read_umap(hid_t file, Assay *assay)
     if (umap < 0 || h5_is_group(umap) || h5_count(umap) < 2 * cells || h5_count(umap) % cells ||
         labels_find(&assay->labels, text_of("UMAP_1")) != NOT_FOUND)
         return;
-    Arena arena = {0};
-    H5Texts values = h5_texts(umap, NULL, &arena);
+    Arena arena = {};
+    H5Texts values = h5_texts(umap, nullptr, &arena);
     for (size_t axis = 0; axis < 2; axis++)
         for (size_t i = 0; i < cells; i++)
             labels_set(&assay->labels, text_of(axis ? "UMAP_2" : "UMAP_1"), i,
@@ -222,7 +223,7 @@ static hid_t choose_matrix(hid_t file, const AssayRequest *request)
                                     : h5_find(file, "X");
     if (chosen >= 0)
         return chosen;
-    Buffer list = {0};
+    Buffer list = {};
     h5_list(layers, &list);
     h5_fail(file, "it has no %s%.60s; its layers for --layer are: %s%s",
             request->raw     ? "raw matrix"
@@ -234,7 +235,7 @@ static hid_t choose_matrix(hid_t file, const AssayRequest *request)
 
 void h5_read_anndata(hid_t file, const AssayRequest *request, Assay *assay)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Matrix *matrix = &assay->matrix;
     hid_t x = choose_matrix(file, request), sizes = h5_attribute(x, "shape");
     sizes = sizes < 0 ? h5_attribute(x, "h5sparse_shape") : sizes;

@@ -27,7 +27,7 @@ enum { NAME_BYTES = 200 };
 /* Version 3 has one group, "matrix", and version 2 has one for each genome. */
 static hid_t choose_tenx_group(hid_t file, const char *genome)
 {
-    H5G_info_t contents = {0};
+    H5G_info_t contents = {};
     char only[NAME_BYTES] = "matrix";
     if (H5Gget_info(file, &contents) >= 0 && contents.nlinks == 1)
         H5Lget_name_by_idx(file, ".", H5_INDEX_NAME, H5_ITER_INC, 0, only, sizeof only,
@@ -35,7 +35,7 @@ static hid_t choose_tenx_group(hid_t file, const char *genome)
     hid_t group = h5_find(file, genome ? genome : only);
     if (h5_is_group(group) && h5_find(group, "indptr") >= 0)
         return group;
-    Buffer list = {0};
+    Buffer list = {};
     h5_list(file, &list);
     h5_fail(file,
             "it holds: %s; give an h5ad or a 10x feature-barcode matrix, and choose among genomes "
@@ -46,7 +46,7 @@ static hid_t choose_tenx_group(hid_t file, const char *genome)
 static const Text *read_list(hid_t dataset, size_t wanted, const char *what, Arena *arena)
 {
     h5_check_count(dataset, h5_count(dataset), wanted, what);
-    return h5_cells(dataset, NULL, arena).texts;
+    return h5_cells(dataset, nullptr, arena).texts;
 }
 
 static void read_tenx(hid_t file, const AssayRequest *request, Assay *assay)
@@ -56,7 +56,7 @@ static void read_tenx(hid_t file, const AssayRequest *request, Assay *assay)
         fail_usage("--raw and --id are for h5ad, but %s is a 10x file; leave them out",
                    assay->matrix.file);
     H5Shape shape = h5_shape(h5_require(group, "shape"), false, assay->matrix.file);
-    Arena arena = {0};
+    Arena arena = {};
     bool old = features < 0;
     hid_t id_list = h5_require(group, old ? "genes" : "features/id");
     hid_t symbol_list = h5_require(group, old ? "gene_names" : "features/name");
@@ -64,7 +64,8 @@ static void read_tenx(hid_t file, const AssayRequest *request, Assay *assay)
     const Text *names =
         request->naming == GENES_IDS ? ids : read_list(symbol_list, shape.genes, "genes", &arena);
     const Text *types =
-        old ? NULL : read_list(h5_require(features, "feature_type"), shape.genes, "genes", &arena);
+        old ? nullptr
+            : read_list(h5_require(features, "feature_type"), shape.genes, "genes", &arena);
     for (size_t i = 0; i < shape.genes; i++)
         assay_add_feature(assay, ids[i], names[i], types ? types[i] : text_of(""));
     const Text *cells = read_list(h5_require(group, "barcodes"), shape.cells, "cells", &arena);
@@ -88,9 +89,8 @@ Assay h5_read_assay(const char *path, const AssayRequest *request)
 
 #else
 
-Assay h5_read_assay(const char *path, const AssayRequest *request)
+Assay h5_read_assay(const char *path, const AssayRequest *)
 {
-    (void)request;
     fail("%s: this is HDF5, but mat-import was built without that library; install libhdf5-dev, "
          "liblzf-dev and pkgconf, and run make again",
          path);

@@ -14,7 +14,7 @@ H5Shape h5_shape(hid_t array, bool cells_first, const char *file)
 {
     if (h5_count(array) != 2)
         h5_fail(array, "the shape is not two numbers; write the file again");
-    H5Numbers shape = h5_whole_numbers(array, NULL);
+    H5Numbers shape = h5_whole_numbers(array, nullptr);
     double genes = shape.values[cells_first], cells = shape.values[!cells_first];
     free(shape.values);
     entries_check_shape(file, genes, cells);
@@ -23,11 +23,11 @@ H5Shape h5_shape(hid_t array, bool cells_first, const char *file)
 
 H5Shape h5_dense_shape(hid_t dataset, const char *file)
 {
-    hsize_t sizes[2] = {0};
+    hsize_t sizes[2] = {};
     hid_t space = H5Dget_space(dataset);
     if (H5Sget_simple_extent_ndims(space) != 2)
         h5_fail(dataset, "this is not a matrix; choose another with --layer or --raw");
-    H5Sget_simple_extent_dims(space, sizes, NULL);
+    H5Sget_simple_extent_dims(space, sizes, nullptr);
     H5Sclose(space);
     entries_check_shape(file, (double)sizes[1], (double)sizes[0]);
     return (H5Shape){sizes[1], sizes[0]};
@@ -44,9 +44,9 @@ static void read_slab(hid_t dataset, size_t first, size_t count, size_t width, d
 {
     hsize_t start[2] = {first, 0}, sizes[2] = {count, width};
     int rank = width ? 2 : 1;
-    hid_t from = H5Dget_space(dataset), to = H5Screate_simple(rank, sizes, NULL);
+    hid_t from = H5Dget_space(dataset), to = H5Screate_simple(rank, sizes, nullptr);
     if (H5Sget_simple_extent_ndims(from) != rank ||
-        H5Sselect_hyperslab(from, H5S_SELECT_SET, start, NULL, sizes, NULL) < 0 ||
+        H5Sselect_hyperslab(from, H5S_SELECT_SET, start, nullptr, sizes, nullptr) < 0 ||
         H5Dread(dataset, H5T_NATIVE_DOUBLE, to, from, H5P_DEFAULT, values) < 0)
         h5_fail_reading(dataset);
     H5Sclose(from);
@@ -81,7 +81,7 @@ static double *read_starts(hid_t group, size_t runs, size_t stored)
 {
     hid_t dataset = h5_require(group, "indptr");
     h5_check_count(dataset, h5_count(dataset), runs + 1, "bounds");
-    double *starts = h5_whole_numbers(dataset, NULL).values;
+    double *starts = h5_whole_numbers(dataset, nullptr).values;
     bool rising = starts[0] == 0 && starts[runs] <= (double)stored;
     for (size_t i = 0; i < runs; i++)
         rising &= starts[i] <= starts[i + 1];

@@ -23,7 +23,7 @@ static GctShape read_gct_shape(Input *input)
     /* Version 1.2 always has one column of descriptions. */
     size_t numbers[NUMBERS_IN_1_3] = {0, 0, !has_labels, 0};
     size_t wanted = has_labels ? NUMBERS_IN_1_3 : NUMBERS_IN_1_2;
-    Buffer cells = {0};
+    Buffer cells = {};
     cells_rewrite(line.text, guess_separator((Lines){&line, 1}), &cells);
     Place place = {.file = input_name(input), .line = line.number};
     for (size_t i = 0; i < wanted; i++) {
@@ -48,7 +48,7 @@ static void read_gct_labels(Input *input, const Layout *layout, GctShape shape, 
                 "%zu columns, but %zu samples are declared after %zu of annotation; correct the "
                 "second line",
                 layout->width, shape.samples, first);
-    Buffer scratch = {0};
+    Buffer scratch = {};
     for (size_t i = 0; i < shape.sample_labels; i++) {
         Line row;
         if (!table_next_row(input, layout, &scratch, &row))
@@ -72,7 +72,7 @@ static void add_characteristic(Labels *labels, Text field, size_t sample, Text c
 {
     const char *colon = memchr(cell.start, ':', cell.length);
     bool has_key = colon && colon > cell.start;
-    Buffer name = {0};
+    Buffer name = {};
     buffer_add_text(&name, has_key ? text_trim(text_between(cell.start, colon))
                                    : text_of("characteristics"));
     if (text_is(field, "!Sample_characteristics_ch2"))
@@ -85,7 +85,7 @@ static void add_characteristic(Labels *labels, Text field, size_t sample, Text c
 /* Returns the number of samples on the line. */
 static size_t read_geo_line(Text cells, Labels *labels, Names *accessions, Place place)
 {
-    Text field = {0}, cell;
+    Text field = {}, cell;
     text_split(&cells, '\t', &field);
     field = cells_bare(field);
     size_t filled = 0;
@@ -110,7 +110,7 @@ static size_t read_geo_line(Text cells, Labels *labels, Names *accessions, Place
 static void read_geo_labels(Input *input, Labels *labels, Names *accessions)
 {
     char separator = guess_separator(input_peek(input));
-    Buffer whole = {0}, cells = {0};
+    Buffer whole = {}, cells = {};
     for (Line line; input_line(input, &line) && line.number <= LIMIT_IDLE_LINES;) {
         Place place = {input_name(input), line.number};
         if (text_is(guess_first_cell(line.text), "!series_matrix_table_begin")) {
@@ -201,7 +201,7 @@ static Text shorten(const char *name, int attempt)
 static void shorten_names(Layout *layout, const ColumnRole *roles)
 {
     for (int attempt = 0; attempt <= 2; attempt++) {
-        Names names = {0};
+        Names names = {};
         size_t count = 0;
         for (size_t i = 0; i < layout->width; i++)
             if (roles[i] == ROLE_VALUE && ++count)
@@ -222,7 +222,7 @@ static void shorten_names(Layout *layout, const ColumnRole *roles)
 static void read_row_labels(MatrixReader *reader, const ColumnRole *roles, Labels *labels)
 {
     const Layout *layout = matrix_layout(reader);
-    Buffer scratch = {0};
+    Buffer scratch = {};
     size_t sample = 0, id = 0;
     while (roles[id] != ROLE_ID)
         id++;
@@ -247,7 +247,7 @@ static void transpose_texts(const Matrix *matrix, Matrix *turned)
     for (size_t i = 0; i < matrix->rows; i++)
         next[i] = matrix->texts[i].start;
     turned->texts = NEW(Text, turned->rows);
-    Buffer text = {0};
+    Buffer text = {};
     for (size_t row = 0; row < turned->rows; row++, text.length = 0) {
         for (size_t i = 0; i < matrix->rows; i++) {
             const char *stop = strchrnul(next[i] + 1, '\t');
@@ -281,20 +281,20 @@ static void transpose(Matrix *matrix)
     } else {
         transpose_texts(matrix, &turned);
     }
-    matrix->corner = NULL;
-    matrix->ids = matrix->samples = (Names){0};
+    matrix->corner = nullptr;
+    matrix->ids = matrix->samples = (Names){};
     matrix_free(matrix);
     *matrix = turned;
 }
 
 Assay import_table(Input *input, RoleRules rules, unsigned flags)
 {
-    Assay assay = {0};
+    Assay assay = {};
     Matrix *matrix = &assay.matrix;
     Dialect dialect = guess_dialect(input);
     buffer_add(&assay.source, guess_dialect_name(dialect));
-    Names accessions = {0};
-    GctShape shape = dialect == DIALECT_GCT ? read_gct_shape(input) : (GctShape){0};
+    Names accessions = {};
+    GctShape shape = dialect == DIALECT_GCT ? read_gct_shape(input) : (GctShape){};
     if (dialect == DIALECT_GEO)
         read_geo_labels(input, &assay.labels, &accessions);
     Layout layout = guess_layout_of_any(input);

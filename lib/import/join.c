@@ -54,7 +54,7 @@ static Text name_at_level(const char *path, size_t level, Arena *arena)
         rest = strip_generic(text_between(rest.start, last_part(rest).start));
     Text name = last_part(rest);
     if ((name.length == 0 || text_is(name, ".") || text_is(name, "..")) && *path != '/') {
-        char *whole = realpath(path, NULL);
+        char *whole = realpath(path, nullptr);
         name = whole ? name_at_level(text_keep(text_of(whole), arena), level, arena) : text_of("");
         free(whole);
     }
@@ -65,10 +65,10 @@ static Text name_at_level(const char *path, size_t level, Arena *arena)
 static Names name_samples(char *const *paths, size_t count)
 {
     enum { LEVELS = 5 };
-    Arena arena = {0};
+    Arena arena = {};
     size_t clash = 0, other = 0;
     for (size_t level = 0; level < LEVELS; level++) {
-        Names names = {0};
+        Names names = {};
         names_add(&names, name_at_level(paths[0], level, &arena));
         size_t at = 1, earlier = 0;
         while (at < count &&
@@ -90,11 +90,11 @@ static Names name_samples(char *const *paths, size_t count)
 
 static Text key_of(const Assay *assay, size_t row)
 {
-    const Feature *feature = assay->features ? &assay->features[row] : NULL;
+    const Feature *feature = assay->features ? &assay->features[row] : nullptr;
     return !feature ? assay->matrix.row_ids[row] : feature->id.length ? feature->id : feature->name;
 }
 
-static _Noreturn void fail_ids(Text id, const Assay *has, const Assay *lacks)
+[[noreturn]] static void fail_ids(Text id, const Assay *has, const Assay *lacks)
 {
     fail("%s has '%.*s' among %zu ids, but %s, with %zu, does not; count all samples against one "
          "annotation, and check that both files are whole",
@@ -104,7 +104,7 @@ static _Noreturn void fail_ids(Text id, const Assay *has, const Assay *lacks)
 
 static Names index_keys(const Assay *assay, const Assay *other)
 {
-    Names keys = {0};
+    Names keys = {};
     for (size_t row = 0; row < assay->matrix.rows; row++)
         if (names_add(&keys, key_of(assay, row)) != row)
             fail("%s: id '%.*s' is repeated, so its rows cannot be matched with those of %s; merge "
@@ -113,7 +113,8 @@ static Names index_keys(const Assay *assay, const Assay *other)
     return keys;
 }
 
-/* Each of the part's rows in the first, for the caller to free; NULL if they are in its order. */
+/* Each of the part's rows in the first, for the caller to free; nullptr if they are in its order.
+ */
 static size_t *match_rows(const Assay *first, const Assay *part)
 {
     size_t rows = part->matrix.rows, same = 0;
@@ -121,7 +122,7 @@ static size_t *match_rows(const Assay *first, const Assay *part)
            text_equals(key_of(first, same), key_of(part, same)))
         same++;
     if (same == rows && rows == first->matrix.rows)
-        return NULL;
+        return nullptr;
     Names ours = index_keys(first, part), theirs = index_keys(part, first);
     for (size_t row = 0; row < ours.count; row++)
         if (names_find(&theirs, ours.texts[row]) == NOT_FOUND)
@@ -139,7 +140,7 @@ static void add_columns(Matrix *joined, Labels *labels, const Assay *part, Text 
 {
     const Matrix *matrix = &part->matrix;
     Place place = {matrix->file};
-    Buffer name = {0};
+    Buffer name = {};
     for (size_t j = 0; j < matrix->columns; j++, name.length = 0) {
         size_t column = joined->columns++;
         if (labels->are_cells || matrix->columns == 1)

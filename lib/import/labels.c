@@ -17,7 +17,7 @@ static LabelColumn *find_column(Labels *labels, Text name, Place place)
                 MOST_COLUMNS);
     if (at == next) {
         RESERVE(labels->columns, labels->capacity, next + 1);
-        labels->columns[at] = (LabelColumn){0};
+        labels->columns[at] = (LabelColumn){};
     }
     return &labels->columns[at];
 }
@@ -30,8 +30,8 @@ void labels_set(Labels *labels, Text name, size_t sample, Text value, Place plac
     if (!column->values || sample >= column->capacity)
         RESIZE(column->values, column->capacity = 2 * sample + 1);
     while (column->count <= sample)
-        column->values[column->count++] = NULL;
-    Buffer joined = {0};
+        column->values[column->count++] = nullptr;
+    Buffer joined = {};
     const char *earlier = column->values[sample];
     if (earlier) {
         if (strlen(earlier) > LONGEST_JOINED)
@@ -55,7 +55,7 @@ static size_t find_any_case(const Names *names, Text name)
 
 size_t labels_find(const Labels *labels, Text name)
 {
-    static const char *const ALIKE[] = {"sample", "sample_label", NULL};
+    static const char *const ALIKE[] = {"sample", "sample_label", nullptr};
     size_t found = find_any_case(&labels->names, name), alike = text_find_word(name, ALIKE);
     return found == NOT_FOUND && alike != NOT_FOUND
                ? find_any_case(&labels->names, text_of(ALIKE[!alike]))
@@ -106,7 +106,7 @@ void labels_write(const Labels *labels, const Names *samples, Output *output)
 {
     if (!output)
         return;
-    Buffer line = {0};
+    Buffer line = {};
     add_header(&line, &labels->names, labels->are_cells ? "cell" : "sample");
     output_write(output, &line);
     for (size_t sample = 0; sample < samples->count; sample++) {
@@ -129,7 +129,7 @@ void labels_free(Labels *labels)
     free(labels->columns);
     names_free(&labels->names);
     arena_free(&labels->arena);
-    *labels = (Labels){0};
+    *labels = (Labels){};
 }
 
 static bool next_word(Text *rest, Text *word)
@@ -157,7 +157,7 @@ static void check_count(Place place, size_t labels, size_t samples)
 static void read_profiles(Input *input, size_t samples, Labels *labels)
 {
     Place place = {.file = input_name(input)};
-    char *name = NULL;
+    char *name = nullptr;
     size_t count = 0;
     for (Line line; count <= LIMIT_COLUMNS && input_line(input, &line);) {
         place.line = line.number;
@@ -216,8 +216,8 @@ static size_t *name_classes(const Names *used, const Names *classes, ClsOrder or
 static void read_classes(Input *input, size_t samples, ClsOrder order, Labels *labels)
 {
     Place place = {.file = input_name(input)};
-    Names classes = {0}, used = {0};
-    Line line = {0};
+    Names classes = {}, used = {};
+    Line line = {};
     if (!input_line(input, &line) || !text_starts_with(text_trim(line.text), "#"))
         fail("%s: the class names are missing; the second line of CLS is like '# tumour normal'",
              place.file);

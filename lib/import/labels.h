@@ -1,4 +1,4 @@
-/* Labels gathered for the samples of a matrix, to be written as a sample sheet. Start from {0}. */
+/* Labels gathered for the samples of a matrix, to be written as a sample sheet. Start from {}. */
 #ifndef IMPORT_LABELS_H
 #define IMPORT_LABELS_H
 
@@ -6,7 +6,7 @@
 #include "base/output.h"
 
 typedef struct {
-    const char **values; /* by sample; NULL where there is none */
+    const char **values; /* by sample; nullptr where there is none */
     size_t count, capacity;
 } LabelColumn;
 
@@ -35,7 +35,7 @@ void labels_clear(Labels *labels, size_t column);
 /* Keeps the marked ones of the first `count` samples. */
 void labels_keep(Labels *labels, const bool *kept, size_t count);
 
-/* Writes `sample` and the columns, and closes the output, which may be NULL. A label called
+/* Writes `sample` and the columns, and closes the output, which may be nullptr. A label called
  * `sample` is written as `sample_label`. */
 void labels_write(const Labels *labels, const Names *samples, Output *output);
 

@@ -17,7 +17,7 @@ static Text attribute(Text attributes, const char *key)
 static void convert_gtf(Input *input, Buffer *out)
 {
     buffer_add(out, "transcript_id\tgene_id\tgene_name\n");
-    Names seen = {0};
+    Names seen = {};
     for (Line line; input_line(input, &line);) {
         if (*line.text.start == '#' || guess_first_cell(line.text).length == 0)
             continue;
@@ -46,7 +46,7 @@ static void convert_mgi(const Table *table, size_t key, Buffer *out)
     size_t symbol = layout_require(&table->layout, text_of("Symbol"), advice);
     size_t entrez = layout_require(&table->layout, text_of("EntrezGene ID"), advice);
     /* Each class's human rows as a list, numbered from 1. */
-    Names classes = {0};
+    Names classes = {};
     size_t *first = NEW(size_t, table->count), *next = NEW(size_t, table->count);
     for (size_t row = table->count; row-- > 0;)
         if (text_is(table_cell(table, row, taxon), "9606")) {
@@ -73,11 +73,11 @@ static void convert_mgi(const Table *table, size_t key, Buffer *out)
 
 Table maps_read(const char *path)
 {
-    static const char *const CLASS_KEYS[] = {"DB Class Key", "HomoloGene ID", NULL};
+    static const char *const CLASS_KEYS[] = {"DB Class Key", "HomoloGene ID", nullptr};
     Input *input = input_open(path);
     const char *file = input_name(input);
-    Buffer text = {0};
-    Table table = {0};
+    Buffer text = {};
+    Table table = {};
     if (guess_is_gtf(input)) {
         convert_gtf(input, &text);
         input_close(input);

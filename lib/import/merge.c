@@ -24,7 +24,7 @@ void merge_free(Merge *merge)
 {
     free(merge->starts);
     free(merge->rows);
-    *merge = (Merge){0};
+    *merge = (Merge){};
 }
 
 typedef struct {
@@ -38,8 +38,8 @@ static RowGroup group_of(const Merge *merge, size_t name)
                       merge->starts[name + 1] - merge->starts[name]};
 }
 
-static _Noreturn void fail_collision(const Merge *merge, size_t name, Place place, Text id,
-                                     Text earlier)
+[[noreturn]] static void fail_collision(const Merge *merge, size_t name, Place place, Text id,
+                                        Text earlier)
 {
     fail_at(place,
             "'%.*s' and the earlier '%.*s' would both be '%.60s' (%zu collision%s in all); choose "
@@ -65,7 +65,7 @@ typedef struct {
 } ColumnSum;
 
 /* In a result table, a gene's mean is a column of its own. */
-static const char *const MEANS[] = {"baseMean", "AveExpr", "logCPM", NULL};
+static const char *const MEANS[] = {"baseMean", "AveExpr", "logCPM", nullptr};
 
 static double mean_of_row(const MergedTable *merged, size_t row, size_t mean_column)
 {
@@ -126,7 +126,7 @@ static Text combine(MergedTable *merged, RowGroup group)
     ColumnSum *sums = NEW(ColumnSum, width);
     for (size_t i = 0; i < group.count; i++)
         add_to_sums(merged, group.rows[i], sums);
-    Buffer row = {0};
+    Buffer row = {};
     for (const ColumnSum *sum = sums; sum < sums + width; sum++) {
         double value = merge->rule == MERGE_MEAN ? sum->sum / (double)sum->numbers
                        : sum->missing            ? NAN
@@ -174,7 +174,7 @@ static void add_table_row(Buffer *out, size_t name, const void *context)
 static void write_header(const Layout *layout, size_t id_column, Output *output)
 {
     bool unnamed = (layout->unnamed_first || !layout->header_line) && id_column == 0;
-    Buffer header = {0};
+    Buffer header = {};
     buffer_add(&header, unnamed && layout_find(layout, text_of("gene")) == NOT_FOUND
                             ? "gene"
                             : layout->names[0]);

@@ -35,7 +35,7 @@ static size_t term_of(OboReader *reader, Text id)
     size_t next = ontology->ids.count, term = names_add(&ontology->ids, id);
     if (term == next) {
         RESERVE(ontology->terms, reader->term_capacity, next + 1);
-        ontology->terms[term] = (OboTerm){0};
+        ontology->terms[term] = (OboTerm){};
     }
     return term;
 }
@@ -89,7 +89,7 @@ static void start_term(OboReader *reader, Text id, size_t line)
 
 static void read_tag(OboReader *reader, Text tag, Text value)
 {
-    static const char *const PART_OF[] = {"part_of", "BFO:0000050", NULL};
+    static const char *const PART_OF[] = {"part_of", "BFO:0000050", nullptr};
     size_t at = reader->term;
     OboTerm *term = &reader->ontology.terms[at];
     if (text_is(tag, "name")) {
@@ -110,7 +110,7 @@ static void read_tag(OboReader *reader, Text tag, Text value)
 
 static void read_line(OboReader *reader, Line line)
 {
-    Text rest = text_trim(line.text), tag = {0};
+    Text rest = text_trim(line.text), tag = {};
     Place place = {.file = reader->ontology.file, .line = line.number};
     if (line.number - reader->term_line > LIMIT_IDLE_LINES)
         fail_at(
@@ -226,5 +226,5 @@ void obo_free(Ontology *ontology)
     free(ontology->links);
     free(ontology->order);
     arena_free(&ontology->arena);
-    *ontology = (Ontology){0};
+    *ontology = (Ontology){};
 }

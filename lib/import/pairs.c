@@ -14,11 +14,11 @@ typedef struct {
 /* The symbols come first, since OmniPath's source and target are protein accessions. */
 static const char *const SETS[] = {
     "source_genesymbol", "set",  "gs_name", "geneset",   "gene_set", "tf",
-    "pathway",           "term", "source",  "regulator", NULL};
+    "pathway",           "term", "source",  "regulator", nullptr};
 static const char *const GENES[] = {"target_genesymbol", "gene",   "target",  "gene_symbol",
-                                    "genesymbol",        "symbol", "gene_id", NULL};
-static const char *const WEIGHTS[] = {"weight", "mor", "sign", NULL};
-static const char *const DESCRIPTIONS[] = {"description", "gs_description", NULL};
+                                    "genesymbol",        "symbol", "gene_id", nullptr};
+static const char *const WEIGHTS[] = {"weight", "mor", "sign", nullptr};
+static const char *const DESCRIPTIONS[] = {"description", "gs_description", nullptr};
 
 static bool first_line_is_data(const Table *table)
 {
@@ -180,7 +180,7 @@ static SetPair *find_pairs(const Collection *sets, Names *stems)
 
 Collection pairs_merge_up_down(const Collection *sets, Buffer *summary)
 {
-    Names stems = {0};
+    Names stems = {};
     SetPair *pairs = find_pairs(sets, &stems);
     SetBuilder builder = builder_start(sets->file);
     size_t paired = 0;
@@ -188,7 +188,7 @@ Collection pairs_merge_up_down(const Collection *sets, Buffer *summary)
         const GeneSet *set = &sets->sets[s];
         Text name = sets->names.texts[s], stem;
         SetHalf side = split_name(name, &stem);
-        const SetPair *pair = side == NEITHER ? NULL : &pairs[names_find(&stems, stem)];
+        const SetPair *pair = side == NEITHER ? nullptr : &pairs[names_find(&stems, stem)];
         bool merges = pair && pair->halves[UP] && pair->halves[DOWN];
         if (merges && names_find(&sets->names, stem) != NOT_FOUND)
             fail("%s: '%.60s' and its other half would become '%.*s', which is another set; rename "

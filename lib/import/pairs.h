@@ -6,8 +6,8 @@
 #include "import/builder.h"
 #include "io/collection.h"
 
-/* `columns` is "SET,GENE" or "SET,GENE,WEIGHT", or NULL to go by the usual names. Adds to `summary`
- * what was read. */
+/* `columns` is "SET,GENE" or "SET,GENE,WEIGHT", or nullptr to go by the usual names. Adds to
+ * `summary` what was read. */
 Collection pairs_read(const char *path, const char *columns, WeightRule rule, Buffer *summary);
 
 /* Signed sets: NAME_UP and NAME_DN become NAME, in the place of its first half; other sets stay as

@@ -10,13 +10,13 @@ static bool is_joint(char c)
     return c == ' ' || c == '.' || c == '_';
 }
 
-/* What follows these words in a column's name, or NULL. R saves its spaces as points. */
+/* What follows these words in a column's name, or nullptr. R saves its spaces as points. */
 static const char *after_words(const char *name, const char *words)
 {
     for (; *words; name++, words++)
         if (is_joint(*words) ? !is_joint(*name) : strncasecmp(name, words, 1) != 0)
-            return NULL;
-    return !*name ? name : is_joint(*name) ? name + 1 : NULL;
+            return nullptr;
+    return !*name ? name : is_joint(*name) ? name + 1 : nullptr;
 }
 
 static size_t find_column(const Layout *layout, const char *const *names)
@@ -54,7 +54,7 @@ static void name_maxquant_samples(const Layout *layout, const char *chosen, Text
 {
     static const char *const QUANTITIES[] = {"LFQ intensity", "Reporter intensity corrected",
                                              "Intensity"};
-    if (!chosen && find_column(layout, (const char *[]){"Intensity L", NULL}) != NOT_FOUND)
+    if (!chosen && find_column(layout, (const char *[]){"Intensity L", nullptr}) != NOT_FOUND)
         fail("%s: this is a SILAC experiment; choose its values, as with --layer 'Ratio H/L "
              "normalized'",
              layout->file);
@@ -78,11 +78,11 @@ static void name_diann_samples(const Layout *layout, Text *samples)
                                              "First.Protein.Description",
                                              "N.Sequences",
                                              "N.Proteotypic.Sequences",
-                                             NULL};
+                                             nullptr};
     if (layout_find(layout, text_of("Precursor.Id")) != NOT_FOUND)
         fail("%s: this is a table of precursors; give DIA-NN's pg_matrix.tsv", layout->file);
     for (int whole = 0; whole < 2; whole++) {
-        Names distinct = {0};
+        Names distinct = {};
         size_t count = 0;
         for (size_t i = 0; i < layout->width; i++) {
             Text name = text_of(layout->names[i]);
@@ -101,7 +101,7 @@ static void name_diann_samples(const Layout *layout, Text *samples)
 
 static void drop_samples(const Layout *layout, const char *drop, Text *samples)
 {
-    for (Text rest = drop ? text_of(drop) : (Text){0}, name; text_split(&rest, ',', &name);) {
+    for (Text rest = drop ? text_of(drop) : (Text){}, name; text_split(&rest, ',', &name);) {
         size_t i = 0;
         while (i < layout->width && !text_equals(samples[i], text_trim(name)))
             i++;
@@ -118,13 +118,13 @@ typedef struct {
 static ProteinColumns find_columns(const Layout *layout, const AssayRequest *request)
 {
     static const char *const PROTEINS[] = {"Majority protein IDs", "Protein IDs", "Protein Group",
-                                           "Genes", NULL};
+                                           "Genes", nullptr};
     static const char *const FLAGS[][3] = {{"Reverse", "Decoy"},
                                            {"Potential contaminant", "Contaminant"},
                                            {"Only identified by site"}};
     ProteinColumns at = {find_column(layout, PROTEINS),
-                         find_column(layout, (const char *[]){"Gene names", "Genes", NULL}),
-                         find_column(layout, (const char *[]){"Fasta headers", NULL})};
+                         find_column(layout, (const char *[]){"Gene names", "Genes", nullptr}),
+                         find_column(layout, (const char *[]){"Fasta headers", nullptr})};
     if (at.proteins == NOT_FOUND)
         layout_require(layout, text_of(*PROTEINS), "give the file as its program wrote it");
     if (request->id_column)
@@ -193,7 +193,7 @@ static size_t read_groups(Assay *assay, Input *input, const Layout *layout, cons
 {
     Matrix *matrix = &assay->matrix;
     Text *cells = NEW(Text, layout->width);
-    Buffer scratch = {0};
+    Buffer scratch = {};
     size_t artefacts = 0, capacity = 0;
     for (Line row; table_next_row(input, layout, &scratch, &row);) {
         for (size_t i = 0; text_split(&row.text, '\t', &cells[i]); i++)

@@ -30,7 +30,7 @@ typedef struct {
 
 static Names distinct_labels(const Assay *assay, size_t column)
 {
-    Names seen = {0};
+    Names seen = {};
     for (size_t cell = 0; cell < assay->matrix.columns; cell++)
         names_add(&seen, labels_at(&assay->labels, column, cell));
     return seen;
@@ -47,7 +47,7 @@ static size_t require_label(const Assay *assay, Text name, const char *option)
         names_free(&seen);
         return column;
     }
-    Buffer known = {0};
+    Buffer known = {};
     samples_add_list(&known, &assay->labels.names);
     fail("%s: the cells have no label '%.*s'%s%s; check %s, or give labels with --samples",
          assay->matrix.file, TEXT_SHOWN(name), known.length ? ", only " : "", buffer_string(&known),
@@ -71,7 +71,7 @@ static void mark_values(const Assay *assay, size_t column, Text values, bool *ma
         if (mark_cells(assay, column, text_trim(value), marked))
             continue;
         Names seen = distinct_labels(assay, column);
-        Buffer known = {0};
+        Buffer known = {};
         samples_add_list(&known, &seen);
         fail("%s: no cell has '%.*s' as its %.60s, only %s; check --where", assay->matrix.file,
              TEXT_SHOWN(value), names_at(&assay->labels.names, column), buffer_string(&known));
@@ -93,7 +93,7 @@ void pseudobulk_select(Assay *assay, const char *condition)
     mark_values(assay, column, values, kept);
     for (size_t cell = 0; is_negated && cell < before; cell++)
         kept[cell] = !kept[cell] && labels_at(&assay->labels, column, cell).length;
-    matrix_keep(matrix, NULL, kept);
+    matrix_keep(matrix, nullptr, kept);
     labels_keep(&assay->labels, kept, before);
     free(kept);
     if (matrix->columns == 0)
@@ -130,8 +130,8 @@ static Pseudobulks group_cells(const Assay *assay, const char *by)
     size_t cells = assay->matrix.columns;
     Pseudobulks sums = {.of = NEW(size_t, cells), NEW(size_t, cells), NEW(size_t, cells)};
     Columns keys = find_keys(assay, by);
-    Names distinct = {0};
-    Buffer key = {0};
+    Names distinct = {};
+    Buffer key = {};
     for (size_t cell = 0; cell < cells; cell++) {
         bool labelled = join_keys(&assay->labels, keys, cell, '\t', &key);
         size_t sum = sums.of[cell] = labelled ? names_add(&distinct, buffer_text(&key)) : NOT_FOUND;
@@ -166,14 +166,14 @@ static Labels label_sums(const Assay *assay, const Pseudobulks *sums)
 {
     const Labels *old = &assay->labels;
     Place place = {assay->matrix.file};
-    Labels labels = {0};
+    Labels labels = {};
     for (size_t c = 0; c < old->names.count; c++)
         if (!text_is_any_case(old->names.texts[c], "cells") &&
             is_shared(old, c, sums, assay->matrix.columns))
             for (size_t sum = 0; sum < sums->names.count; sum++)
                 labels_set(&labels, old->names.texts[c], sum, labels_at(old, c, sums->first[sum]),
                            place);
-    Buffer size = {0};
+    Buffer size = {};
     for (size_t sum = 0; sum < sums->names.count; sum++, size.length = 0) {
         buffer_printf(&size, "%zu", sums->sizes[sum]);
         labels_set(&labels, text_of("cells"), sum, buffer_text(&size), place);

@@ -6,23 +6,23 @@
 #include <dirent.h>
 
 /* In a stranded library, at least this share of the reads lies on one strand. */
-static const double STRANDED = 0.8;
+constexpr double STRANDED = 0.8;
 
-static const char *const STRANDS[] = {"unstranded", "forward", "reverse", NULL};
+static const char *const STRANDS[] = {"unstranded", "forward", "reverse", nullptr};
 
 const char *quant_find_in(const char *folder, Arena *arena)
 {
     static const char *const ENDINGS[] = {"quant.sf", "abundance.tsv", ".genes.results",
                                           "ReadsPerGene.out.tab"};
     DIR *listing = opendir(folder);
-    const char *found = NULL;
+    const char *found = nullptr;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         Text name = text_of(entry->d_name);
         name.length -= text_ends_with(name, ".gz") ? strlen(".gz") : 0;
         for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
             if (!text_ends_with(name, ENDINGS[i]))
                 continue;
-            Buffer path = {0};
+            Buffer path = {};
             buffer_printf(&path, "%s/%s", folder, entry->d_name);
             if (found)
                 fail("%s: it holds several files of counts, such as %s and %s; give the files",
@@ -46,8 +46,8 @@ static size_t find_column(const Layout *layout, const char *chosen, const char *
 
 static ColumnRole *assign_roles(const Layout *layout, Dialect dialect, const AssayRequest *request)
 {
-    static const char *const IDS[] = {"Name", "target_id", "transcript_id", "gene_id", NULL};
-    static const char *const COUNTS[] = {"NumReads", "est_counts", "expected_count", NULL};
+    static const char *const IDS[] = {"Name", "target_id", "transcript_id", "gene_id", nullptr};
+    static const char *const COUNTS[] = {"NumReads", "est_counts", "expected_count", nullptr};
     ColumnRole *roles = NEW(ColumnRole, layout->width);
     for (size_t i = 0; i < layout->width; i++)
         roles[i] = dialect == DIALECT_STAR ? ROLE_VALUE : ROLE_DROPPED;
@@ -74,13 +74,13 @@ static void choose_strand(Assay *assay, const char *chosen)
         fail_usage("--layer takes unstranded, forward or reverse for STAR, not '%.60s'", chosen);
     bool kept[COUNT_OF(STRANDS)] = {false};
     kept[strand] = true;
-    matrix_keep(&assay->matrix, NULL, kept);
+    matrix_keep(&assay->matrix, nullptr, kept);
     assay->strand = STRANDS[strand];
 }
 
 Assay quant_read(Input *input, Dialect dialect, const AssayRequest *request)
 {
-    Assay assay = {0};
+    Assay assay = {};
     Matrix *matrix = &assay.matrix;
     bool has_header = dialect != DIALECT_STAR && dialect != DIALECT_PLAIN;
     Layout layout = has_header ? guess_layout_of_any(input) : guess_layout_without_header(input);
@@ -92,7 +92,7 @@ Assay quant_read(Input *input, Dialect dialect, const AssayRequest *request)
 
     bool *genes = counts_find_genes(matrix);
     size_t rows = matrix->rows;
-    matrix_keep(matrix, genes, NULL);
+    matrix_keep(matrix, genes, nullptr);
     free(genes);
     if (matrix->rows == 0)
         fail("%s: it has no counts; check that its program finished", matrix->file);

@@ -11,25 +11,27 @@
 #include <math.h>
 
 static const char *const STATISTICS[] = {"stat", "t",       "statistic", "t_stat", "tstat",
-                                         "z",    "z_score", "zscore",    "scores", NULL};
+                                         "z",    "z_score", "zscore",    "scores", nullptr};
 static const char *const EFFECTS[] = {"log2FoldChange",   "logFC", "log2FC",         "avg_log2FC",
                                       "avg_logFC",        "lfc",   "logfoldchanges", "effect",
-                                      "log2_fold_change", NULL};
+                                      "log2_fold_change", nullptr};
 static const char *const RAW_P[] = {"pvalue", "P.Value", "p_value", "p-value", "p value",
-                                    "pval",   "p_val",   "pvals",   "p",       NULL};
+                                    "pval",   "p_val",   "pvals",   "p",       nullptr};
 static const char *const ADJUSTED_P[] = {"padj",   "adj.P.Val", "FDR",  "p_val_adj", "pvals_adj",
-                                         "qvalue", "q",         "qval", NULL};
-static const char *const ERRORS[] = {"lfcSE", "se", "std_error", "std.error", "stderr", NULL};
+                                         "qvalue", "q",         "qval", nullptr};
+static const char *const ERRORS[] = {"lfcSE", "se", "std_error", "std.error", "stderr", nullptr};
 static const char *const UNSIGNED[] = {"F",   "F_stat", "Fstat", "F.value",   "F_value", "LR",
-                                       "LRT", "chisq",  "chi2",  "test_stat", NULL};
+                                       "LRT", "chisq",  "chi2",  "test_stat", nullptr};
 
 /* Among FEWEST_JUDGED genes of which some have not changed, one would pass each of these. */
 enum { FEWEST_JUDGED = 10, NEAREST_TO_ZERO = 200 };
-static const double ORDINARY_P = 0.1, ORDINARY_STATISTIC = 1.6, ORDINARY_EFFECT = 0.5;
-static const double PAST_THE_END = 1.01;
+constexpr double ORDINARY_P = 0.1;
+constexpr double ORDINARY_STATISTIC = 1.6;
+constexpr double ORDINARY_EFFECT = 0.5;
+constexpr double PAST_THE_END = 1.01;
 
 /* Nearer to 1, a p is too coarsely printed to give an error. */
-static const double LARGEST_TELLING_P = 0.9;
+constexpr double LARGEST_TELLING_P = 0.9;
 
 /* limma's B is no effect, but sleuth's b is. */
 static size_t find_effects(const Table *table)
@@ -62,7 +64,7 @@ static Magnitudes sizes_in(const Table *table, const char *const *names)
 {
     Magnitudes sizes = {NAN, NAN};
     size_t column = table_find_any(table, names);
-    double *values = column == NOT_FOUND ? NULL : table_numbers(table, column);
+    double *values = column == NOT_FOUND ? nullptr : table_numbers(table, column);
     for (size_t row = 0; values && row < table->count; row++)
         sizes =
             (Magnitudes){fmin(sizes.least, fabs(values[row])), fmax(sizes.most, fabs(values[row]))};
@@ -115,11 +117,11 @@ static bool has_cut_off(const double *effects, size_t count)
 
 static void warn_if_filtered(const Table *table, const double *values)
 {
-    const char *sign = NULL;
+    const char *sign = nullptr;
     if (table->count < FEWEST_JUDGED)
         return;
     size_t effect = find_effects(table);
-    double *effects = effect == NOT_FOUND ? NULL : table_numbers(table, effect);
+    double *effects = effect == NOT_FOUND ? nullptr : table_numbers(table, effect);
     double largest_p = sizes_in(table, RAW_P).most;
     if (largest_p <= ORDINARY_P ||
         (isnan(largest_p) && sizes_in(table, ADJUSTED_P).most <= ORDINARY_P))
@@ -214,10 +216,10 @@ static double *find_errors(const Table *table, size_t column, const double *valu
     if (is_statistic && (p == NOT_FOUND || sizes_in(table, STATISTICS).most > 1))
         return ones(table->count);
     if (!is_statistic && !text_is_among(name, EFFECTS))
-        return NULL;
+        return nullptr;
     if (!is_statistic && own != NOT_FOUND)
         return table_numbers(table, own);
-    double *errors = p == NOT_FOUND ? NULL : table_probabilities(table, p);
+    double *errors = p == NOT_FOUND ? nullptr : table_probabilities(table, p);
     for (size_t row = 0; errors && row < table->count; row++)
         errors[row] = errors[row] < LARGEST_TELLING_P ? fabs(values[row]) / z_of(errors[row]) : NAN;
     return errors;
@@ -233,7 +235,7 @@ static bool tests_several_groups(const Table *table, const double *values)
     for (size_t i = 0; i < layout->width; i++)
         means += text_starts_with(text_of(layout->names[i]), "mean_");
     size_t effect = layout_find(layout, text_of("effect"));
-    double *effects = means > 2 && effect != NOT_FOUND ? table_numbers(table, effect) : NULL;
+    double *effects = means > 2 && effect != NOT_FOUND ? table_numbers(table, effect) : nullptr;
     bool is_range = effects;
     for (size_t row = 0; is_range && row < table->count; row++)
         is_range = !(effects[row] < 0 || values[row] < 0);
@@ -265,7 +267,7 @@ static void find_values(const Table *table, RankingRules rules, size_t id, Ranki
         column = 1 - id;
     else
         column = table_find_any(table, STATISTICS);
-    double *values = column == NOT_FOUND ? NULL : table_numbers(table, column);
+    double *values = column == NOT_FOUND ? nullptr : table_numbers(table, column);
     bool chosen = rules.column.length || table->layout.width == 2;
     if (values && !rules.column.length)
         refuse_unsigned(table, column, values);
@@ -313,7 +315,7 @@ static bool has_mean_of(const Layout *layout, Text group)
 /* B_vs_A for mat-compare's B-A, where a group's own name may hold a dash; and x for trend(x). */
 static char *name_part(const Layout *layout, Text label)
 {
-    Buffer name = {0};
+    Buffer name = {};
     if (text_starts_with(label, "trend(") && text_end(label)[-1] == ')')
         label = text_between(label.start + strlen("trend("), text_end(label) - 1);
     for (const char *c = label.start; c < text_end(label); c++) {
@@ -349,7 +351,7 @@ static Ranking rank_rows(const Table *table, RankingRules rules, size_t id, size
  * that only annotates the genes, which then neither repeat nor come in blocks, gives 0. */
 static size_t find_parts(const Table *table, size_t column, size_t id, size_t *part, size_t *genes)
 {
-    Names parts = {0}, ids = {0};
+    Names parts = {}, ids = {};
     size_t blocks = 0;
     for (size_t row = 0; row < table->count; row++) {
         part[row] = names_add(&parts, table_cell(table, row, column));
@@ -405,5 +407,5 @@ void ranking_free(Ranking *ranking)
     free(ranking->values);
     free(ranking->errors);
     buffer_free(&ranking->origin);
-    *ranking = (Ranking){0};
+    *ranking = (Ranking){};
 }

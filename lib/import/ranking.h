@@ -14,10 +14,10 @@ typedef struct {
 
 typedef struct {
     const char *file;
-    char *part; /* its cluster, or its contrast as B_vs_A; NULL if the table names none */
+    char *part; /* its cluster, or its contrast as B_vs_A; nullptr if the table names none */
     Names ids;
     double *values; /* by id; finite, or NaN where missing */
-    double *errors; /* their standard errors, or NULL if the table does not tell them */
+    double *errors; /* their standard errors, or nullptr if the table does not tell them */
     size_t missing, infinite;
     Buffer origin; /* "DESeq2's stat" */
 } Ranking;

@@ -13,12 +13,13 @@ Assay import_table(Input *input, RoleRules rules, unsigned flags);
  * request's `layer` names another column than the counts, or STAR's strand. */
 Assay quant_read(Input *input, Dialect dialect, const AssayRequest *request);
 
-/* The file of counts that one of those programs left in a folder, kept in `arena`; or NULL. */
+/* The file of counts that one of those programs left in a folder, kept in `arena`; or nullptr. */
 const char *quant_find_in(const char *folder, Arena *arena);
 
 /* MaxQuant's proteinGroups.txt, or a matrix of DIA-NN's. Contaminants and decoys are left out, and
  * a zero is missing. A group is named by its first gene, or else its first protein. The request's
- * `layer` is what MaxQuant's columns start with; `drop` lists samples to leave out, or is NULL. */
+ * `layer` is what MaxQuant's columns start with; `drop` lists samples to leave out, or is nullptr.
+ */
 Assay proteins_read(Input *input, const AssayRequest *request, const char *drop);
 
 /* 10x Genomics' matrix.mtx, features.tsv or genes.tsv, and barcodes.tsv, each gzipped or not. The

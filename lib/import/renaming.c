@@ -25,7 +25,7 @@ typedef struct {
 /* For each column, how many of its cells are among the ids, whatever their case or version. */
 static size_t *count_matches(const Table *table, const Names *ids, bool *header_matches)
 {
-    Names bare = {0};
+    Names bare = {};
     for (size_t i = 0; i < ids->count; i++)
         names_add(&bare, match_strip_version(ids->texts[i]));
     Universe universe = {.ids = &bare};
@@ -98,7 +98,7 @@ static bool next_target(Text *rest, Text *target)
         return false;
     const char *mark = memmem(rest->start, rest->length, "///", 3);
     *target = text_trim(mark ? text_between(rest->start, mark) : *rest);
-    *rest = mark ? text_between(mark + 3, text_end(*rest)) : (Text){0};
+    *rest = mark ? text_between(mark + 3, text_end(*rest)) : (Text){};
     return true;
 }
 
@@ -123,8 +123,8 @@ static void add_entries(IdMap *map, const Table *table, size_t from, size_t to)
     free(last);
 }
 
-/* Columns given as NULL are found: `from` holds most of `ids`, and `to` is the one that is left, or
- * that is named for symbols. */
+/* Columns given as nullptr are found: `from` holds most of `ids`, and `to` is the one that is left,
+ * or that is named for symbols. */
 static IdMap idmap_read(const char *path, const char *from, const char *to, const Names *ids)
 {
     Table table = maps_read(path);
@@ -160,7 +160,7 @@ static void idmap_free(IdMap *map)
     free(map->first);
     free(map->entries);
     buffer_free(&map->direction);
-    *map = (IdMap){0};
+    *map = (IdMap){};
 }
 
 typedef struct {
@@ -183,7 +183,7 @@ static void add_name(RenamingBuilder *builder, size_t id, Text name)
 static Text gencode_field(Text id, size_t number)
 {
     enum { FEWEST_BARS = 7 };
-    Text field = {0};
+    Text field = {};
     if (text_starts_with(id, "ENS") && text_count(id, '|') >= FEWEST_BARS)
         for (size_t i = 0; i <= number; i++)
             text_split(&id, '|', &field);
@@ -227,7 +227,7 @@ static void add_targets(RenamingBuilder *builder, size_t id, const IdMap *map, s
     for (size_t at = map->first[source]; at != NOT_FOUND;
          at = all ? map->entries[at].next : NOT_FOUND) {
         size_t target = map->entries[at].target;
-        Buffer name = {0};
+        Buffer name = {};
         buffer_printf(&name, "%s%.*s", names_at(&map->targets, target), TEXT_SHOWN(sign));
         if (given_to[target] != id + 1)
             add_name(builder, id, buffer_text(&name));
@@ -252,7 +252,7 @@ static void report_misses(const Universe *universe, const char *file, const Name
 {
     if (2 * matched >= total)
         return;
-    Buffer why = {0};
+    Buffer why = {};
     match_explain(&why, universe, file, missed);
     if (matched == 0)
         fail("no id is in the map: %s", buffer_string(&why));
@@ -269,7 +269,7 @@ static void apply_map(RenamingBuilder *builder, const char *file, RenamingRules 
     Universe universe = {map.file, &map.sources, .is_map = true};
     if (rules.ignore_case)
         match_ignore_case(&universe);
-    Names missed = {0};
+    Names missed = {};
     size_t matched = 0, several = 0, *given_to = NEW(size_t, map.targets.count);
     for (size_t id = 0; id < ids->count; id++) {
         Text bare = match_strip_version(ids->texts[id]);
@@ -334,7 +334,7 @@ void renaming_free(Renaming *renaming)
     free(renaming->targets);
     names_free(&renaming->names);
     buffer_free(&renaming->summary);
-    *renaming = (Renaming){0};
+    *renaming = (Renaming){};
 }
 
 static void add_dropped(Buffer *out, size_t id, const void *context)

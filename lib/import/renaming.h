@@ -10,8 +10,8 @@
 typedef enum { SEVERAL_DROP, SEVERAL_FIRST, SEVERAL_ALL } SeveralRule;
 
 typedef struct {
-    const char *map;       /* NULL only strips versions */
-    const char *from, *to; /* the map's columns, or NULL to have them found */
+    const char *map;       /* nullptr only strips versions */
+    const char *from, *to; /* the map's columns, or nullptr to have them found */
     SeveralRule several;
     bool keep_unmapped, ignore_case;
     bool is_gmt;          /* whose members keep a sign that follows them, as in GENE- */
@@ -41,7 +41,7 @@ static inline size_t renaming_target(const Renaming *renaming, size_t id, size_t
     return renaming->targets[renaming->of[id].first + i];
 }
 
-/* Writes `id reason` and closes the output, which may be NULL. */
+/* Writes `id reason` and closes the output, which may be nullptr. */
 void renaming_write_dropped(const Renaming *renaming, Output *output);
 
 #endif

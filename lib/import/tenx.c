@@ -40,7 +40,7 @@ static void read_banner(MtxHeader *header, Input *input)
 {
     /* SciPy writes unsigned-integer too. */
     static const char *const FIELDS[] = {"integer", "unsigned-integer", "real",
-                                         "double",  "pattern",          NULL};
+                                         "double",  "pattern",          nullptr};
     Line line = {text_of("")};
     input_line(input, &line);
     Text rest = line.text, mark = text_take_word(&rest), object = text_take_word(&rest);
@@ -101,17 +101,17 @@ static inline MtxEntry parse_entry(const MtxHeader *header, Text line)
     const char *after_column = scan_whole(second, end, &column);
     const char *c = skip_blanks(after_column, end);
     if (second == after_row || row > header->rows || column - 1 >= header->columns)
-        return (MtxEntry){0};
+        return (MtxEntry){};
     MtxEntry entry = {(uint32_t)row, (uint32_t)column, 1};
     if (header->is_pattern)
-        return c == end ? entry : (MtxEntry){0};
+        return c == end ? entry : (MtxEntry){};
     if (c == after_column || c == end)
-        return (MtxEntry){0};
+        return (MtxEntry){};
     if (scan_whole(c, end, &count) == end)
         entry.value = (double)(int64_t)count;
     else if (!(c = number_scan(c, end, &entry.value)) || skip_blanks(c, end) < end ||
              isinf(entry.value))
-        return (MtxEntry){0};
+        return (MtxEntry){};
     return entry;
 }
 
@@ -122,10 +122,8 @@ typedef struct {
     const Line *bad_line; /* the first that is neither an entry nor a remark */
 } MtxReader;
 
-static void parse_line(void *context, Text line, size_t index, void *result, ParseScratch *scratch)
+static void parse_line(void *context, Text line, size_t, void *result, ParseScratch *)
 {
-    (void)index;
-    (void)scratch;
     *(MtxEntry *)result = parse_entry(&((const MtxReader *)context)->header, line);
 }
 
@@ -178,13 +176,13 @@ static bool is_folder(const char *path)
 }
 
 /* Where the matrix's own name starts: matrix.mtx after any prefix, or another name such as
- * STARsolo's spliced.mtx. NULL if the path is no .mtx or .mtx.gz. */
+ * STARsolo's spliced.mtx. nullptr if the path is no .mtx or .mtx.gz. */
 static const char *find_own_name(const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     const char *extension = strstr(name, ".mtx"), *usual = strstr(name, "matrix.mtx");
     if (!extension || (extension[4] && strcmp(extension + 4, ".gz") != 0))
-        return NULL;
+        return nullptr;
     return usual ? usual : name;
 }
 
@@ -200,14 +198,14 @@ static void explain_folder(Text folder)
     static const char *const INSIDE[] = {"*.mtx*",          "*filtered*/matrix.mtx*",
                                          "*/matrix.mtx*",   "*/*filtered*/matrix.mtx*",
                                          "*/*/matrix.mtx*", "*.h5*"};
-    Buffer pattern = {0};
+    Buffer pattern = {};
     for (const char *c = folder.start; c < text_end(folder); c++)
         buffer_printf(&pattern, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
     size_t length = pattern.length;
     for (size_t i = 0; i < COUNT_OF(ZARR) + COUNT_OF(INSIDE); i++, pattern.length = length) {
         glob_t found;
         buffer_add(&pattern, i < COUNT_OF(ZARR) ? ZARR[i] : INSIDE[i - COUNT_OF(ZARR)]);
-        if (glob(buffer_string(&pattern), 0, NULL, &found) != 0)
+        if (glob(buffer_string(&pattern), 0, nullptr, &found) != 0)
             continue;
         if (i < COUNT_OF(ZARR))
             fail("%.*s: this is a Zarr store, which cannot be read; save it with anndata's "
@@ -220,10 +218,10 @@ static void explain_folder(Text folder)
     buffer_free(&pattern);
 }
 
-/* The file of this name or else of the older one, which may be NULL; plain or else gzipped. */
+/* The file of this name or else of the older one, which may be nullptr; plain or else gzipped. */
 static const char *find_part(Text prefix, const char *name, const char *older, Arena *arena)
 {
-    Buffer path = {0};
+    Buffer path = {};
     struct stat status;
     for (int i = 0; i < (older ? 4 : 2); i++) {
         path.length = 0;
@@ -279,14 +277,15 @@ Assay tenx_read(const char *path, GeneNaming naming, Paths *paths)
 {
     Assay assay = assay_start(path);
     bool in_folder = is_folder(path);
-    Buffer start = {0};
+    Buffer start = {};
     buffer_add_text(&start, in_folder ? text_of(path) : text_between(path, find_own_name(path)));
     if (in_folder && path[strlen(path) - 1] != '/')
         buffer_add_char(&start, '/');
     Text prefix = buffer_text(&start);
-    const char *parts[] = {in_folder ? find_part(prefix, "matrix.mtx", NULL, &assay.arena) : path,
+    const char *parts[] = {in_folder ? find_part(prefix, "matrix.mtx", nullptr, &assay.arena)
+                                     : path,
                            find_part(prefix, "features.tsv", "genes.tsv", &assay.arena),
-                           find_part(prefix, "barcodes.tsv", NULL, &assay.arena)};
+                           find_part(prefix, "barcodes.tsv", nullptr, &assay.arena)};
     buffer_free(&start);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         paths_add_input(paths, parts[i]);

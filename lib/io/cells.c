@@ -4,18 +4,18 @@
 
 #include <math.h>
 
-/* The quote that ends a cell which opens with one, or NULL. */
+/* The quote that ends a cell which opens with one, or nullptr. */
 static const char *closing_quote(const char *opening, const char *end, char separator)
 {
     const char *c = opening + 1;
     while ((c = memchr(c, '"', (size_t)(end - c))) && c + 1 < end && c[1] == '"')
         c += 2;
     if (!c)
-        return NULL;
+        return nullptr;
     const char *after = c + 1;
     while (separator != ' ' && after < end && *after == ' ')
         after++;
-    return after == end || *after == separator ? c : NULL;
+    return after == end || *after == separator ? c : nullptr;
 }
 
 static void add_content(Buffer *out, Text content, bool quoted)
@@ -31,14 +31,14 @@ static void add_content(Buffer *out, Text content, bool quoted)
 
 CellCounts cells_rewrite(Text line, char separator, Buffer *out)
 {
-    CellCounts counts = {0};
+    CellCounts counts = {};
     line = separator == ' ' ? text_trim(line) : line;
     out->length = 0;
     for (const char *c = line.start, *end = text_end(line);; c++) {
         while (c < end && *c == ' ')
             c++;
         bool opens = c < end && *c == '"';
-        const char *closing = opens ? closing_quote(c, end, separator) : NULL;
+        const char *closing = opens ? closing_quote(c, end, separator) : nullptr;
         const char *stop = closing ? closing : c;
         while (stop < end && *stop != separator)
             stop++;
@@ -78,7 +78,7 @@ Text cells_bare(Text cell)
 
 Text cells_at(Text line, size_t column)
 {
-    Text cell = {0};
+    Text cell = {};
     for (size_t i = 0; i <= column; i++)
         if (!text_split(&line, '\t', &cell))
             return text_of("");
@@ -114,7 +114,7 @@ Numeral cells_numeral(Text cell)
 
 bool cells_is_text(Text cell)
 {
-    return cells_numeral(cell) == NOT_NUMERAL && !number_parse_cell(cell, &(double){0});
+    return cells_numeral(cell) == NOT_NUMERAL && !number_parse_cell(cell, &(double){});
 }
 
 bool cells_name_is_missing(Text cell)

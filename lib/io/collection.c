@@ -14,7 +14,7 @@ void collection_free(Collection *collection)
     free(collection->own_genes);
     free(collection->arenas);
     free(collection->sets);
-    *collection = (Collection){0};
+    *collection = (Collection){};
 }
 
 void collection_keep_genes(Collection *collection, const bool *usable)
@@ -54,7 +54,7 @@ static bool few_ids_matched(const Collection *collection)
 
 static void report_losses(const Collection *collection, bool any_left)
 {
-    Buffer text = {0};
+    Buffer text = {};
     if (few_ids_matched(collection)) {
         buffer_printf(&text, "%zu of %zu members match an id: ", collection->found,
                       collection->listed);
@@ -136,7 +136,7 @@ Collection collection_shard(const Collection *collection, Shard shard, uint64_t 
 
 void collection_summarise(const Collection *collection, Buffer *out)
 {
-    Names reasons = {0};
+    Names reasons = {};
     size_t *counts = NEW(size_t, collection->count), kept = 0;
     for (size_t s = 0; s < collection->count; s++) {
         if (collection->sets[s].dropped)

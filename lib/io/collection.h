@@ -7,15 +7,15 @@
 
 typedef struct {
     double value;
-    const char *spelling; /* as the file has it; NULL for a bare member, which has no sign */
+    const char *spelling; /* as the file has it; nullptr for a bare member, which has no sign */
 } Weight;
 
 typedef struct {
     const char *name, *description;
     size_t size;
     uint32_t *genes;     /* numbers in the collection's `genes`, distinct, in the file's order */
-    Weight *weights;     /* one per gene, or NULL when all are bare */
-    const char *dropped; /* why the set is left out, or NULL */
+    Weight *weights;     /* one per gene, or nullptr when all are bare */
+    const char *dropped; /* why the set is left out, or nullptr */
 } GeneSet;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     size_t count;
     Names names;              /* numbered as the sets are */
     const Names *genes;       /* the universe's ids, or `own_genes` */
-    const Universe *universe; /* or NULL */
+    const Universe *universe; /* or nullptr */
     Names *own_genes;
     size_t listed, found; /* members, summed over the sets */
     Names missed;         /* a sample of the members that were not found */
@@ -63,25 +63,17 @@ void collection_summarise(const Collection *collection, Buffer *out);
 
 #define COLLECTION_DROPPED_HEADER "set\tn\treason\n"
 
-/* Writes the dropped sets and closes the output, which may be NULL. */
+/* Writes the dropped sets and closes the output, which may be nullptr. */
 void collection_write_dropped(const Collection *collection, Output *output);
 
 /* The options that tools which read sets have in common. */
 #define COLLECTION_SETS_OPTION(list)                                                               \
-    {                                                                                              \
-        "sets", "GMT", "the gene sets; may be repeated", .inputs = (list), .required = true        \
-    }
+    {"sets", "GMT", "the gene sets; may be repeated", .inputs = (list), .required = true}
 #define COLLECTION_DROPPED_OPTION(variable)                                                        \
-    {                                                                                              \
-        "dropped", "FILE", "list the sets left out, and why", .output = (variable)                 \
-    }
+    {"dropped", "FILE", "list the sets left out, and why", .output = (variable)}
 #define COLLECTION_SHARD_OPTION(variable)                                                          \
-    {                                                                                              \
-        "shard", "I/N", "do only part I of N of the sets, for shard-merge", .text = (variable)     \
-    }
+    {"shard", "I/N", "do only part I of N of the sets, for shard-merge", .text = (variable)}
 #define COLLECTION_CASE_OPTION(variable)                                                           \
-    {                                                                                              \
-        "ignore-case", NULL, "match ids that differ only in letter case", .flag = (variable)       \
-    }
+    {"ignore-case", nullptr, "match ids that differ only in letter case", .flag = (variable)}
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { MOST_CONTRASTS = 1000, MOST_BRACKETS = 20 };
 
-static const double ROUNDING = 1e-9;
+constexpr double ROUNDING = 1e-9;
 
 /* How many of its words call a group a control: 2 for WT_untreated. */
 static size_t count_control_words(Text label)
@@ -19,7 +19,7 @@ static size_t count_control_words(Text label)
         "normal",    "healthy",   "baseline", "reference",    "untreated", "untrt",
         "unstim",    "naive",     "none",     "no",           "non",       "uninfected",
         "uninduced", "unexposed", "parental", "scramble",     "scrambled", "scr",
-        "pre",       "before",    "false",    "unstimulated", NULL};
+        "pre",       "before",    "false",    "unstimulated", nullptr};
     size_t count = 0;
     for (Text word; (word = text_take_letters(&label)).length;)
         count += text_is_among(word, WORDS);
@@ -126,10 +126,10 @@ static void parse_contrast(const char *text, const Variable *by, const char *fil
         sum += weight;
         size += fabs(weight);
         units += fabs(weight) == 1;
-        *(weight > 0 ? &contrast->b : weight < 0 ? &contrast->a : &(size_t){0}) = g;
+        *(weight > 0 ? &contrast->b : weight < 0 ? &contrast->a : &(size_t){}) = g;
     }
     if (parser.is_bad || !isnormal(size)) {
-        Buffer list = {0};
+        Buffer list = {};
         samples_add_list(&list, groups);
         fail("%s: --contrast '%s' does not name two groups of column '%s'; write B,A or arithmetic "
              "such as (B+C)/2-A, with two of %s",
@@ -194,8 +194,8 @@ Contrast *contrasts_read(const DesignOptions *options, const Variables *variable
         fail("%s: %zu contrasts are more than the limit of %d; use fewer groups", file, *count,
              MOST_CONTRASTS);
     Contrast *contrasts = arena_new(arena, *count * sizeof *contrasts);
-    Names labels = {0};
-    Buffer label = {0};
+    Names labels = {};
+    Buffer label = {};
     for (size_t c = 0; c < *count; c++, label.length = 0) {
         const char *text = c < written ? options->contrasts.items[c] : "";
         contrasts[c] = (Contrast){.weights = ARENA_NEW(arena, double, groups)};

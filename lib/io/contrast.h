@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     ContrastKind kind;
     const char *label;
-    double *weights; /* by group, with a sum of 0; NULL for a trend or an F test */
+    double *weights; /* by group, with a sum of 0; nullptr for a trend or an F test */
     size_t b, a;     /* the groups of the first two kinds */
 } Contrast;
 

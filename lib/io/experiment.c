@@ -35,7 +35,7 @@ typedef struct {
 /* Numbers the distinct pairs as they come, in place of the first. Returns how many there are. */
 static size_t number_pairs(size_t *first, const size_t *second, size_t count)
 {
-    Names pairs = {0};
+    Names pairs = {};
     for (size_t i = 0; i < count; i++) {
         size_t pair[] = {first[i], second[i]};
         first[i] = names_add(&pairs, (Text){(const char *)pair, sizeof pair});
@@ -100,7 +100,7 @@ static void pool_samples(Planner *planner, Experiment *experiment)
     center_columns(&experiment->pooling);
 
     planner->group = ARENA_NEW(planner->arena, size_t, how.count);
-    Buffer name = {0};
+    Buffer name = {};
     for (size_t i = 0; i < count; i++, name.length = 0) {
         if (frame->names[replicate[i]])
             continue;
@@ -292,7 +292,7 @@ static void check_estimable(const Planner *planner, const PlannedTest *test)
     const char *by = all->items[VARIABLE_BY].name, *unit = all->items[VARIABLE_UNIT].name;
     Soundness soundness = judge(&test->design);
     if (soundness == DESIGN_CONFOUNDED) {
-        Buffer others = {0};
+        Buffer others = {};
         bool adjusts_for_unit = unit && all->count == VARIABLE_ADJUSTED;
         for (size_t v = VARIABLE_UNIT + !adjusts_for_unit; v < all->count; v++)
             buffer_printf(&others, "%s%s", others.length ? "," : "", all->items[v].name);
@@ -318,7 +318,7 @@ static void describe_test(Buffer *out, const Planner *planner, const PlannedTest
     const Variable *by = &planner->variables.items[VARIABLE_BY];
     const char *unit = planner->variables.items[VARIABLE_UNIT].name;
     const Contrast *contrast = &test->contrast;
-    size_t sizes[2] = {0};
+    size_t sizes[2] = {};
     for (size_t i = 0; i < planner->replicates.count; i++) {
         sizes[0] += planner->group[i] == contrast->a;
         sizes[1] += planner->group[i] == contrast->b;
@@ -379,7 +379,7 @@ static void plan_rest(const Planner *planner, Experiment *experiment)
 
 Experiment experiment_plan(const DesignOptions *options, const Matrix *matrix)
 {
-    Experiment experiment = {0};
+    Experiment experiment = {};
     SampleSheet sheet = samples_read(options->samples, &matrix->samples, matrix->file);
     Planner planner = {options, sheet.table.layout.file, variables_read(&sheet, options, matrix),
                        .arena = &experiment.arena};

@@ -3,7 +3,7 @@
 typedef struct {
     const Table *table;
     const Extension *extension;
-    bool *dropped; /* by column; NULL when none is */
+    bool *dropped; /* by column; nullptr when none is */
     bool description_last;
 } ExtendedTable;
 
@@ -55,9 +55,9 @@ void extend_write(const Table *table, const Extension *extension, Output *output
     const Layout *layout = &table->layout;
     extend_check(table, extension);
     ExtendedTable extended = {
-        table, extension, extension->replace ? NEW(bool, layout->width) : NULL,
+        table, extension, extension->replace ? NEW(bool, layout->width) : nullptr,
         layout->width > 1 && !strcasecmp(layout->names[layout->width - 1], "description")};
-    Buffer names = {0}, header = {0};
+    Buffer names = {}, header = {};
     for (size_t i = 0; i < layout->width; i++) {
         buffer_printf(&names, "%s%s", i ? "\t" : "", layout->names[i]);
         if (extended.dropped)

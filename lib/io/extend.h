@@ -7,10 +7,8 @@
 
 /* The option that a tool which adds columns offers. */
 #define EXTEND_REPLACE_OPTION(variable)                                                            \
-    {                                                                                              \
-        "replace", NULL, "drop input columns that have the names of the added ones",               \
-            .flag = (variable)                                                                     \
-    }
+    {"replace", nullptr, "drop input columns that have the names of the added ones",               \
+     .flag = (variable)}
 
 typedef struct {
     const char *names;    /* separated by tabs */

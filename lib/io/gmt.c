@@ -17,11 +17,11 @@ typedef struct {
     Collection collection;
     size_t capacity;
     RepeatRule rule;
-    const char *unmatched; /* a file that has no member in the universe, or NULL */
+    const char *unmatched; /* a file that has no member in the universe, or nullptr */
     const char *file;      /* that is being read, */
     size_t first_set;      /* and its first set */
     char separator;
-    const Names *wanted;    /* or NULL for all sets */
+    const Names *wanted;    /* or nullptr for all sets */
     bool skips;             /* the others */
     MemberParser *parsers;  /* by thread */
     size_t open_quote_line; /* the last one whose description left a quote open, or 0 */
@@ -42,13 +42,12 @@ static bool has_quoted_head(Text line)
     return false;
 }
 
-static void parse_line(void *context, Text rest, size_t index, void *result, ParseScratch *scratch)
+static void parse_line(void *context, Text rest, size_t, void *result, ParseScratch *scratch)
 {
-    (void)index;
     const GmtReader *reader = context;
     MemberParser *parser = &reader->parsers[threads_index()];
     ParsedSet *parsed = result;
-    Text name = {0}, description = text_of("");
+    Text name = {}, description = text_of("");
     *parsed = (ParsedSet){cells_is_remark(rest) ? LINE_BLANK : LINE_SET, {"", ""}};
     if (parsed->kind == LINE_BLANK)
         return;
@@ -84,7 +83,7 @@ static void parse_line(void *context, Text rest, size_t index, void *result, Par
         parsed->kind = LINE_NAME_ONLY;
 }
 
-static _Noreturn void fail_open_quote(Place place)
+[[noreturn]] static void fail_open_quote(Place place)
 {
     fail_at(place, "a quote is not closed within its cell; close it, and keep a set on one line");
 }
@@ -113,7 +112,7 @@ static bool merge_members(MemberParser *parser, GeneSet *set, const GeneSet *mor
 {
     size_t size = 0, before = set->size;
     members_reserve(parser, set->size + more->size + 1);
-    for (const GeneSet *from = set; from; from = from == set ? more : NULL)
+    for (const GeneSet *from = set; from; from = from == set ? more : nullptr)
         for (size_t i = 0; i < from->size; i++)
             if (!members_add(parser, from->genes[i], from->weights ? from->weights[i] : (Weight){1},
                              &size))
@@ -143,7 +142,7 @@ static bool name_set(GmtReader *reader, GeneSet *set, Place place)
         message_note("sets of one name are merged");
         return false;
     }
-    Buffer name = {0};
+    Buffer name = {};
     for (size_t number = 2; earlier != collection->count; number += 1 + number / 100) {
         name.length = 0;
         buffer_printf(&name, "%s_%zu", set->name, number);
@@ -184,7 +183,7 @@ static void add_set(GmtReader *reader, const ParsedSet *parsed, size_t line)
 static void refuse_genes_as_descriptions(const Collection *collection)
 {
     enum { SHARED_AT_LEAST_ONE_IN = 5 };
-    const GeneSet *example = NULL;
+    const GeneSet *example = nullptr;
     size_t genes = 0, sizes = 0;
     for (const GeneSet *set = collection->sets; set < collection->sets + collection->count; set++) {
         Text description = text_of(set->description);
@@ -210,7 +209,7 @@ static void refuse_genes_as_descriptions(const Collection *collection)
 /* GMX has a column for each set. Returns it as GMT, whose line numbers are the columns'. */
 static Buffer transpose_gmx(Input *input, char separator)
 {
-    Buffer cells = {0}, text = {0}, *sets = NULL;
+    Buffer cells = {}, text = {}, *sets = nullptr;
     size_t count = 0, rows = 0, previous = 0;
     for (Line line; input_line(input, &line); previous = line.number) {
         size_t width = cells_rewrite(line.text, separator, &cells).width;
@@ -245,7 +244,7 @@ static void read_sets(GmtReader *reader, Input *input)
     reader->file = input_name(input);
     reader->first_set = before.count;
     reader->open_quote_line = 0;
-    Buffer transposed = {0};
+    Buffer transposed = {};
     /* Names and descriptions hold spaces too often for spaces to separate cells. */
     if ((reader->separator = guess_separator(input_peek(input))) == ' ')
         reader->separator = '\t';
@@ -289,7 +288,7 @@ static GmtReader start_reading(const Universe *universe, RepeatRule rule)
                         .rule = rule,
                         .parsers = memory_new_aligned(threads_count(), sizeof(MemberParser))};
     Collection *collection = &reader.collection;
-    collection->own_genes = universe ? NULL : NEW(Names, 1);
+    collection->own_genes = universe ? nullptr : NEW(Names, 1);
     collection->genes = universe ? universe->ids : collection->own_genes;
     for (size_t i = 0; i < threads_count(); i++)
         reader.parsers[i] = (MemberParser){universe, collection->own_genes};
@@ -315,7 +314,7 @@ static Collection finish_reading(GmtReader *reader, Text file)
 
 static Collection read_files(GmtReader reader, StringList paths)
 {
-    Buffer files = {0};
+    Buffer files = {};
     for (size_t i = 0; i < paths.count; i++) {
         read_sets(&reader, input_open(paths.items[i]));
         buffer_printf(&files, "%s%s", i ? " and " : "", reader.file);
@@ -339,7 +338,7 @@ Collection gmt_read_wanted(StringList paths, const Universe *universe, const Nam
 
 Collection gmt_read_from(Input *input)
 {
-    GmtReader reader = start_reading(NULL, REPEATS_REFUSE);
+    GmtReader reader = start_reading(nullptr, REPEATS_REFUSE);
     read_sets(&reader, input);
     Collection collection = finish_reading(&reader, text_of(""));
     collection.file = reader.file;

@@ -48,15 +48,16 @@ Layout guess_layout_of_any(Input *input);
 Layout guess_layout_without_header(Input *input);
 
 /* Fails, saying that mat-import reads this dialect. */
-_Noreturn void guess_fail_dialect(Input *input, Dialect dialect);
+[[noreturn]] void guess_fail_dialect(Input *input, Dialect dialect);
 
 /* Refuses a first line, starting with `first`, that may be either a header or data. */
-_Noreturn void guess_fail_header(Place place, Text first);
+[[noreturn]] void guess_fail_header(Place place, Text first);
 
 /* Whether a column's name is one that people give to ids: gene, Symbol, probe_id... */
 bool guess_names_ids(Text name);
 
-/* Whether the row of this id only sums the others, as spreadsheets add it. `layout` may be NULL. */
+/* Whether the row of this id only sums the others, as spreadsheets add it. `layout` may be nullptr.
+ */
 bool guess_is_total(const Layout *layout, Text id);
 
 /* The path of a mass spectrometer's file without its extension. Other text is left whole. */
@@ -80,8 +81,8 @@ typedef enum { ROLE_VALUE, ROLE_ID, ROLE_ANNOTATION, ROLE_STATISTIC, ROLE_DROPPE
 ColumnRole guess_role_by_name(const Layout *layout, size_t column);
 
 typedef struct {
-    const char *id;   /* the column of ids, or NULL for the first */
-    const char *drop; /* columns to leave out, as "A,B", or NULL */
+    const char *id;   /* the column of ids, or nullptr for the first */
+    const char *drop; /* columns to leave out, as "A,B", or nullptr */
     bool transposed;  /* the columns are named for genes, so their names say nothing */
     bool is_declared; /* the format says that so many after the first are annotation: */
     size_t declared;

@@ -36,11 +36,12 @@ static bool starts_with_any(const char *key, const char *const *prefixes)
 /* Names that no sample has: gene_id, GeneSymbol, entrezgene. */
 static bool names_only_ids(const NameKey *key)
 {
-    static const char *const DATABASES[] = {"entrez", "ensembl", "hgnc", "uniprot", "refseq", NULL};
+    static const char *const DATABASES[] = {"entrez",  "ensembl", "hgnc",
+                                            "uniprot", "refseq",  nullptr};
     static const char *const THINGS[] = {"gene",    "probe",      "probeset", "feature", "sample",
                                          "protein", "transcript", "cell",     "patient", "tax"};
     static const char *const ENDINGS[] = {"id",      "ids",       "name",    "names", "symbol",
-                                          "symbols", "accession", "barcode", "code",  NULL};
+                                          "symbols", "accession", "barcode", "code",  nullptr};
     const char *last = key->whole + key->last_word;
     for (size_t i = 0; i < COUNT_OF(THINGS); i++)
         if (text_starts_with(text_of(last), THINGS[i]) &&
@@ -53,7 +54,7 @@ static bool names_only_ids(const NameKey *key)
 
 bool guess_names_ids(Text name)
 {
-    static const char *const THINGS[] = {"gene", "genes", "probe", "feature", "set", NULL};
+    static const char *const THINGS[] = {"gene", "genes", "probe", "feature", "set", nullptr};
     NameKey key = key_of(name);
     return names_only_ids(&key) || text_is_among(text_of(key.whole + key.last_word), THINGS) ||
            strcmp(key.whole, "sample") == 0;
@@ -80,13 +81,13 @@ ColumnRole guess_role_by_name(const Layout *layout, size_t column)
                                              "genelength",  "effectivelength", "transcriptlength",
                                              "exonlength",  "description",     "gccontent",
                                              "geneversion", "startposition",   "endposition",
-                                             "genestart",   "geneend",         NULL};
+                                             "genestart",   "geneend",         nullptr};
     static const char *const SUMMARIES[] = {
         "total",    "totalcounts", "totalreads", "grandtotal", "sum", "rowsums", "mean", "average",
-        "rowmeans", "median",      "foldchange", "lfcse",      "fdr", "pval",    "qval", NULL};
+        "rowmeans", "median",      "foldchange", "lfcse",      "fdr", "pval",    "qval", nullptr};
     static const char *const RESULTS[] = {"basemean", "logfc",  "log2fc",  "log2foldchange",
                                           "pvalue",   "padj",   "adjpval", "qvalue",
-                                          "aveexpr",  "logcpm", NULL};
+                                          "aveexpr",  "logcpm", nullptr};
     static const char *const COORDINATES[] = {"start", "end"};
     static const char *const TESTS[][2] = {{"lfcse", "stat"}, {"aveexpr", "t"}, {"aveexpr", "f"},
                                            {"adjpval", "b"},  {"logcpm", "f"},  {"logcpm", "lr"}};
@@ -123,7 +124,7 @@ static ColumnContent *find_contents(const Layout *layout, Lines rows, bool trans
 {
     long *words = NEW(long, layout->width), *fractions = NEW(long, layout->width);
     size_t judged = size_min(size_min(rows.count, JUDGED_ROWS), JUDGED_CELLS / layout->width + 8);
-    Buffer scratch = {0};
+    Buffer scratch = {};
     for (size_t i = 0; i < judged; i++) {
         Text row, cell;
         if (layout_clean_row(layout, rows.lines[i].text, &scratch, &row) != ROW_DATA)
@@ -170,9 +171,10 @@ static size_t find_ids(const Layout *layout, const ColumnContent *contents)
     if (named == layout->width && contents[0] == HOLDS_FRACTIONS)
         fail_at(place, "these are fractions, not ids; save the matrix with its ids, or name their "
                        "column with mat-import --id");
-    if (named < layout->width)
-        layout_note(layout, "has its ids in a later column");
-    return named % layout->width;
+    if (named >= layout->width)
+        return 0;
+    layout_note(layout, "has its ids in a later column");
+    return named;
 }
 
 static size_t count_roles(const ColumnRole *roles, size_t width, ColumnRole role)
@@ -234,7 +236,7 @@ static void refuse_data_as_header(const Layout *layout, const ColumnRole *roles)
 
 static void name_left_out(const Layout *layout, const ColumnRole *roles)
 {
-    Buffer list = {0};
+    Buffer list = {};
     for (size_t i = 0, shown = 0; i < layout->width && shown <= NAMES_SHOWN; i++)
         if (roles[i] != ROLE_VALUE && roles[i] != ROLE_ID && ++shown)
             buffer_printf(&list, "%s %.60s", shown > 1 ? "," : "has columns that are left out:",
@@ -249,11 +251,11 @@ ColumnRole *guess_roles(const Layout *layout, Lines rows, RoleRules rules)
     ColumnRole *roles = NEW(ColumnRole, layout->width);
     for (size_t i = 0; rules.is_declared && i <= rules.declared; i++)
         roles[i] = ROLE_ANNOTATION;
-    for (Text rest = rules.drop ? text_of(rules.drop) : (Text){0}, name;
+    for (Text rest = rules.drop ? text_of(rules.drop) : (Text){}, name;
          text_split(&rest, ',', &name);)
         roles[layout_require(layout, text_trim(name), "check --drop")] = ROLE_DROPPED;
     ColumnContent *contents =
-        rules.is_declared ? NULL : find_contents(layout, rows, rules.transposed);
+        rules.is_declared ? nullptr : find_contents(layout, rows, rules.transposed);
     size_t id = rules.id   ? layout_require(layout, text_of(rules.id), "check --id")
                 : contents ? find_ids(layout, contents)
                            : 0;

@@ -34,7 +34,7 @@ char guess_separator(Lines lines)
 {
     enum { TAB, SEMICOLON, COMMA, SPACE, KINDS };
     static const char SEPARATORS[KINDS] = {'\t', ';', ',', ' '};
-    size_t votes[KINDS] = {0}, last_run[KINDS] = {0}, voters = 0;
+    size_t votes[KINDS] = {}, last_run[KINDS] = {}, voters = 0;
     for (size_t i = 0; i < lines.count && voters < JUDGED_LINES; i++) {
         Text line = text_trim(lines.lines[i].text);
         if (line.length == 0 || *line.start == '#')
@@ -68,7 +68,7 @@ Text guess_first_cell(Text line)
 
 Text guess_run_name(Text path)
 {
-    static const char *const EXTENSIONS[] = {"raw", "d", "mzML", "mzXML", "wiff", "dia", NULL};
+    static const char *const EXTENSIONS[] = {"raw", "d", "mzML", "mzXML", "wiff", "dia", nullptr};
     for (const char *dot; (dot = memrchr(path.start, '.', path.length)) && dot > path.start &&
                           text_is_among(text_between(dot + 1, text_end(path)), EXTENSIONS);)
         path = text_between(path.start, dot);
@@ -89,7 +89,7 @@ static Dialect dialect_of_header(Text line)
         {DIALECT_MAXQUANT, {"ProteinIDs", "MajorityproteinIDs"}},
         {DIALECT_DIANN, {"ProteinGroup", "Genes"}},
     };
-    unsigned found[COUNT_OF(HEADERS)] = {0};
+    unsigned found[COUNT_OF(HEADERS)] = {};
     char key[KEY_BYTES];
     for (size_t i = 0, length = 0, end = size_min(line.length, HEADER_BYTES); i <= end; i++) {
         if (i < end && !strchr("\t,;", line.start[i])) {
@@ -159,11 +159,11 @@ bool guess_is_gtf(Input *input)
 bool guess_is_count_list(Input *input)
 {
     Lines lines = input_peek(input);
-    Buffer cells = {0};
+    Buffer cells = {};
     size_t width = cells_rewrite(first_uncommented(lines), guess_separator(lines), &cells).width;
     Text row = buffer_text(&cells);
     bool is_list = width >= 2 && !guess_names_ids(cells_at(row, 0)) &&
-                   cells_count(cells_at(row, width - 1), &(size_t){0});
+                   cells_count(cells_at(row, width - 1), &(size_t){});
     for (size_t i = 1; is_list && i + 1 < width; i++)
         is_list = cells_numeral(cells_at(row, i)) == NOT_NUMERAL;
     /* A header may end in a sample's number. Then numbers stand below its other names. */
@@ -199,7 +199,7 @@ bool guess_is_gmx(Input *input)
     Lines lines = input_peek(input);
     if (has_extension(input, ".gmx") || lines.count < 3)
         return has_extension(input, ".gmx");
-    Buffer cells = {0};
+    Buffer cells = {};
     char separator = guess_separator(lines);
     cells_rewrite(lines.lines[1].text, (char)(separator == ' ' ? '\t' : separator), &cells);
     size_t described = 0, count = 0;

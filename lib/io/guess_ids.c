@@ -6,7 +6,7 @@ enum { COLUMNS_SEARCHED = 1000, ROWS_SEARCHED = 1000, FEWEST_JUDGED = 10 };
 size_t guess_stacking_column(const Layout *layout)
 {
     static const char *const PARTS[] = {"contrast",   "cluster",   "group",    "comparison",
-                                        "cluster_id", "cell_type", "celltype", NULL};
+                                        "cluster_id", "cell_type", "celltype", nullptr};
     return layout_find_any(layout, PARTS);
 }
 
@@ -47,8 +47,8 @@ static bool names_a_sample(Lines rows, size_t column, const Names *samples, size
 static int rank_of_heading(const char *heading)
 {
     static const char *const SAMPLE[] = {"sample", "samples", "sampleid", "samplename",
-                                         "cell",   "barcode", "library",  NULL};
-    static const char *const NAME[] = {"id", "name", NULL};
+                                         "cell",   "barcode", "library",  nullptr};
+    static const char *const NAME[] = {"id", "name", nullptr};
     int rank = 0;
     for (Text rest = text_of(heading), word; (word = text_take_letters(&rest)).length;) {
         if (text_is_among(word, SAMPLE))
@@ -144,7 +144,7 @@ static bool supersedes_row_names(const Layout *layout, Lines rows, size_t column
 
 size_t guess_id_column(const Layout *layout, Lines rows)
 {
-    static const char *const OWN[] = {"names", "gene", NULL};
+    static const char *const OWN[] = {"names", "gene", nullptr};
     size_t own = layout_find_any(layout, OWN);
     if (supersedes_row_names(layout, rows, own) ||
         (own != NOT_FOUND && guess_stacking_column(layout) == 0))

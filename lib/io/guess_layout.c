@@ -175,7 +175,7 @@ static bool is_damaged_number(Text cell)
         const char *c = word.start, *end = text_end(word);
         while (c < end && !isalnum((unsigned char)*c))
             c++;
-        const char *stop = number_scan(c, end, &(double){0});
+        const char *stop = number_scan(c, end, &(double){});
         if (stop && (c > word.start || memchr(c, '.', (size_t)(stop - c))))
             return true;
     }
@@ -250,8 +250,8 @@ void guess_fail_header(Place place, Text first)
 static bool has_row_numbers(const TableHead *head)
 {
     static const char *const MAIN_IDS[] = {"id",     "gene",      "genes", "gene_id", "geneid",
-                                           "sample", "sample_id", "set",   "names",   NULL};
-    static const char *const STACKED_BY[] = {"group", "cluster", NULL};
+                                           "sample", "sample_id", "set",   "names",   nullptr};
+    static const char *const STACKED_BY[] = {"group", "cluster", nullptr};
     size_t first = 0, number = 0, rows = 0;
     bool text_beside = false, in_sequence = true;
     for (size_t i = head->first_row; i < head->count; i++) {
@@ -282,7 +282,7 @@ static bool has_empty_margin(const TableHead *head)
 static void name_columns(Layout *layout, const TableHead *head)
 {
     /* What read.csv, readr, fread and pandas call an unnamed column, which is then saved again. */
-    static const char *const MADE_UP[] = {"X", "V1", "...1", "Unnamed: 0", NULL};
+    static const char *const MADE_UP[] = {"X", "V1", "...1", "Unnamed: 0", nullptr};
     const HeadLine *header = &head->lines[head->header];
     Text first = cell_of(head, head->header, 0);
     bool unnamed = head->is_short || first.length == 0, has_header = head->first_row > head->header;
@@ -404,7 +404,7 @@ Layout guess_layout_without_header(Input *input)
 {
     Lines lines = input_peek(input);
     Layout layout = {.file = input_name(input), .separator = guess_separator(lines)};
-    Buffer cells = {0};
+    Buffer cells = {};
     for (size_t i = 0; i < lines.count && layout.width == 0; i++)
         if (*lines.lines[i].text.start != '#')
             layout.width = cells_rewrite(lines.lines[i].text, layout.separator, &cells).width;

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ typedef struct {
 struct Input {
     const char *name;
     FILE *file;
-    Bytef *compressed; /* NULL for plain text */
+    Bytef *compressed; /* nullptr for plain text */
     z_stream stream;
     bool within_member;
     LineBlock current, ahead;
@@ -65,8 +66,8 @@ static Input *open_stream(const char *name, FILE *file)
 
 Input *input_open(const char *path)
 {
-    return open_stream(input_name_of(path),
-                       strcmp(path, "-") == 0 ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "r"));
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    return open_stream(input_name_of(path), descriptor < 0 ? nullptr : fdopen(descriptor, "r"));
 }
 
 Input *input_of_text(const char *name, Buffer *text)
@@ -271,7 +272,7 @@ Lines input_peek(Input *input)
         input->taken = 0;
     }
     size_t count = input->current.count - input->taken;
-    return (Lines){count ? input->current.lines + input->taken : NULL, count};
+    return (Lines){count ? input->current.lines + input->taken : nullptr, count};
 }
 
 void input_skip(Input *input, size_t count)

@@ -39,7 +39,7 @@ bool input_line(Input *input, Line *line);
 
 /* One thread's own, on a cache line of its own. The arena is emptied before each block. */
 typedef struct {
-    _Alignas(64) Buffer cells;
+    alignas(64) Buffer cells;
     Arena arena;
 } ParseScratch;
 

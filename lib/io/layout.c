@@ -41,7 +41,7 @@ void layout_free(Layout *layout)
     free(layout->names);
     free(layout->comma_columns);
     free(layout->thousands);
-    *layout = (Layout){0};
+    *layout = (Layout){};
 }
 
 /* Whether a cell is shaped like 1.108. */
@@ -143,10 +143,10 @@ RowKind layout_clean_row(const Layout *layout, Text line, Buffer *scratch, Text 
 
 void layout_fail_row(const Layout *layout, Line line)
 {
-    Buffer cells = {0};
+    Buffer cells = {};
     CellCounts counts = cells_rewrite(line.text, layout->separator, &cells);
     size_t width = layout->width + layout->row_numbers;
-    Place place = {layout->file, line.number, counts.open_quote, NULL};
+    Place place = {layout->file, line.number, counts.open_quote, nullptr};
     if (counts.open_quote || (counts.count < width && text_count(line.text, '"') % 2))
         fail_at(place,
                 "a quote is not closed within its cell; close it, and keep a row on one line");
@@ -218,7 +218,7 @@ size_t layout_require(const Layout *layout, Text name, const char *advice)
     size_t found = layout_find(layout, name);
     if (found != NOT_FOUND)
         return found;
-    Buffer names = {0};
+    Buffer names = {};
     for (size_t i = 0; i < size_min(layout->width, NAMES_SHOWN); i++)
         buffer_printf(&names, "%s%.60s", i ? ", " : "", layout->names[i]);
     fail_at(layout_place(layout, layout->header_line, NOT_FOUND), "no column '%.*s' among %s%s; %s",

@@ -35,7 +35,7 @@ void match_free(Universe *universe)
 {
     names_free(&universe->folded);
     free(universe->unfolded);
-    universe->unfolded = NULL;
+    universe->unfolded = nullptr;
 }
 
 size_t match_find_folded(const Universe *universe, Text id)
@@ -84,7 +84,7 @@ static const char *kind_of_ids(const Names *ids)
 {
     static const char *const KINDS[] = {"Ensembl ids", "numbers (Entrez ids, or row numbers)",
                                         "array probes"};
-    size_t votes[COUNT_OF(KINDS)] = {0}, judged = size_min(ids->count, IDS_JUDGED);
+    size_t votes[COUNT_OF(KINDS)] = {}, judged = size_min(ids->count, IDS_JUDGED);
     for (size_t i = 0; i < judged; i++) {
         Text id = ids->texts[i], rest = id;
         votes[0] += ensembl_length(id) > 0;
@@ -102,7 +102,7 @@ static const char *kind_of_ids(const Names *ids)
 static bool would_match(const Names *ids, const Names *missed, Text (*make_alike)(Text, char *))
 {
     char room[LONGEST_FOLDED];
-    Names alike = {0};
+    Names alike = {};
     for (size_t i = 0; i < ids->count; i++)
         names_add(&alike, make_alike(ids->texts[i], room));
     size_t found = 0;
@@ -158,9 +158,9 @@ void match_explain(Buffer *out, const Universe *universe, const char *file, cons
 
 static bool is_month(Text text)
 {
-    static const char *const MONTHS[] = {"Jan", "Feb", "Mar", "Apr",  "May", "Jun",
-                                         "Jul", "Aug", "Sep", "Oct",  "Nov", "Dec",
-                                         "Mrz", "Okt", "Dez", "Sept", NULL};
+    static const char *const MONTHS[] = {"Jan", "Feb", "Mar", "Apr",  "May",  "Jun",
+                                         "Jul", "Aug", "Sep", "Oct",  "Nov",  "Dec",
+                                         "Mrz", "Okt", "Dez", "Sept", nullptr};
     return text.length >= 3 && text.length <= 4 && text_is_among(text, MONTHS);
 }
 
@@ -213,7 +213,7 @@ static bool has_day_numbers(const Names *ids)
 
 void match_warn_of_dates(const char *file, const Names *ids)
 {
-    Buffer examples = {0};
+    Buffer examples = {};
     size_t dates = 0;
     bool by_number = has_day_numbers(ids);
     for (size_t i = 0; i < ids->count; i++)

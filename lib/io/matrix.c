@@ -9,7 +9,7 @@
 enum { VALUES_WORTH_THREADS = 30000, FEWEST_ENTRIES_IN_BAND = 4096 };
 
 /* Below this share of a batch's mean, a deviation from it is the rounding of that mean. */
-static const double ROUNDING_NOISE = 1e-10;
+constexpr double ROUNDING_NOISE = 1e-10;
 
 void matrix_free(Matrix *matrix)
 {
@@ -24,7 +24,7 @@ void matrix_free(Matrix *matrix)
     free(matrix->expanded);
     free(matrix->texts);
     arena_free(&matrix->arena);
-    *matrix = (Matrix){0};
+    *matrix = (Matrix){};
 }
 
 size_t matrix_batch_count(const Matrix *matrix)
@@ -98,10 +98,8 @@ static void keep_rows(Matrix *matrix, const bool *rows)
 }
 
 /* `numbers` has each column's new number from 1, or 0. */
-static size_t renumber(size_t row, uint32_t *indexes, double *values, size_t count,
-                       const void *numbers)
+static size_t renumber(size_t, uint32_t *indexes, double *values, size_t count, const void *numbers)
 {
-    (void)row;
     size_t kept = 0;
     for (size_t at = 0; at < count; at++) {
         uint32_t number = ((const uint32_t *)numbers)[indexes[at]];
@@ -115,7 +113,7 @@ static size_t renumber(size_t row, uint32_t *indexes, double *values, size_t cou
 static void keep_columns(Matrix *matrix, const bool *columns)
 {
     uint32_t *numbers = NEW(uint32_t, matrix->columns);
-    Names samples = {0};
+    Names samples = {};
     for (size_t j = 0; j < matrix->columns; j++)
         if (columns[j])
             numbers[j] = (uint32_t)names_add(&samples, matrix->samples.texts[j]) + 1;
@@ -141,7 +139,7 @@ void matrix_keep(Matrix *matrix, const bool *rows, const bool *columns)
 
 void matrix_store_nonzero(Matrix *matrix, size_t row, const double *values)
 {
-    uint32_t *indexes = memory_resize(NULL, matrix->columns, sizeof *indexes);
+    uint32_t *indexes = memory_resize(nullptr, matrix->columns, sizeof *indexes);
     double *kept = matrix->expanded + threads_index() * matrix->columns;
     size_t count = 0;
     for (size_t j = 0; j < matrix->columns; j++) {
@@ -159,7 +157,7 @@ void matrix_make_sparse(Matrix *matrix)
     for (size_t row = 0; matrix->values && row < matrix->rows; row++)
         matrix_store_nonzero(matrix, row, matrix_row(matrix, row));
     free(matrix->values);
-    matrix->values = NULL;
+    matrix->values = nullptr;
 }
 
 void matrix_require_samples(const Matrix *matrix, size_t fewest, const char *purpose)
@@ -172,7 +170,7 @@ void matrix_require_samples(const Matrix *matrix, size_t fewest, const char *pur
 
 void matrix_require_bytes(const char *file, double bytes, const char *job)
 {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_printf(&text, "%s: %s", file, job);
     memory_require(bytes, buffer_string(&text));
     buffer_free(&text);
@@ -189,8 +187,8 @@ static bool is_short(double value)
 int matrix_exact_digits(const Matrix *matrix)
 {
     bool all_short = true, all_floats = true;
-#pragma omp parallel for schedule(dynamic, 64) reduction(&& : all_short, all_floats)               \
-    if (matrix_held_count(matrix) > VALUES_WORTH_THREADS)
+#pragma omp parallel for schedule(dynamic, 64)                                                     \
+    reduction(&& : all_short, all_floats) if (matrix_held_count(matrix) > VALUES_WORTH_THREADS)
     for (size_t row = 0; row < matrix->rows; row++) {
         SparseRun held = matrix_held(matrix, row);
         for (size_t at = 0; at < held.count; at++) {
@@ -204,7 +202,7 @@ int matrix_exact_digits(const Matrix *matrix)
 
 static void write_header(const Matrix *matrix, bool is_sparse, Output *output)
 {
-    Buffer lines = {0};
+    Buffer lines = {};
     buffer_printf(&lines, "%s%s", is_sparse ? SPARSE_MARK : "", matrix->corner);
     for (size_t j = 0; j < matrix->columns; j++)
         buffer_cell(&lines, names_at(&matrix->samples, j));

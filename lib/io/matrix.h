@@ -26,10 +26,11 @@ typedef struct {
     Names ids;     /* one per row; fewer, if repeats were allowed or rows were left out */
     Text *row_ids; /* one per row, terminated */
     size_t rows, columns;
-    double *values; /* row by row, with NaN where missing; or NULL, and then */
+    double *values; /* row by row, with NaN where missing; or nullptr, and then */
 
-    Sparse *sparse;    /* the entries, with columns rising in each row */
-    uint32_t *batches; /* the implicit centring: each column's number in `batch_names`; or NULL */
+    Sparse *sparse; /* the entries, with columns rising in each row */
+    uint32_t
+        *batches; /* the implicit centring: each column's number in `batch_names`; or nullptr */
     Names batch_names;
     double *expanded; /* a row for each thread */
 
@@ -59,7 +60,7 @@ const double *matrix_expand(const Matrix *matrix, size_t row);
 static inline SparseRun matrix_held(const Matrix *matrix, size_t row)
 {
     return matrix->sparse ? sparse_row(matrix->sparse, row)
-                          : (SparseRun){matrix->columns, NULL, matrix_row(matrix, row)};
+                          : (SparseRun){matrix->columns, nullptr, matrix_row(matrix, row)};
 }
 
 static inline size_t matrix_column_at(SparseRun held, size_t at)
@@ -73,7 +74,8 @@ size_t matrix_held_count(const Matrix *matrix);
 /* The sum of a row, before any implicit centring. */
 double matrix_row_total(const Matrix *matrix, size_t row);
 
-/* Keeps the marked rows and columns of a matrix that is not implicitly centred. NULL keeps all. */
+/* Keeps the marked rows and columns of a matrix that is not implicitly centred. nullptr keeps all.
+ */
 void matrix_keep(Matrix *matrix, const bool *rows, const bool *columns);
 
 /* Turns a dense matrix without missing values, or one without values yet, into a sparse one. */

@@ -15,7 +15,7 @@ struct MatrixReader {
     unsigned flags;
     bool is_streaming;
     size_t row_capacity;
-    /* Of a table. `roles` is NULL for the sparse form. */
+    /* Of a table. `roles` is nullptr for the sparse form. */
     Layout layout;
     ColumnRole *roles;
     size_t id_column;
@@ -89,7 +89,7 @@ static void read_batches(Matrix *matrix, Line line)
 
 static void read_sparse_header(Input *input, Matrix *matrix)
 {
-    Line line = {0};
+    Line line = {};
     input_line(input, &line);
     Place place = {input_name(input), line.number};
     if (text_starts_with(line.text, SPARSE_CENTER_MARK))
@@ -118,7 +118,7 @@ MatrixReader *matrix_open(Input *input, unsigned flags, Matrix *matrix)
         guess_fail_dialect(input, dialect);
     if (dialect == DIALECT_PLAIN) {
         Layout layout = guess_layout_of_any(input);
-        ColumnRole *roles = guess_roles(&layout, input_peek(input), (RoleRules){0});
+        ColumnRole *roles = guess_roles(&layout, input_peek(input), (RoleRules){});
         return matrix_open_table(input, layout, roles, flags, matrix);
     }
     read_sparse_header(input, matrix);
@@ -143,7 +143,7 @@ void matrix_close(MatrixReader *reader)
     free(reader);
 }
 
-/* `text` has room for the row's values as they are written, or is NULL. */
+/* `text` has room for the row's values as they are written, or is nullptr. */
 static void parse_cells(const MatrixReader *reader, double *values, char *text, ParsedRow *parsed)
 {
     const char *c = parsed->cleaned.start, *end = text_end(parsed->cleaned);
@@ -151,7 +151,7 @@ static void parse_cells(const MatrixReader *reader, double *values, char *text, 
     parsed->text.start = text;
     for (size_t column = 0; column < reader->layout.width; column++) {
         bool is_value = reader->roles[column] == ROLE_VALUE;
-        const char *stop = is_value ? number_scan(c, end, values) : NULL;
+        const char *stop = is_value ? number_scan(c, end, values) : nullptr;
         Text cell = {c, stop ? (size_t)(stop - c) : 0};
         if (!stop || (stop < end && *stop != '\t')) {
             text_split(&(Text){c, (size_t)(end - c)}, '\t', &cell);
@@ -191,11 +191,12 @@ static void parse_table_row(void *context, Text line, size_t index, void *result
         parsed->cleaned.start = text_keep(parsed->cleaned, &scratch->arena);
     size_t text_bytes = parsed->cleaned.length + strlen("NA") * columns + 1;
     parse_cells(reader, reader->parsed + index * columns,
-                has_flag(reader, MATRIX_AS_TEXT) ? arena_new(&scratch->arena, text_bytes) : NULL,
+                has_flag(reader, MATRIX_AS_TEXT) ? arena_new(&scratch->arena, text_bytes) : nullptr,
                 parsed);
 }
 
-static _Noreturn void fail_value(const MatrixReader *reader, const ParsedRow *parsed, size_t line)
+[[noreturn]] static void fail_value(const MatrixReader *reader, const ParsedRow *parsed,
+                                    size_t line)
 {
     Text cell = cells_at(parsed->cleaned, parsed->bad_column);
     Place place = layout_place(&reader->layout, line, parsed->bad_column);
@@ -255,13 +256,12 @@ static void store_values(MatrixReader *reader, const double *values, Text text)
  * unless it is blank and can be skipped at once. */
 static size_t count_table_lines(const MatrixReader *reader, size_t most)
 {
-    Buffer scratch = {0};
+    Buffer scratch = {};
     Lines block;
     size_t shortest = reader->matrix->columns;
     while ((block = input_peek(reader->input)).count && most > 1 &&
            block.lines->text.length < shortest &&
-           layout_clean_row(&reader->layout, block.lines->text, &scratch, &(Text){0}) ==
-               ROW_BLANK) {
+           layout_clean_row(&reader->layout, block.lines->text, &scratch, &(Text){}) == ROW_BLANK) {
         input_skip(reader->input, 1);
         most--;
     }
@@ -318,7 +318,7 @@ static void parse_sparse_row(void *context, Text line, size_t index, void *resul
         size_t column = 0;
         for (c++; c < end && (unsigned)(*c - '0') < 10 && column <= matrix->columns; c++)
             column = 10 * column + (size_t)(*c - '0');
-        c = c < end && *c == ':' ? number_scan(c + 1, end, &values[count]) : NULL;
+        c = c < end && *c == ':' ? number_scan(c + 1, end, &values[count]) : nullptr;
         if (!c || (c < end && *c != '\t') || column <= previous || column > matrix->columns ||
             isinf(values[count])) {
             *(size_t *)result = count + 1;
@@ -412,7 +412,7 @@ void matrix_read_ids(const char *path, Names *ids, Names *columns)
         matrix_free(&matrix);
     } else {
         Layout layout = guess_layout(input);
-        Buffer scratch = {0};
+        Buffer scratch = {};
         for (size_t i = 0; i < layout.width; i++)
             names_add(layout.width == 1 ? ids : columns, text_of(layout.names[i]));
         for (Line row; table_next_row(input, &layout, &scratch, &row);)

@@ -6,17 +6,17 @@
 #include <ctype.h>
 #include <math.h>
 
-static const double LARGEST_WEIGHT = 1e100;
+constexpr double LARGEST_WEIGHT = 1e100;
 
 typedef struct {
-    Text id, weight; /* weight.start is NULL when none is written */
+    Text id, weight; /* weight.start is nullptr when none is written */
     bool after_comma;
 } WrittenMember;
 
 /* GENE, GENE[-1.5], Enrichr's GENE,1.0, or with `signs` UCell's GENE- and GENE+ */
 static WrittenMember split_member(Text cell, bool signs)
 {
-    const char *end = text_end(cell), *mark = NULL;
+    const char *end = text_end(cell), *mark = nullptr;
     double value = 0;
     if (signs && cell.length > 1 && (end[-1] == '-' || end[-1] == '+'))
         return (WrittenMember){text_between(cell.start, end - 1),
@@ -85,7 +85,7 @@ bool members_add(MemberParser *parser, size_t gene, Weight weight, size_t *size)
 void members_keep(MemberParser *parser, size_t size, bool weighted, GeneSet *set)
 {
     set->genes = arena_new(&parser->arena, size * sizeof *set->genes);
-    set->weights = weighted ? arena_new(&parser->arena, size * sizeof *set->weights) : NULL;
+    set->weights = weighted ? arena_new(&parser->arena, size * sizeof *set->weights) : nullptr;
     set->size = weighted ? 0 : size;
     memcpy(set->genes, parser->genes, set->size * sizeof *set->genes);
     for (size_t i = 0; weighted && i < size; i++) {
@@ -133,7 +133,7 @@ typedef struct {
     bool check_weights, weighted;
 } MemberList;
 
-/* For any cell that is not empty. Returns what is wrong with it, or NULL. */
+/* For any cell that is not empty. Returns what is wrong with it, or nullptr. */
 static const char *parse_member(MemberList *list, Text cell)
 {
     MemberParser *parser = list->parser;
@@ -141,7 +141,7 @@ static const char *parse_member(MemberList *list, Text cell)
     bool has_sign = parser->universe && (text_end(cell)[-1] == '-' || text_end(cell)[-1] == '+');
     WrittenMember member =
         list->check_weights || has_sign ? split_member(cell, has_sign) : (WrittenMember){cell};
-    Weight weight = {1, NULL};
+    Weight weight = {1, nullptr};
     if (member.weight.start && parser->universe && match_find(parser->universe, cell) != NOT_FOUND)
         member = (WrittenMember){cell};
     if (member.weight.start && !parse_weight(member, &parser->arena, &weight))
@@ -152,7 +152,7 @@ static const char *parse_member(MemberList *list, Text cell)
     if (gene != NOT_FOUND) {
         list->report.found++;
         return members_add(parser, gene, weight, &list->size)
-                   ? NULL
+                   ? nullptr
                    : "is listed before with another weight; keep one";
     }
     if (list->check_weights && memchr(member.id.start, '[', member.id.length))
@@ -160,7 +160,7 @@ static const char *parse_member(MemberList *list, Text cell)
     if (isdigit((unsigned char)*member.id.start) && match_is_date(member.id))
         list->report.date = text_keep(member.id, &parser->arena);
     list->missed = member.id;
-    return NULL;
+    return nullptr;
 }
 
 /* Takes the leading cells that are a known id not yet listed, or that can be nothing but an unknown
@@ -182,7 +182,7 @@ static size_t add_plain_members(MemberList *list, const Text *cells, const size_
             break;
         *position = first + size;
         parser->genes[size] = (uint32_t)genes[i];
-        parser->weights[size] = (Weight){1, NULL};
+        parser->weights[size] = (Weight){1, nullptr};
         size += is_found;
         missed = size_max(missed, (i + 1) & (is_found - 1));
     }
@@ -199,9 +199,9 @@ MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
     MemberList list = {parser, .check_weights = cells.start && may_hold_weights(cells)};
     MemberReport *report = &list.report;
     /* Without a universe, a cell with a weight is never an id. */
-    const Names none = {0}, *known = parser->universe     ? parser->universe->ids
-                                     : list.check_weights ? &none
-                                                          : parser->own_genes;
+    const Names none = {}, *known = parser->universe     ? parser->universe->ids
+                                    : list.check_weights ? &none
+                                                         : parser->own_genes;
     Text batch[BATCH];
     size_t genes[BATCH];
     for (size_t index = 0, count;
@@ -211,12 +211,12 @@ MemberReport members_parse(MemberParser *parser, Text cells, GeneSet *set)
         for (size_t i = 0; (i += add_plain_members(&list, batch + i, genes + i, count - i)) < count;
              i++) {
             report->listed += batch[i].length > 0;
-            const char *what = batch[i].length ? parse_member(&list, batch[i]) : NULL;
+            const char *what = batch[i].length ? parse_member(&list, batch[i]) : nullptr;
             if (what)
                 return fault(parser, batch[i], index + i, what);
         }
     }
-    report->missed = list.missed.start ? text_keep(list.missed, &parser->arena) : NULL;
+    report->missed = list.missed.start ? text_keep(list.missed, &parser->arena) : nullptr;
     members_keep(parser, list.size, list.weighted, set);
     return *report;
 }

@@ -6,7 +6,7 @@
 
 /* One per thread. Start from zeroes and either a universe or names to add to. */
 typedef struct {
-    _Alignas(64) const Universe *universe;
+    alignas(64) const Universe *universe;
     Names *own_genes;
     Arena arena; /* holds what the sets point to */
     uint32_t *genes;
@@ -18,9 +18,9 @@ typedef struct {
 
 typedef struct {
     size_t listed, found;
-    const char *missed; /* one of the members that were not found, or NULL */
-    const char *date;   /* one of those that is written like a date, or NULL */
-    const char *fault;  /* what is wrong with `cell`, the member at `index` from 0; or NULL */
+    const char *missed; /* one of the members that were not found, or nullptr */
+    const char *date;   /* one of those that is written like a date, or nullptr */
+    const char *fault;  /* what is wrong with `cell`, the member at `index` from 0; or nullptr */
     const char *cell;
     size_t index;
 } MemberReport;

@@ -22,7 +22,7 @@ void part_write(Part part, Output *output, const char *header, size_t count, Row
         output_rows(output, count, add_row, context);
         return;
     }
-    Buffer stamped = {0}, rows = {0};
+    Buffer stamped = {}, rows = {};
     for (size_t row = 0; row < count; row++)
         add_row(&rows, row, context);
     buffer_printf(&stamped, "shard:%zu/%zu:%0*" PRIx64 ":%0*" PRIx64 ":%s", part.shard.number,
@@ -36,23 +36,23 @@ void part_write(Part part, Output *output, const char *header, size_t count, Row
 
 static bool take_count(Text *rest, char separator, size_t *count)
 {
-    Text field = {0};
+    Text field = {};
     return text_split(rest, separator, &field) && cells_count(field, count);
 }
 
 static bool take_hex(Text *rest, size_t digits, uint64_t *value)
 {
-    Text field = {0};
+    Text field = {};
     char copy[JOB_DIGITS + 1] = "";
     if (!text_split(rest, ':', &field) || field.length != digits)
         return false;
-    *value = strtoull(memcpy(copy, field.start, digits), NULL, 16);
+    *value = strtoull(memcpy(copy, field.start, digits), nullptr, 16);
     return strspn(copy, "0123456789abcdef") == digits;
 }
 
 static bool take_stamp(Text *rest, Part *part, uint64_t *sum)
 {
-    Text word = {0};
+    Text word = {};
     Shard *shard = &part->shard;
     return text_split(rest, ':', &word) && text_is(word, "shard") &&
            take_count(rest, '/', &shard->number) && take_count(rest, ':', &shard->count) &&
@@ -63,7 +63,7 @@ static bool take_stamp(Text *rest, Part *part, uint64_t *sum)
 
 bool part_is_stamped(Text name)
 {
-    return take_stamp(&name, &(Part){0}, &(uint64_t){0});
+    return take_stamp(&name, &(Part){}, &(uint64_t){});
 }
 
 static void add_line(Buffer *out, Text line)

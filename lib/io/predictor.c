@@ -39,7 +39,7 @@ Predictor predictor_average(const Predictor *from, Averaging how, bool *varies, 
     }
     if (*varies || !from->level) {
         check_width(from, to.width = width_of(from));
-        to.level = NULL;
+        to.level = nullptr;
         to.columns = ARENA_NEW(arena, double, (to.width * how.count));
         for (size_t c = 0; c < to.width; c++)
             for (size_t i = 0; i < how.from; i++)
@@ -83,7 +83,7 @@ Predictor predictor_of(const Variable *variable, size_t count, Arena *arena)
 size_t predictors_model(const Predictor *start, size_t predictors, size_t count, LinearModel *model,
                         Arena *arena)
 {
-    const Predictor *end = start + predictors, *widest = NULL;
+    const Predictor *end = start + predictors, *widest = nullptr;
     for (const Predictor *p = start; p < end; p++)
         widest = p->level && (!widest || p->levels > widest->levels) ? p : widest;
     *model = (LinearModel){count, widest ? widest->level : ARENA_NEW(arena, size_t, count),

@@ -6,7 +6,7 @@
 
 Record record_read(const char *path)
 {
-    Record record = {0};
+    Record record = {};
     Input *input = input_open(path);
     Line line;
     if (!input_line(input, &line) || !text_is(line.text, "key\tvalue"))
@@ -14,7 +14,7 @@ Record record_read(const char *path)
              "wrote",
              path);
     for (size_t capacity = 0; input_line(input, &line); record.count++) {
-        Text key = {0};
+        Text key = {};
         text_split(&line.text, '\t', &key);
         RESERVE(record.rows, capacity, record.count + 1);
         record.rows[record.count] =
@@ -32,7 +32,7 @@ void record_free(Record *record)
 {
     free(record->rows);
     arena_free(&record->arena);
-    *record = (Record){0};
+    *record = (Record){};
 }
 
 const char *record_value(const Record *record, const char *key)
@@ -40,7 +40,7 @@ const char *record_value(const Record *record, const char *key)
     for (size_t i = 0; i < record->count; i++)
         if (strcmp(record->rows[i].key, key) == 0)
             return record->rows[i].value;
-    return NULL;
+    return nullptr;
 }
 
 bool record_has(const Record *record, const char *key, const char *value)
@@ -85,7 +85,7 @@ static size_t word_length(const Record *record, const char *start, char before)
         if (strncmp(start, value, folder) == 0)
             length = size_max(length, folder);
     }
-    const char *close = before == '\'' || before == '"' ? strchr(start + length, before) : NULL;
+    const char *close = before == '\'' || before == '"' ? strchr(start + length, before) : nullptr;
     if (close && strchr("/~.", *start))
         return (size_t)(close - start);
     while (start[length] && !strchr(" '\"=", start[length]))
@@ -97,7 +97,7 @@ void record_add_without_folders(Buffer *out, const Record *record, const char *t
 {
     for (const char *at = text; *at;) {
         Text word = {at, word_length(record, at, *(at > text ? at - 1 : " "))};
-        const char *slash = word.length ? memrchr(at, '/', word.length - 1) : NULL;
+        const char *slash = word.length ? memrchr(at, '/', word.length - 1) : nullptr;
         /* A name such as WT/GFP is no path. */
         if (slash && (strchr("/~.", *at) || memchr(slash, '.', (size_t)(text_end(word) - slash))))
             at = slash + 1;

@@ -22,7 +22,8 @@ typedef struct {
 Record record_read(const char *path);
 void record_free(Record *record);
 
-/* The first value of a key such as "bh-adjust.method", or NULL. Records of 0.1.1 have no such keys.
+/* The first value of a key such as "bh-adjust.method", or nullptr. Records of 0.1.1 have no such
+ * keys.
  */
 const char *record_value(const Record *record, const char *key);
 bool record_has(const Record *record, const char *key, const char *value);

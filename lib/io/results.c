@@ -6,11 +6,11 @@
 #include <ctype.h>
 #include <math.h>
 
-static const char *const DIRECTIONS[] = {"up", "down", "mixed", NULL};
+static const char *const DIRECTIONS[] = {"up", "down", "mixed", nullptr};
 
 static size_t find_column(const Results *results, const char *prefix, const char *name)
 {
-    Buffer whole = {0};
+    Buffer whole = {};
     if (*prefix) {
         buffer_add(&whole, prefix);
         buffer_add(&whole, name);
@@ -158,7 +158,7 @@ static void read_names(Results *results)
     results->contrast_of = NEW(size_t, results->count);
     results->stratum_of = NEW(size_t, results->count);
     results->labels = NEW(const char *, results->count);
-    Buffer label = {0};
+    Buffer label = {};
     for (size_t row = 0; row < results->count; row++) {
         results->set_of[row] =
             names_add(&results->sets, table_cell(table, row, set == NOT_FOUND ? 0 : set));
@@ -206,7 +206,7 @@ static const char *score_column(const Results *results)
     for (size_t i = 0; i < (results->test_count ? 3 : COUNT_OF(NAMES)); i++)
         if (results_have(results, NAMES[i]))
             return NAMES[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Adjustment makes ties, so a q is ranked by the p that it came from. Two tables are ranked by z
@@ -239,7 +239,7 @@ static void find_representatives(Results *results)
     size_t column = find_column(results, "", "cluster");
     if (column == NOT_FOUND)
         column = find_column(results, "", "representative");
-    Names clusters = {0};
+    Names clusters = {};
     size_t *first = NEW(size_t, results->count);
     for (const size_t *row = results->order; row < results->order + results->count; row++) {
         Text cell = column == NOT_FOUND ? text_of("") : table_cell(&results->table, *row, column);
@@ -341,12 +341,12 @@ const ResultsTest *results_test(const Results *results, const char *name)
     for (size_t i = 0; i < results->test_count; i++)
         if (strcmp(results->tests[i].name, name) == 0)
             return &results->tests[i];
-    return NULL;
+    return nullptr;
 }
 
 const ResultsTest *results_best_test(const Results *results, size_t row)
 {
-    const ResultsTest *best = NULL;
+    const ResultsTest *best = nullptr;
     double least = INFINITY;
     for (const ResultsTest *test = results->tests; test < results->tests + results->test_count;
          test++) {

@@ -35,7 +35,7 @@ typedef struct {
     ResultsTest *tests; /* those that decide; concordance first, if it is among them */
     size_t test_count;
     bool has_p, has_q;
-    const char **patterns, **meanings; /* by row; NULL if the table has none */
+    const char **patterns, **meanings; /* by row; nullptr if the table has none */
 
     bool *significant;
     size_t significant_count;
@@ -46,7 +46,7 @@ typedef struct {
     Arena arena;
 } Results;
 
-/* `columns` is NULL, or lists the columns that decide in place of the usual ones. */
+/* `columns` is nullptr, or lists the columns that decide in place of the usual ones. */
 Results results_read(const char *path, double alpha, const char *columns);
 void results_free(Results *results);
 
@@ -64,7 +64,7 @@ static inline bool results_are_clustered(const Results *results)
     return names_find(&results->columns, text_of("representative")) != NOT_FOUND;
 }
 
-/* The set's strongest row, or NOT_FOUND. `results` may be NULL. */
+/* The set's strongest row, or NOT_FOUND. `results` may be nullptr. */
 size_t results_find(const Results *results, const char *set);
 
 /* A column that the table lacks has empty cells, and NaN for numbers. A number's column is named by
@@ -80,7 +80,8 @@ const char *results_direction(const Results *results, size_t row);
 /* The description, if it says something and is not in the label; else empty. */
 Text results_description(const Results *results, size_t row);
 
-/* The test of that name, and the row's test with the smallest q or else p. Either may be NULL. */
+/* The test of that name, and the row's test with the smallest q or else p. Either may be nullptr.
+ */
 const ResultsTest *results_test(const Results *results, const char *name);
 const ResultsTest *results_best_test(const Results *results, size_t row);
 

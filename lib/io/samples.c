@@ -19,7 +19,7 @@ void samples_add_list(Buffer *out, const Names *names)
 /* Frees the names. */
 static void warn_of_absent(Names *absent, const char *file, const char *other_file)
 {
-    Buffer list = {0};
+    Buffer list = {};
     samples_add_list(&list, absent);
     if (absent->count)
         message_warning("%zu sample%s of %s %s not in %s: %s", absent->count, plural(absent->count),
@@ -38,7 +38,7 @@ SampleSheet samples_read(const char *path, const Names *samples, const char *mat
     for (size_t i = 0; i < samples->count; i++)
         sheet.rows[i] = NOT_FOUND;
 
-    Names only_in_sheet = {0}, only_in_matrix = {0};
+    Names only_in_sheet = {}, only_in_matrix = {};
     for (size_t row = 0; row < table->count; row++) {
         Text name = table_cell(table, row, column);
         size_t sample = names_find(samples, name);
@@ -64,12 +64,12 @@ void samples_free(SampleSheet *sheet)
     table_free(&sheet->table);
     free(sheet->rows);
     free(sheet->kinds);
-    *sheet = (SampleSheet){0};
+    *sheet = (SampleSheet){};
 }
 
 size_t samples_column(const SampleSheet *sheet, const char *name, const char *option)
 {
-    Buffer advice = {0};
+    Buffer advice = {};
     buffer_printf(&advice, "check %s", option);
     size_t column = layout_require(&sheet->table.layout, text_of(name), buffer_string(&advice));
     buffer_free(&advice);
@@ -136,7 +136,7 @@ static int compare_labelled(const void *first, const void *second)
 
 void samples_refuse_near_twins(Place place, const Names *labels)
 {
-    Names folded = {0};
+    Names folded = {};
     for (size_t i = 0; i < labels->count; i++) {
         char *label = text_copy(labels->texts[i]);
         for (char *c = label; *c; c++)
@@ -161,7 +161,7 @@ Groups samples_groups(const SampleSheet *sheet, size_t column)
     double *values =
         samples_are_numbers(sheet, column) ? samples_numbers(sheet, column) : NEW(double, count);
     /* Over all rows, so that a sample which the matrix lacks cannot turn a contrast around. */
-    Names labels = {0};
+    Names labels = {};
     for (size_t row = 0; row < sheet->table.count; row++)
         names_add(&labels, table_cell(&sheet->table, row, column));
     for (size_t i = 0; i < count; i++) {
@@ -194,7 +194,7 @@ static Groups cross(Groups first, Groups second, size_t count)
             labelled[found++] = (Labelled){(double)first.of[i], second.of[i], i};
     }
     qsort(labelled, found, sizeof *labelled, compare_labelled);
-    Buffer name = {0};
+    Buffer name = {};
     for (const Labelled *one = labelled; one < labelled + found; one++, name.length = 0) {
         buffer_printf(&name, "%s:%s", names_at(&first.names, first.of[one->sample]),
                       names_at(&second.names, one->appearance));
@@ -233,5 +233,5 @@ void samples_free_groups(Groups *groups)
     names_free(&groups->names);
     free(groups->of);
     free(groups->sizes);
-    *groups = (Groups){0};
+    *groups = (Groups){};
 }

@@ -10,13 +10,18 @@ enum { JUDGED_CELLS = 250000, FEWEST_JUDGED_ROWS = 100, TYPICAL_SAMPLES = 31, MO
 /* The 99th percentile of the rows' sd is below 3 in real log-scale matrices, and 14 to 10^9 without
  * the logs. The twentieth of the rows that vary most hold under 45% of the variance, or over 60%.
  */
-static const double LARGE_SD = 12, HUGE_SD = 60, SKEWED_SHARE = 0.45, VERY_SKEWED_SHARE = 0.75;
+constexpr double LARGE_SD = 12;
+constexpr double HUGE_SD = 60;
+constexpr double SKEWED_SHARE = 0.45;
+constexpr double VERY_SKEWED_SHARE = 0.75;
 
 /* No log of a measurement is this large, and no row of logs has a range of twice as much. */
-static const double BEYOND_LOGS = 45;
+constexpr double BEYOND_LOGS = 45;
 
 /* In real matrices, no sample is much over 3 times as far from its nearest neighbour as most. */
-static const double FAR_FROM_NEIGHBOUR = 5, FAR_FROM_CENTER = 3, UNLOGGED_FROM_CENTER = 10;
+constexpr double FAR_FROM_NEIGHBOUR = 5;
+constexpr double FAR_FROM_CENTER = 3;
+constexpr double UNLOGGED_FROM_CENTER = 10;
 
 typedef struct {
     double mean, sd, low, high;
@@ -74,7 +79,7 @@ static bool has_whole_steps(const Matrix *matrix)
         /* A long row's first entries stand for it, which saves unpacking the rest. */
         SparseRun run = matrix->sparse
                             ? sparse_next(matrix->sparse, &(SparseCursor){row}, SIZE_MAX, &buffer)
-                            : (SparseRun){0};
+                            : (SparseRun){};
         for (; at < count; at += stride) {
             double step =
                 run.count ? run.values[at % run.count] : dense_step(matrix, row * count + at);
@@ -132,7 +137,7 @@ static bool is_linear(const Matrix *matrix, const RowSummary *rows)
 
 bool scale_is_linear(const Matrix *matrix)
 {
-    RowSummary *rows = summarise_rows(matrix, NULL);
+    RowSummary *rows = summarise_rows(matrix, nullptr);
     bool linear = is_linear(matrix, rows);
     free(rows);
     return linear;
@@ -298,8 +303,8 @@ static void describe_linear(const Matrix *matrix, const RowSummary *rows, Buffer
 
 char *scale_find_fault(const Matrix *matrix)
 {
-    Buffer fault = {0};
-    RowSummary *rows = summarise_rows(matrix, NULL);
+    Buffer fault = {};
+    RowSummary *rows = summarise_rows(matrix, nullptr);
     bool linear = is_linear(matrix, rows);
     if (has_sentinel(matrix, rows))
         describe_wild_value(matrix, rows, &fault);

@@ -6,13 +6,10 @@
 
 /* The option by which a user overrules scale_require_logs(). */
 #define SCALE_ALLOW_OPTION(variable)                                                               \
-    {                                                                                              \
-        "allow-counts", NULL,                                                                      \
-            "go on although the values do not look like logs, or a sample broken",                 \
-            .flag = (variable)                                                                     \
-    }
+    {"allow-counts", nullptr,                                                                      \
+     "go on although the values do not look like logs, or a sample broken", .flag = (variable)}
 
-/* What is wrong and its cure, for the caller to free; or NULL. The matrix may be centred. */
+/* What is wrong and its cure, for the caller to free; or nullptr. The matrix may be centred. */
 char *scale_find_fault(const Matrix *matrix);
 
 /* Fails on such a fault. */

@@ -63,7 +63,7 @@ static void add_row(Buffer *out, size_t row, const void *context)
 void shares_write(const Experiment *experiment, const Comparison *comparisons, const Matrix *matrix,
                   bool is_binary, Output *output)
 {
-    Buffer header = {0};
+    Buffer header = {};
     buffer_add(&header, "noise");
     for (size_t c = 0; c < experiment->count; c++)
         buffer_printf(&header, ":df=%.6g:sd=%.6g", comparisons[c].noise.df,
@@ -92,7 +92,7 @@ typedef struct {
     size_t *contrast, *sample; /* by column, among those of all files */
 } ShareFile;
 
-static _Noreturn void fail_as_other_file(const char *file)
+[[noreturn]] static void fail_as_other_file(const char *file)
 {
     fail("%s: its header is not that of a file of noise; give the one from mat-compare --noise",
          file);
@@ -142,7 +142,7 @@ static void open_binary(ShareFile *file, const char *path)
         fail("%s: cannot open: %s; check the path", path, strerror(errno));
     size_t capacity = 0;
     ssize_t length = getline(&matrix->corner, &capacity, file->stream);
-    char *tab = length > 0 ? strchr(matrix->corner, '\t') : NULL;
+    char *tab = length > 0 ? strchr(matrix->corner, '\t') : nullptr;
     if (!tab || matrix->corner[length - 1] != '\n')
         fail_as_other_file(path);
     *tab = '\0';
@@ -174,7 +174,7 @@ static void read_binary(ShareFile *file, const Universe *universe, const double 
     size_t columns = file->matrix.columns, capacity = 0;
     float *floats = NEW(float, columns);
     double *values = NEW(double, columns);
-    char *id = NULL;
+    char *id = nullptr;
     bool is_whole = true;
     for (ssize_t length; is_whole && (length = getdelim(&id, &capacity, '\t', file->stream)) > 0;) {
         int faults = fread(floats, sizeof *floats, columns, file->stream) != columns ||
@@ -211,7 +211,7 @@ static void read_rows(ShareFile *file, const Universe *universe, const double *s
     const Matrix *matrix = &file->matrix;
     size_t matched = file->matched, genes = universe->ids->count;
     if (3 * matched < genes) {
-        Buffer why = {0};
+        Buffer why = {};
         match_explain(&why, universe, matrix->file, &file->missed);
         fail("%s has the noise of only %zu of %zu genes: %s", matrix->file, matched, genes,
              buffer_string(&why));
@@ -227,8 +227,8 @@ static void read_rows(ShareFile *file, const Universe *universe, const double *s
 void shares_read(StringList paths, const Universe *universe, Noise *noises, size_t count)
 {
     ShareFile *files = NEW(ShareFile, paths.count);
-    double dfs[NOISE_MOST_SOURCES + 1] = {0}, sds[NOISE_MOST_SOURCES + 1] = {0};
-    Names samples = {0};
+    double dfs[NOISE_MOST_SOURCES + 1] = {}, sds[NOISE_MOST_SOURCES + 1] = {};
+    Names samples = {};
     size_t found = 0;
     for (size_t f = 0; f < paths.count; f++) {
         if (shares_are_binary(paths.items[f]))

@@ -8,11 +8,11 @@ SignedSet *signed_sets(KeptSets kept, const bool *left_out, Arena *arena)
         bool has_negative = false;
         for (size_t i = 0; set->weights && i < set->size; i++)
             has_negative |= set->weights[i].value < 0;
-        sets[s] = (SignedSet){set->genes, NULL, set->size};
+        sets[s] = (SignedSet){set->genes, nullptr, set->size};
         if (!has_negative && !left_out)
             continue;
         uint32_t *genes = arena_new(arena, set->size * sizeof *genes);
-        float *signs = has_negative ? arena_new(arena, set->size * sizeof *signs) : NULL;
+        float *signs = has_negative ? arena_new(arena, set->size * sizeof *signs) : nullptr;
         sets[s] = (SignedSet){genes, signs, 0};
         for (size_t i = 0; i < set->size; i++) {
             genes[sets[s].size] = set->genes[i];
@@ -38,7 +38,7 @@ void signed_offer_leader(LeadingGenes *leading, const Names *ids, uint32_t gene,
     if (!(score > 0) ||
         (leading->count == MOST_LEADING && !precedes(leading, MOST_LEADING - 1, ids, gene, score)))
         return;
-    leading->count += leading->count < MOST_LEADING;
+    leading->count = size_min(leading->count + 1, MOST_LEADING);
     size_t at = leading->count - 1;
     for (; at > 0 && precedes(leading, at - 1, ids, gene, score); at--) {
         leading->genes[at] = leading->genes[at - 1];

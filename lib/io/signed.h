@@ -5,12 +5,12 @@
 #include "io/collection.h"
 #include "stats/noise.h"
 
-/* One for each set, in the arena, without the genes that are `left_out`, which may be NULL. */
+/* One for each set, in the arena, without the genes that are `left_out`, which may be nullptr. */
 SignedSet *signed_sets(KeptSets kept, const bool *left_out, Arena *arena);
 
 enum { MOST_LEADING = 10 };
 
-/* The members with the highest positive scores, highest first. Start from {0}. */
+/* The members with the highest positive scores, highest first. Start from {}. */
 typedef struct {
     uint32_t genes[MOST_LEADING];
     double scores[MOST_LEADING];

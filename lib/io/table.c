@@ -39,7 +39,7 @@ Table table_read(const char *path)
 Table table_read_from(Input *input)
 {
     Table table = {.layout = guess_layout(input)};
-    Buffer scratch = {0};
+    Buffer scratch = {};
     size_t capacity = 0;
     for (Line row; table_next_row(input, &table.layout, &scratch, &row);) {
         table_limit_rows(table.count, layout_place(&table.layout, row.number, NOT_FOUND));
@@ -57,13 +57,13 @@ void table_free(Table *table)
     layout_free(&table->layout);
     free(table->rows);
     arena_free(&table->arena);
-    *table = (Table){0};
+    *table = (Table){};
 }
 
 void table_header_to_row(Table *table)
 {
     Layout *layout = &table->layout;
-    Buffer row = {0};
+    Buffer row = {};
     for (size_t i = 0; i < layout->width; i++)
         buffer_printf(&row, "%s%s", i ? "\t" : "", layout->names[i]);
     RESIZE(table->rows, table->count + 1);
@@ -169,7 +169,7 @@ void table_add_id(Names *ids, Text id, Place place)
         fail_at(place, "the id is empty; name the row or remove it");
     if (names_add(ids, id) != next)
         fail_at(place, "id '%.*s' is repeated; %s", TEXT_SHOWN(id), advice_on_repeat(id));
-    if (guess_is_total(NULL, id))
+    if (guess_is_total(nullptr, id))
         message_warning(
             "%s, line %zu: row '%.*s' is read like any other; remove it if it sums them",
             place.file, place.line, TEXT_SHOWN(id));
@@ -177,7 +177,7 @@ void table_add_id(Names *ids, Text id, Place place)
 
 Names table_ids(const Table *table, size_t column)
 {
-    Names ids = {0};
+    Names ids = {};
     for (size_t row = 0; row < table->count; row++)
         table_add_id(&ids, table_cell(table, row, column), table_place(table, row, column));
     return ids;
@@ -196,9 +196,9 @@ void table_add_repeated(Buffer *out, char **kept, const double *values, size_t c
 
 Columns table_columns(const Table *table, const char *list, const char *option)
 {
-    Text rest = list ? text_of(list) : (Text){0}, name;
+    Text rest = list ? text_of(list) : (Text){}, name;
     Columns found = {NEW(size_t, text_count(rest, ',') + 1), 0};
-    Buffer advice = {0};
+    Buffer advice = {};
     buffer_printf(&advice, "check %s", option);
     while (text_split(&rest, ',', &name)) {
         size_t column = layout_require(&table->layout, text_trim(name), buffer_string(&advice));

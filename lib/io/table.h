@@ -24,7 +24,7 @@ bool table_next_row(Input *input, const Layout *layout, Buffer *scratch, Line *r
 /* For a table that proves to have no header: its column names become its first row. */
 void table_header_to_row(Table *table);
 
-/* The column with the first of these names, in any letter case, or NOT_FOUND. NULL ends them. */
+/* The column with the first of these names, in any letter case, or NOT_FOUND. nullptr ends them. */
 size_t table_find_any(const Table *table, const char *const *names);
 
 /* The column of that name or, failing that, of that number from 1, as given to `option`. */
@@ -48,7 +48,7 @@ Names table_ids(const Table *table, size_t column);
 void table_add_id(Names *ids, Text id, Place place);
 
 /* Adds cells that a table repeats, such as a gene's means under each contrast. Their text is made
- * once and left in `*kept`, which starts as NULL and is for the caller to free. */
+ * once and left in `*kept`, which starts as nullptr and is for the caller to free. */
 void table_add_repeated(Buffer *out, char **kept, const double *values, size_t count, int digits);
 
 /* Fails if `count` rows leave no room for another. */
@@ -59,7 +59,7 @@ typedef struct {
     size_t count;
 } Columns;
 
-/* The columns of a list such as "A,B", which was given to `option`. NULL is an empty list. */
+/* The columns of a list such as "A,B", which was given to `option`. nullptr is an empty list. */
 Columns table_columns(const Table *table, const char *list, const char *option);
 
 #endif

@@ -8,23 +8,24 @@
 enum { MANY_CELLS = 10, FEW_LEVELS = 10, ROWS_PROBED = 30, FEWEST_PROBED = 5 };
 
 /* Rounding to four digits leaves an F far below this, and chance never does. */
-static const double CENTRED_F = 1e-5;
+constexpr double CENTRED_F = 1e-5;
 
 static const char *const DONORS[] = {"donor", "donorid", "patient",     "patientid",  "subject",
                                      "ind",   "person",  "participant", "individual", "mouse",
-                                     "rat",   "animal",  NULL};
-static const char *const LIBRARIES[] = {"sample", "sampleid", "library", "specimen", NULL};
-static const char *const REPLICATES[] = {"replicate", "rep", NULL};
+                                     "rat",   "animal",  nullptr};
+static const char *const LIBRARIES[] = {"sample", "sampleid", "library", "specimen", nullptr};
+static const char *const REPLICATES[] = {"replicate", "rep", nullptr};
 static const char *const LABELS[] = {"batch",  "pair",    "block",  "cluster", "clusters",
                                      "leiden", "louvain", "res",    "group",   "class",
                                      "type",   "id",      "plate",  "lane",    "run",
-                                     "chip",   "site",    "litter", "cage",    NULL};
-static const char *const QUANTITIES[] = {"age",        "bmi",   "weight", "height", "rin",   "pmi",
-                                         "pseudotime", "score", "count",  "counts", "depth", NULL};
+                                     "chip",   "site",    "litter", "cage",    nullptr};
+static const char *const QUANTITIES[] = {"age",   "bmi",    "weight",     "height",
+                                         "rin",   "pmi",    "pseudotime", "score",
+                                         "count", "counts", "depth",      nullptr};
 /* A series is a trend when it is tested. Adjusted for, its few steps need not lie on a line. */
 static const char *const SERIES[] = {"time", "timepoint", "hour",  "hours",         "day",
                                      "days", "week",      "weeks", "month",         "months",
-                                     "year", "years",     "dose",  "concentration", NULL};
+                                     "year", "years",     "dose",  "concentration", nullptr};
 
 typedef enum { HEADING_NONE, HEADING_LABEL, HEADING_QUANTITY, HEADING_SERIES } Heading;
 
@@ -49,7 +50,7 @@ typedef enum { UNIT_NONE, UNIT_REPLICATE, UNIT_LIBRARY, UNIT_DONOR } UnitKind;
 /* By the last word: donor_id names a unit, and donor_sex does not. */
 static UnitKind unit_kind(const char *name)
 {
-    static const char *const SUFFIXES[] = {"id", "ids", "name", "no", "number", "code", NULL};
+    static const char *const SUFFIXES[] = {"id", "ids", "name", "no", "number", "code", nullptr};
     Text last = text_of("");
     for (Text rest = text_of(name), word; (word = text_take_letters(&rest)).length;)
         last = text_is_among(word, SUFFIXES) ? last : word;
@@ -79,7 +80,7 @@ static bool is_listed(const SampleSheet *sheet, const char *list, const char *op
 /* Numbers each sample's label, or gives NOT_FOUND. Returns how many there are; 0 if over `most`. */
 static size_t number_labels(const SampleSheet *sheet, size_t column, size_t most, size_t *label)
 {
-    Names labels = {0};
+    Names labels = {};
     for (size_t i = 0; i < sheet->samples->count && labels.count <= most; i++)
         label[i] = samples_has_value(sheet, i, column)
                        ? names_add(&labels, samples_cell(sheet, i, column))
@@ -100,7 +101,7 @@ static Nesting find_nesting(const size_t *label, size_t labels, const Groups *gr
     Nesting nesting = {.fewest_in_group = SIZE_MAX};
     size_t *in_group = NEW(size_t, groups->names.count);
     bool *seen = NEW(bool, labels);
-    Names pairs = {0};
+    Names pairs = {};
     for (size_t i = 0; i < count; i++) {
         size_t pair[] = {label[i], groups->of[i]};
         if (pair[0] == NOT_FOUND || pair[1] == NOT_FOUND)
@@ -166,7 +167,7 @@ static size_t guess_unit(const SampleSheet *sheet, const Groups *groups, Columns
     return unit;
 }
 
-/* Whether the rows have a mean of 0 under every label. NULL gives all columns one label. */
+/* Whether the rows have a mean of 0 under every label. nullptr gives all columns one label. */
 static bool is_centred(const Matrix *matrix, const size_t *label, size_t labels)
 {
     double *sums = NEW(double, 2 * labels), *sizes = sums + labels;
@@ -240,7 +241,7 @@ static void find_columns(Variables *all, const SampleSheet *sheet, const DesignO
     }
     size_t within =
         options->within ? samples_column(sheet, options->within, "--within") : NOT_FOUND;
-    all->rows_are_centred = is_centred(matrix, NULL, 1);
+    all->rows_are_centred = is_centred(matrix, nullptr, 1);
     size_t centring = all->rows_are_centred ? find_centring(sheet, matrix) : NOT_FOUND,
            unit = NOT_FOUND;
     if (within != NOT_FOUND)
@@ -263,7 +264,7 @@ static void choose_samples(Variables *all, const SampleSheet *sheet)
 {
     const Names *samples = sheet->samples;
     all->samples = NEW(size_t, samples->count);
-    Names left_out = {0};
+    Names left_out = {};
     for (size_t sample = 0; sample < samples->count; sample++) {
         bool labelled = true;
         for (const Variable *v = all->items; v < all->items + all->count; v++)
@@ -273,7 +274,7 @@ static void choose_samples(Variables *all, const SampleSheet *sheet)
         else if (sheet->rows[sample] != NOT_FOUND)
             names_add(&left_out, samples->texts[sample]);
     }
-    Buffer list = {0};
+    Buffer list = {};
     samples_add_list(&list, &left_out);
     if (left_out.count && all->sample_count)
         message_warning("%s: left out %zu sample%s with no value for --by, --unit or --adjust: %s",
@@ -324,7 +325,7 @@ static bool is_mostly_numbers(const Names *levels)
 {
     size_t numbers = 0;
     for (size_t i = 0; i < levels->count; i++)
-        numbers += number_parse(levels->texts[i], &(double){0});
+        numbers += number_parse(levels->texts[i], &(double){});
     return levels->count > 2 && 5 * numbers > 4 * levels->count;
 }
 
@@ -369,7 +370,7 @@ static void classify(const Variables *all, Variable *variable, const SampleSheet
 Variables variables_read(const SampleSheet *sheet, const DesignOptions *options,
                          const Matrix *matrix)
 {
-    Variables all = {0};
+    Variables all = {};
     find_columns(&all, sheet, options, matrix);
     choose_samples(&all, sheet);
     for (Variable *variable = all.items; variable < all.items + all.count; variable++)

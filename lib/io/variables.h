@@ -23,7 +23,7 @@ typedef struct {
      .text = &(design)->by, .required = true},                                                     \
     {"contrast", "B,A", "test group B minus group A, or arithmetic on groups; may be repeated",    \
      .texts = &(design)->contrasts},                                                               \
-    {"each", NULL, "test each group against the rest", .flag = &(design)->each},                   \
+    {"each", nullptr, "test each group against the rest", .flag = &(design)->each},                   \
     {"adjust", "A,B", "allow for these columns: batches, pairs or covariates",                     \
      .text = &(design)->adjust},                                                                   \
     {"within", "COLUMN", "compare only within the batches or donors of this column",               \
@@ -38,12 +38,12 @@ typedef struct {
 
 /* A column of the sheet, over the samples that take part. */
 typedef struct {
-    const char *name; /* NULL if there is no such variable */
+    const char *name; /* nullptr if there is no such variable */
     size_t column;    /* NOT_FOUND for crossed columns */
     Groups groups;    /* over all of the matrix's samples */
     size_t *level;    /* numbered without gaps, in the groups' order */
     Names levels;     /* those that occur */
-    double *numbers;  /* NULL for a factor */
+    double *numbers;  /* nullptr for a factor */
     bool is_within;   /* from --within, or what the matrix is centred within */
 } Variable;
 

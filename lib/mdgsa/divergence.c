@@ -9,10 +9,12 @@
 /* Odds and their ratios stop falling at 2^LEAST_POWER, where a gene adds nothing that shows. With
  * log odds or changes outside the limits, that would no longer hold, or digits would be lost. */
 enum { LEAST_POWER = -60 };
-static const float MOST_LOGIT = 15, MOST_CHANGE = 20, LEAST_EXPONENT = -1e4F;
+constexpr float MOST_LOGIT = 15;
+constexpr float MOST_CHANGE = 20;
+constexpr float LEAST_EXPONENT = -1e4F;
 
 /* Of the terms that cancel in the sum, so that their rounding stays near 1e-5. */
-static const float MOST_MAGNITUDE = 400;
+constexpr float MOST_MAGNITUDE = 400;
 
 enum { FRACTION_BITS = FLT_MANT_DIG - 1 };
 
@@ -77,14 +79,14 @@ VECTORISED static bool find_probabilities(const Rule *rule, size_t size, const f
 VECTORISED static void fill(float *values, size_t count, float value)
 {
     for (size_t i = 0; i < count; i += LANES)
-        VECTOR_AT(values + i) = (Vector){0} + value;
+        VECTOR_AT(values + i) = (Vector){} + value;
 }
 
 static const float *probabilities_on(ReferenceFit *reference, const Rule *rule, size_t slot)
 {
     if (reference->probabilities[slot])
         return reference->probabilities[slot];
-    float *p = reference->room, *q = p + rule->count, coefficients[MOST_TERMS] = {0};
+    float *p = reference->room, *q = p + rule->count, coefficients[MOST_TERMS] = {};
     reference->room = q + rule->count;
     bool is_constant = true;
     for (size_t t = 0; t < reference->model->size; t++) {
@@ -111,7 +113,7 @@ VECTORISED static bool add_divergence(const Rule *rule, const float *probabiliti
     NodeBlock changes, moves, slopes;
     int32_t is_extreme = 0;
     float magnitude = 0;
-    Vector checks[CUBATURE_CHECKS] = {{0}};
+    Vector checks[CUBATURE_CHECKS] = {};
     for (size_t from = 0; from < rule->count; from += BLOCK) {
         Rows columns = moments_columns(rule->single_columns, rule->count, size, from);
         const float *weights = rule->single_weights + from;
@@ -133,7 +135,7 @@ VECTORISED static bool add_divergence(const Rule *rule, const float *probabiliti
             moves.at[i] = excess * (q[i] * inverse);
             slopes.at[i] = weights[i] * (slopes.at[i] * inverse) * (q[i] * inverse);
         }
-        Vector value = {0};
+        Vector value = {};
         for (size_t i = 0; i < columns.length; i += LANES) {
             value += VECTOR_AT(weights + i) * VECTOR_AT(changes.at + i);
             for (size_t c = 0; c < CUBATURE_CHECKS; c++)
@@ -168,7 +170,7 @@ bool divergence_log_partition(ReferenceFit *reference, size_t rule, const double
                               bool with_hessian, LogPartition *partition)
 {
     size_t size = reference->model->size;
-    float change[MOST_TERMS] = {0};
+    float change[MOST_TERMS] = {};
     partition->value = reference->value;
     partition->error = 0;
     for (size_t t = 0; t < size; t++) {

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* A product of two noises is less correlated between genes than either is. */
-static const double PRODUCT_SHARE = 0.3;
+constexpr double PRODUCT_SHARE = 0.3;
 
 /* The joint test looks in all directions at once, so it takes the worst. */
 static void inflate_joint(const LogitModels *models, SetResult *results, size_t count)
@@ -70,10 +70,10 @@ static void add_slopes(const LogitModel *model, size_t t, const NoisyVariable *v
         ModelTerm term = model->terms[s];
         double weight = simd_dot(own, model->to_terms + s * size, size) /
                         (sqrt(simd_dot(own, own, size)) * model->units[s]);
-        for (size_t k = 0; k < term.count && term.variables[k] < count; k++) {
+        for (size_t k = 0; k < size_min(term.count, 2) && term.variables[k] < count; k++) {
             size_t v = term.variables[k];
             const double *other =
-                term.count == 2 ? variables[term.variables[1 - k]].denoised : NULL;
+                term.count == 2 ? variables[term.variables[1 - k]].denoised : nullptr;
             for (size_t g = 0; g < genes; g++)
                 slopes[v * genes + g] += weight * variables[v].sd * (other ? other[g] : 1);
         }
@@ -101,7 +101,7 @@ void inflation_from_samples(const Measurements *measurements, const LogitModels 
                             SetResult *results)
 {
     size_t all = measurements->formula.measurements;
-    NoisyVariable variables[MOST_MEASUREMENTS] = {0};
+    NoisyVariable variables[MOST_MEASUREMENTS] = {};
     for (size_t v = 0; v < all; v++)
         variables[v] = describe_variable(measurements_values(measurements, v), &noises[v]);
     for (size_t t = 0; t < models->joint; t++) {

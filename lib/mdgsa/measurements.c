@@ -166,7 +166,7 @@ Measurements measurements_read(const char *path, MeasurementChoice choice)
     const Table *table = &measurements.table;
     choose_columns(&measurements, choice);
     size_t variables = measurements.formula.measurements + measurements.formula.covariates;
-    double *columns[MOST_MEASUREMENTS + MOST_COVARIATES] = {NULL};
+    double *columns[MOST_MEASUREMENTS + MOST_COVARIATES] = {nullptr};
     for (size_t v = 0; v < variables; v++)
         columns[v] = table_numbers(table, measurements.columns[v]);
     keep_complete_rows(&measurements, columns, variables);
@@ -215,7 +215,7 @@ LogitModels measurements_models(const Measurements *measurements)
              "genes",
              file, model->genes, model->size);
     if (model->collinear) {
-        Buffer term = {0};
+        Buffer term = {};
         measurements_add_term(&term, measurements, model->terms[model->collinear]);
         fail("%s: '%s' is collinear with the model's other terms%s, so its effect cannot be told "
              "apart; leave a column out",

@@ -13,7 +13,7 @@ typedef enum { TRANSFORM_RANK, TRANSFORM_STANDARD, TRANSFORM_NONE } Transform;
 void transform_values(double *values, size_t count, Transform transform);
 
 typedef struct {
-    const char *columns, *covariates; /* lists such as "A,B", or NULL */
+    const char *columns, *covariates; /* lists such as "A,B", or nullptr */
     const char *fitted[2]; /* in place of `columns`: one or two names from a table of results */
     bool quadratic;
     Transform transform;

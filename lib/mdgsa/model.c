@@ -9,12 +9,13 @@
 
 /* A term with less than this share of its spread left by the earlier ones is collinear with them,
  * as is one with only rounding error left. Tables are often printed to six digits. */
-static const double LEAST_OWN_SPREAD = 1e-5, LEAST_OWN_SIZE = 1e-11;
+constexpr double LEAST_OWN_SPREAD = 1e-5;
+constexpr double LEAST_OWN_SIZE = 1e-11;
 
 /* Each rule has at least half as many nodes again as the one before. With many dimensions, even the
  * first degree is lowered until the rule is worth having. */
 enum { FIRST_DEGREE = 6, LEAST_DEGREE = 4, NODES_PER_VECTOR = VECTOR_BYTES / sizeof(float) };
-static const double RULE_GROWTH = 1.5;
+constexpr double RULE_GROWTH = 1.5;
 
 static void list_terms(LogitModel *model, Formula formula)
 {
@@ -212,7 +213,7 @@ Rule model_negate(const LogitModel *model, const SignedSet *set)
     for (size_t i = 0; set->signs && i < set->size; i++)
         count += set->signs[i] < 0 ? 2 : 0;
     if (count == 0)
-        return (Rule){0};
+        return (Rule){};
     double *nodes = NEW(double, (dimensions * count));
     for (size_t i = 0, at = 0; i < set->size; at += set->signs[i++] < 0 ? 2 : 0)
         for (size_t v = 0; set->signs[i] < 0 && v < dimensions; v++) {
@@ -249,7 +250,7 @@ VECTORISED static void sum_rows(const double *rows, size_t stride, const SignedS
                                 double *totals)
 {
     for (size_t t = 0; t < stride; t += LANES) {
-        Vector sum = {0};
+        Vector sum = {};
         for (size_t i = 0; i < set->size; i++)
             sum += VECTOR_AT(rows + set->genes[i] * stride + t);
         memcpy(totals + t, &sum, sizeof sum);
@@ -292,7 +293,7 @@ VECTORISED static void evaluate(const Rule *rule, size_t size, const double *coe
                                 LogPartition *partition)
 {
     NodeBlock logits, small, probabilities, slopes;
-    Vector value = {0}, checks[CUBATURE_CHECKS] = {{0}};
+    Vector value = {}, checks[CUBATURE_CHECKS] = {};
     for (size_t from = 0; from < rule->count; from += BLOCK) {
         Rows columns = moments_columns(rule->columns, rule->count, size, from);
         const double *weights = rule->weights + from;
@@ -357,10 +358,10 @@ VECTORISED static double sum_odds(const Rule *genes, size_t size, const double *
 double model_pearson(const LogitModel *model, const Rule *correction, const double *coefficients,
                      const SignedSet *set)
 {
-    double opposite[MOST_TERMS] = {0};
+    double opposite[MOST_TERMS] = {};
     for (size_t t = 0; t < model->size; t++)
         opposite[t] = -coefficients[t];
     return sum_odds(&model->rules[model->rule_count - 1], model->size, coefficients, set->genes,
                     set->size) +
-           sum_odds(correction, model->size, opposite, NULL, 0);
+           sum_odds(correction, model->size, opposite, nullptr, 0);
 }

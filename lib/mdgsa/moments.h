@@ -9,7 +9,7 @@
 enum { BLOCK = 256 };
 
 typedef struct {
-    _Alignas(VECTOR_BYTES) Real at[BLOCK];
+    alignas(VECTOR_BYTES) Real at[BLOCK];
 } NodeBlock;
 
 INLINED Rows moments_columns(const Real *columns, size_t nodes, size_t size, size_t from)
@@ -21,7 +21,7 @@ INLINED Rows moments_columns(const Real *columns, size_t nodes, size_t size, siz
 INLINED void moments_predict(Rows columns, const Real *coefficients, Real *logits)
 {
     for (size_t i = 0; i < columns.length; i += LANES)
-        VECTOR_AT(logits + i) = (Vector){0} + coefficients[0];
+        VECTOR_AT(logits + i) = (Vector){} + coefficients[0];
     columns.values += columns.stride;
     columns.count--;
     kernel_combine(columns, 1, coefficients + 1, logits);
@@ -39,7 +39,7 @@ INLINED void moments_add_two(Rows columns, Moments a, Moments b)
 {
     for (size_t from = 0; from < a.columns; from += ROW_BLOCK) {
         const Real *block = columns.values + from * columns.stride;
-        Vector a_sums[ROW_BLOCK] = {{0}}, b_sums[ROW_BLOCK] = {{0}};
+        Vector a_sums[ROW_BLOCK] = {}, b_sums[ROW_BLOCK] = {};
         for (size_t i = 0; i < columns.length; i += LANES) {
             Vector a_weight = VECTOR_AT(a.first + i) * VECTOR_AT(a.second + i);
             Vector b_weight = VECTOR_AT(b.first + i) * VECTOR_AT(b.second + i);

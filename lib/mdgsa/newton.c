@@ -11,30 +11,37 @@ enum { MOST_STEPS = 200, MOST_HALVINGS = 40, MOST_COARSE_STEPS = 12, MOST_COARSE
 /* A step is measured by the largest change in a basis coefficient, and by twice its gain in
  * log-likelihood (Newton's decrement). Steps that stay long while their gain vanishes are heading
  * for infinity: the set is separated from the other genes. */
-static const double LONG_STEP = 1e-3, VANISHING_GAIN = 1e-9, SMALL_GAIN = 1e-5, COARSE_GAIN = 3e-2;
+constexpr double LONG_STEP = 1e-3;
+constexpr double VANISHING_GAIN = 1e-9;
+constexpr double SMALL_GAIN = 1e-5;
+constexpr double COARSE_GAIN = 3e-2;
 
 /* After a step this short, what is left is within the tolerance, and one evaluation in double
  * precision will end the fit. On the fewest nodes, single precision saves nothing. */
-static const double LAST_SINGLE_STEP = 3e-4;
+constexpr double LAST_SINGLE_STEP = 3e-4;
 enum { FEWEST_SINGLE_NODES = 40 };
 
 /* When to stop, and the error that a rule may leave in a coefficient and in a log-likelihood. The
  * errors that remain are a small fraction of these. */
 static const struct {
     double step, gain, coefficient_error, likelihood_error;
-} TOLERANCES[] = {
-    [FIT_PRECISELY] = {2e-7, 5e-5, 5e-6, 5e-4}, [FIT_ROUGHLY] = {2e-2, 2e-2, 1e-2, 2e-1}};
+} TOLERANCES[] = {[FIT_PRECISELY] = {2e-7, 5e-5, 5e-6, 5e-4},
+                  [FIT_ROUGHLY] = {2e-2, 2e-2, 1e-2, 2e-1}};
 
 /* After a step within these, the Hessian is kept. */
-static const double NEAR_GAIN = 1e-2, NEAR_STEP = 3e-3;
+constexpr double NEAR_GAIN = 1e-2;
+constexpr double NEAR_STEP = 3e-3;
 
 /* The share of the tolerated gain that is left to a fit on which others rest, and to one with a
  * Hessian that was kept. */
-static const double MORE_CARE = 0.03;
+constexpr double MORE_CARE = 0.03;
 
-static const double LEAST_PIVOT = 1e-14, LARGEST_SUM = 1e8;
-static const double LARGEST_SPREAD = 1e5, LARGEST_LAST_SPREAD = 1e2; /* of the coefficients */
-static const double DOUBLE_ROUNDING = 1e-13, SINGLE_ROUNDING = 1e-7; /* of a log-likelihood */
+constexpr double LEAST_PIVOT = 1e-14;
+constexpr double LARGEST_SUM = 1e8;
+constexpr double LARGEST_SPREAD = 1e5;
+constexpr double LARGEST_LAST_SPREAD = 1e2; /* of the coefficients */
+constexpr double DOUBLE_ROUNDING = 1e-13;
+constexpr double SINGLE_ROUNDING = 1e-7; /* of a log-likelihood */
 
 /* Stores reciprocals on the diagonal. False if a pivot had to be raised to keep it positive. */
 INLINED bool factorise(const double *matrix, size_t size, double *factor)
@@ -100,7 +107,7 @@ static void start_from_intercept(const SetFit *fit, Estimate *estimate)
 
 typedef struct {
     SetFit *fit;
-    const double *constraint; /* c, to keep c . coefficients = 0; or NULL */
+    const double *constraint; /* c, to keep c . coefficients = 0; or nullptr */
     Estimate *estimate;
     size_t size, rule;
     bool is_single;
@@ -361,7 +368,7 @@ void newton_fit(SetFit *fit, const LogitModel *model, Precision precision, const
                 float *room)
 {
     size_t size = model->size;
-    double intercept[MOST_TERMS], gradient[MOST_TERMS] = {0};
+    double intercept[MOST_TERMS], gradient[MOST_TERMS] = {};
     sum_members(fit, model, members, gradient);
     fit->precision = precision;
     start_from_intercept(fit, &fit->full);
@@ -372,7 +379,7 @@ void newton_fit(SetFit *fit, const LogitModel *model, Precision precision, const
     if (model->rule_count > 1)
         take_first_step(fit, size, gradient, &fit->full);
     Newton newton;
-    start_newton(&newton, fit, NULL, &fit->full);
+    start_newton(&newton, fit, nullptr, &fit->full);
     fit->status = maximise(&newton, 0, true);
     fit->rule = newton.rule;
     fit->ratio_rule = rule_for_ratios(&newton);

@@ -7,19 +7,19 @@ static const char ADVICE[] = "give the output of logit-gsa, and check --columns"
 
 size_t terms_column(const Layout *layout, const char *prefix, const char *term, const char *advice)
 {
-    Buffer name = {0};
+    Buffer name = {};
     buffer_printf(&name, "%s%s", prefix, term);
     size_t column = layout_require(layout, buffer_text(&name), advice);
     buffer_free(&name);
     return column;
 }
 
-/* The term whose coefficient is in this column, or NULL. */
+/* The term whose coefficient is in this column, or nullptr. */
 static const char *term_at(const Layout *layout, size_t column)
 {
     const char *name = layout->names[column];
     size_t length = strlen(EFFECT_PREFIX);
-    return strncasecmp(name, EFFECT_PREFIX, length) == 0 ? name + length : NULL;
+    return strncasecmp(name, EFFECT_PREFIX, length) == 0 ? name + length : nullptr;
 }
 
 bool terms_exist(const Layout *layout)
@@ -59,7 +59,7 @@ static bool is_interaction(const Layout *layout, const char *term)
 static size_t find_measurements(const Layout *layout, const char *list, const char **names)
 {
     size_t count = 0;
-    for (Text rest = list ? text_of(list) : (Text){0}, name; text_split(&rest, ',', &name);) {
+    for (Text rest = list ? text_of(list) : (Text){}, name; text_split(&rest, ',', &name);) {
         const char *term = term_named(layout, text_trim(name));
         if (count == 2 || (count && term == *names))
             fail_usage("--columns takes one measurement or two different ones, not '%s'", list);
@@ -81,7 +81,7 @@ static size_t find_measurements(const Layout *layout, const char *list, const ch
 
 static const char *find_interaction(const Layout *layout, const char *x, const char *y)
 {
-    Buffer name = {0};
+    Buffer name = {};
     buffer_printf(&name, "%s:%s", y, x);
     if (!has_term(layout, buffer_text(&name))) {
         name.length = 0;
@@ -94,7 +94,7 @@ static const char *find_interaction(const Layout *layout, const char *x, const c
 
 Terms terms_find(const Layout *layout, const char *list)
 {
-    const char *names[MOST_MEASUREMENTS] = {0};
+    const char *names[MOST_MEASUREMENTS] = {};
     if (find_measurements(layout, list, names) == 1)
         return (Terms){{names[0]}, 1};
     return (Terms){{names[0], names[1], find_interaction(layout, names[0], names[1])}, PLANE_TERMS};
@@ -158,7 +158,7 @@ static double *read_signs(const Table *table, const char *effect, const char *ch
     const char *advice = *chance == 'q' ? "run bh-adjust first, or give --use p" : ADVICE;
     double *signs = table_probabilities(table, terms_column(layout, chance, term, advice));
     double *effects =
-        effect ? table_numbers(table, terms_column(layout, effect, term, ADVICE)) : NULL;
+        effect ? table_numbers(table, terms_column(layout, effect, term, ADVICE)) : nullptr;
     for (size_t row = 0; row < table->count; row++)
         signs[row] = significant_sign(effects ? effects[row] : 1, signs[row], alpha);
     free(effects);
@@ -172,7 +172,7 @@ Patterns patterns_read(const Table *table, PatternRules rules)
     const char **names = patterns.names, *chance = rules.use_p ? "p_" : "q_";
     size_t count = patterns.count = find_measurements(layout, rules.columns, names), terms = 0;
     for (size_t i = 0; i < layout->width; i++)
-        terms += term_at(layout, i) != NULL;
+        terms += term_at(layout, i) != nullptr;
     patterns.has_others = terms > count * (count + 1) / 2;
     for (size_t a = 0; a < count; a++)
         for (size_t b = a; b < count; b++)
@@ -182,7 +182,7 @@ Patterns patterns_read(const Table *table, PatternRules rules)
     if (layout_find(layout, text_of(rules.use_p ? "p_joint" : "q_joint")) == NOT_FOUND ||
         has_term(layout, text_of("joint")))
         return patterns;
-    patterns.joint = read_signs(table, NULL, chance, "joint", rules.alpha);
+    patterns.joint = read_signs(table, nullptr, chance, "joint", rules.alpha);
     for (size_t a = 0; a < count; a++) {
         patterns.alone[a] = read_signs(table, "mean_", rules.use_p ? "p_alone_" : "q_alone_",
                                        names[a], rules.alpha);
@@ -280,7 +280,7 @@ static void add_interaction(Buffer *out, const Patterns *patterns, size_t row, s
 static void add_findings(Buffer *out, const Patterns *patterns, size_t row)
 {
     size_t start = out->length, count = patterns->count;
-    double sides[MOST_MEASUREMENTS] = {0};
+    double sides[MOST_MEASUREMENTS] = {};
     add_position(out, patterns, row, sides);
     for (size_t a = 0; a < count; a++)
         for (size_t b = a + 1; b < count; b++)

@@ -16,7 +16,7 @@ typedef struct {
 
 bool terms_exist(const Layout *layout);
 
-/* `list` is "X,Y" as given to --columns, or NULL for the first two. */
+/* `list` is "X,Y" as given to --columns, or nullptr for the first two. */
 Terms terms_find(const Layout *layout, const char *list);
 
 /* The column that is named `prefix` and then the term. Fails with `advice` if there is none. */
@@ -26,7 +26,7 @@ size_t terms_column(const Layout *layout, const char *prefix, const char *term, 
 bool pattern_is_found(const char *pattern);
 
 typedef struct {
-    const char *columns; /* "X,Y", or NULL for all the measurements */
+    const char *columns; /* "X,Y", or nullptr for all the measurements */
     double alpha;
     bool use_p;
 } PatternRules;
@@ -39,7 +39,7 @@ typedef struct {
     bool has_others; /* the model had more measurements than these */
     /* Measurement a's coefficient is at [a][a], and its interaction with a later b at [a][b]. */
     double *terms[MOST_MEASUREMENTS][MOST_MEASUREMENTS];
-    /* NULL in a table of 0.1.1. `leans` goes by the raw p-value of the measurement alone. */
+    /* nullptr in a table of 0.1.1. `leans` goes by the raw p-value of the measurement alone. */
     double *alone[MOST_MEASUREMENTS], *leans[MOST_MEASUREMENTS], *joint;
     size_t noise_column;
 } Patterns;

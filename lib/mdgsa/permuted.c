@@ -10,13 +10,13 @@ enum { ENOUGH_TO_COUNT = 10, TAIL_SHARE = 20, SHORTEST_TAIL = 25, LONGEST_TAIL =
 
 /* That tail falls exponentially in this power of the statistic. Against up to 10,000 shuffles of
  * real matrices, 1.5 gave p < 1e-4 at most 0.6 times as often as it may, and 2 up to 1.3 times. */
-static const double TAIL_POWER = 1.5;
+constexpr double TAIL_POWER = 1.5;
 
 /* The statistics may have been printed to fewer digits on their way into the gene table. */
-static const double SAME_STATISTIC = 1e-3;
+constexpr double SAME_STATISTIC = 1e-3;
 
 /* A shuffle may repeat the observed labels, and must then count although its fit is rough. */
-static const double TIE = 1e-2;
+constexpr double TIE = 1e-2;
 
 /* One measurement under every shuffle. Column 0 of the matrix is the observed one. */
 typedef struct {
@@ -105,7 +105,7 @@ size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, L
                          const SignedSet *sets, size_t count, SetResult *results)
 {
     Formula formula = measurements->formula;
-    Shuffled shuffled[MOST_MEASUREMENTS] = {0};
+    Shuffled shuffled[MOST_MEASUREMENTS] = {};
     for (size_t v = 0; v < formula.measurements; v++) {
         shuffled[v] = read_shuffled(measurements, v, files.paths[v], files.ignore_case);
         if (shuffled[v].matrix.columns != shuffled[0].matrix.columns)
@@ -128,8 +128,9 @@ size_t permuted_p_values(const Measurements *measurements, ShuffleFiles files, L
         for (size_t v = 0; v < formula.measurements; v++)
             take_shuffle(&shuffled[v], shuffle, measurements, values + v * genes);
         LogitModels models = logit_models_new(formula, values, genes);
-        SetResult *refitted =
-            models.full.collinear ? NULL : logit_fit_sets(&models, test, FIT_ROUGHLY, sets, count);
+        SetResult *refitted = models.full.collinear
+                                  ? nullptr
+                                  : logit_fit_sets(&models, test, FIT_ROUGHLY, sets, count);
         for (size_t i = 0; i < count * tests; i++)
             add_to_tally(&tallies[i], length,
                          refitted ? refitted[i / tests].terms[i % tests].z : NAN,

@@ -7,9 +7,11 @@
 enum { MOST_PAIRED_GENES = 400, MOST_PAIRS = 256 };
 
 /* Odds are a power of rarity, which is how many of a set's genes are as loud, on average. */
-static const double LOUD_RANKS = 4, PREFERENCE_POWER = 0.38;
+constexpr double LOUD_RANKS = 4;
+constexpr double PREFERENCE_POWER = 0.38;
 
-static const double QUIETER_WEIGHT = 0.25, RANK_OFFSET = 4;
+constexpr double QUIETER_WEIGHT = 0.25;
+constexpr double RANK_OFFSET = 4;
 
 static void count_places(const Template *template, double places[STRATA_JOINT])
 {
@@ -21,7 +23,7 @@ Loud loud_new(const Population *population, const Template *template)
 {
     size_t genes = population->pool->size;
     Loud loud = {NEW(float, genes)};
-    double places[STRATA_JOINT] = {0}, louder = 0;
+    double places[STRATA_JOINT] = {}, louder = 0;
     count_places(template, places);
     for (size_t i = 0; i < genes; i++)
         loud.odds[i] = 1;
@@ -67,7 +69,7 @@ void loud_rank_pairs(Loud *loud, const Population *population, const Template *t
     if (loud->pairs)
         return;
     uint32_t genes[MOST_PAIRED_GENES];
-    double places[STRATA_JOINT] = {0}, worst = INFINITY, louder = 0;
+    double places[STRATA_JOINT] = {}, worst = INFINITY, louder = 0;
     float products[MOST_PAIRED_GENES];
     Ranked best[4 * MOST_PAIRS];
     size_t count = 0, paired = 0;

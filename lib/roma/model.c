@@ -11,8 +11,8 @@ enum { HASH_DIGITS = 12, HASH_SHIFT = 64 - 4 * HASH_DIGITS };
 
 static const char FORMAT_VERSION[] = "v1";
 
-static const char *const STATISTIC_NAMES[] = {"L1", "gap", "shift", "concordance", NULL};
-static const char *const MATCH_NAMES[] = {"none", "mean", "variance", "both", NULL};
+static const char *const STATISTIC_NAMES[] = {"L1", "gap", "shift", "concordance", nullptr};
+static const char *const MATCH_NAMES[] = {"none", "mean", "variance", "both", nullptr};
 
 const char *statistic_name(Statistic statistic)
 {
@@ -106,7 +106,7 @@ static bool parse_hash(Text text, uint64_t *hash)
 {
     char digits[HASH_DIGITS + 1] = "";
     memcpy(digits, text.start, size_min(text.length, HASH_DIGITS));
-    *hash = strtoull(digits, NULL, 16);
+    *hash = strtoull(digits, nullptr, 16);
     return text.length == HASH_DIGITS && strspn(digits, "0123456789abcdef") == HASH_DIGITS;
 }
 
@@ -120,7 +120,7 @@ static bool parse_count(Text text, size_t *count)
 
 static bool parse_field(Text value, Model *model)
 {
-    Text key = {0};
+    Text key = {};
     text_split(&value, '=', &key);
     if (value.start && text_is(key, "z"))
         return number_parse(value, &model->rule.z_max) && model->rule.z_max >= 0;
@@ -136,13 +136,13 @@ static bool parse_field(Text value, Model *model)
                      : text_is(key, "w")   ? &model->weighting.hash
                      : text_is(key, "m")   ? &model->members
                      : text_is(key, "set") ? &model->set
-                                           : NULL;
+                                           : nullptr;
     if (hash)
         return value.start && parse_hash(value, hash);
     size_t *count = text_is(key, "opposed") ? &model->weighting.opposed
                     : text_is(key, "seed")  ? &model->seed
                     : text_is(key, "draws") ? &model->draws
-                                            : NULL;
+                                            : nullptr;
     if (count)
         return parse_count(value, count);
     if (text_is(key, "standard"))
@@ -165,7 +165,7 @@ static bool parse_field(Text value, Model *model)
 Model model_parse(Text token, Place place)
 {
     Model model = {.rule.z_max = NAN};
-    Text rest = token, field = {0};
+    Text rest = token, field = {};
     bool valid = text_split(&rest, ':', &field) && text_is(field, FORMAT_VERSION);
     while (valid && text_split(&rest, ':', &field))
         valid = parse_field(field, &model);

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef enum { SIZES_LADDER, SIZES_EXACT, SIZES_GRID } SizeRule;
 
-#define LEAST_MIN_P 1e-15
+constexpr double LEAST_MIN_P = 1e-15;
 
 typedef struct {
     FitRule rule;

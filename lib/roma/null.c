@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Draws are made in single precision, so one that is this close to the observed value is a tie. */
-static const double TIE = 1e-6;
+constexpr double TIE = 1e-6;
 
 /* The ladder has every size to 16, and then steps of 1.25. */
 static size_t ladder_next(size_t rung)
@@ -17,7 +17,7 @@ static size_t ladder_next(size_t rung)
 
 Verdict verdict_unknown(void)
 {
-    Verdict verdict = {0};
+    Verdict verdict = {};
     for (Statistic s = 0; s < STATISTICS; s++) {
         verdict.p[s].p = verdict.z[s] = NAN;
         for (size_t q = 0; q < QUANTILES; q++)
@@ -120,7 +120,7 @@ static Template template_of(const Null *null)
     double *weights = NEW(double, null->size);
     for (size_t i = 0; i < null->size; i++)
         weights[i] = null->set ? null->set->weights[i].value : i < null->weighting.opposed ? -1 : 1;
-    Template template = template_new(null->size, NULL, weights);
+    Template template = template_new(null->size, nullptr, weights);
     free(weights);
     return template;
 }

@@ -116,10 +116,10 @@ const GeneSet *observed_find_set(const Observed *observed, size_t row, const Col
         fail_at(place, "set '%.*s' is not in %s; give --sets the GMT that pc1-score read",
                 TEXT_SHOWN(name), collection->file);
     if (at == NOT_FOUND)
-        return NULL;
+        return nullptr;
     const GeneSet *set = &collection->sets[at];
     const Model *scored = &observed->models[row];
-    Model given = {0};
+    Model given = {};
     model_describe_set(&given, set, collection->genes);
     if (set->size != observed->sizes[row] || given.members != scored->members ||
         given.weighting.hash != scored->weighting.hash)

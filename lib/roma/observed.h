@@ -9,7 +9,7 @@ typedef struct {
     Table table;
     size_t count;
     size_t *sizes;
-    double *values[STATISTICS]; /* NULL without that column; the shift is its absolute value */
+    double *values[STATISTICS]; /* nullptr without that column; the shift is its absolute value */
     Tests tests;                /* the statistics that it has values of */
     Model *models;              /* by row */
     Model model;                /* what all the rows share */
@@ -23,8 +23,8 @@ void observed_free(Observed *observed);
 /* Fails unless the pool holds the data that were scored. */
 void observed_check_pool(const Observed *observed, const Pool *pool);
 
-/* A row's set in `collection`, which may be NULL. Fails if the set is needed but not there, or has
- * other weights than were scored. */
+/* A row's set in `collection`, which may be nullptr. Fails if the set is needed but not there, or
+ * has other weights than were scored. */
 const GeneSet *observed_find_set(const Observed *observed, size_t row, const Collection *collection,
                                  bool needed);
 

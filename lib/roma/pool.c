@@ -16,7 +16,7 @@ enum { FEWEST_SAMPLES = 3, CELLS_WORTH_THREADS = 100000 };
 enum { MOST_SAMPLES_IN_FULL = 1000, GENES_PER_SAMPLE_IN_FULL = 6 };
 
 /* Subtracting the global centre leaves errors of about 1e-16 of its length. */
-static const double NOISE_TO_CENTER = 1e-12;
+constexpr double NOISE_TO_CENTER = 1e-12;
 
 static bool is_large(const Matrix *matrix)
 {
@@ -203,7 +203,7 @@ static void subtract_center(Pool *pool, const Matrix *matrix)
     if (pool->values)
         find_dense_center(pool, sum, present);
     else
-        implicit_combine(&pool->sparse, pool->members, NULL, pool->size, sum);
+        implicit_combine(&pool->sparse, pool->members, nullptr, pool->size, sum);
     for (size_t j = 0; j < samples; j++) {
         pool->center[j] = sum[j] / (pool->values ? fmax(present[j], 1) : (double)pool->size);
         pool->noise += pow(NOISE_TO_CENTER * pool->center[j], 2);
@@ -220,7 +220,7 @@ static void subtract_center(Pool *pool, const Matrix *matrix)
 static void finish_sparse_norms(Pool *pool)
 {
     double center_norm = simd_dot(pool->center, pool->center, pool->samples.count);
-    implicit_multiply(&pool->sparse, NULL, pool->ids.count, pool->center, pool->along_center);
+    implicit_multiply(&pool->sparse, nullptr, pool->ids.count, pool->center, pool->along_center);
     for (size_t i = 0; i < pool->ids.count; i++)
         pool->norms[i] = fmax(pool->norms[i] - 2 * pool->along_center[i] - center_norm, 0);
 }
@@ -288,10 +288,10 @@ static void write_in_full(Pool *pool)
     pool->values = NEW(double, (matrix->rows * matrix->columns));
 #pragma omp parallel for
     for (size_t i = 0; i < pool->size; i++)
-        implicit_combine(&pool->sparse, &pool->members[i], NULL, 1,
+        implicit_combine(&pool->sparse, &pool->members[i], nullptr, 1,
                          pool->values + pool->members[i] * matrix->columns);
     sparse_free(matrix->sparse);
-    pool->sparse.entries = matrix->sparse = NULL;
+    pool->sparse.entries = matrix->sparse = nullptr;
     matrix->values = pool->values;
 }
 
@@ -356,7 +356,7 @@ void pool_multiply(const Pool *pool, const uint32_t *genes, size_t count, const 
 
 void pool_project(const Pool *pool, const double *direction, double *projections)
 {
-    pool_multiply(pool, NULL, pool->ids.count, direction, projections);
+    pool_multiply(pool, nullptr, pool->ids.count, direction, projections);
     for (size_t i = 0; i < pool->ids.count; i++)
         projections[i] *= pool->unit;
 }

@@ -21,7 +21,7 @@ typedef struct {
     double *center;
     double *norms, *along_center; /* each centred row's product with itself, and with `center` */
     double noise;                 /* the squared length of a row that is only rounding error */
-    double *values;               /* row by row; or NULL, and then */
+    double *values;               /* row by row; or nullptr, and then */
     Implicit sparse;              /* stands for them */
 
     /* From pool_of() alone. */

@@ -114,8 +114,7 @@ Template template_new(size_t size, const uint8_t *strata, const double *weights)
     for (size_t i = 0; i < size; i++) {
         places[i] = (TemplatePlace){strata ? strata[i] : 0, weights ? weights[i] : 1};
         negated[i] = (TemplatePlace){places[i].stratum, -places[i].weight};
-        /* Not fmax(), on which gcc 12 for aarch64 crashes here. */
-        largest = fabs(places[i].weight) > largest ? fabs(places[i].weight) : largest;
+        largest = fmax(largest, fabs(places[i].weight));
     }
     qsort(places, size, sizeof *places, compare_places);
     qsort(negated, size, sizeof *places, compare_places);

@@ -34,8 +34,8 @@ typedef struct {
     bool uneven;               /* the magnitudes differ */
 } Template;
 
-/* Either array may be NULL, for one stratum or for ones. The result depends neither on the members'
- * order nor on negating all the weights. */
+/* Either array may be nullptr, for one stratum or for ones. The result depends neither on the
+ * members' order nor on negating all the weights. */
 Template template_new(size_t size, const uint8_t *strata, const double *weights);
 void template_free(Template *template);
 

@@ -131,7 +131,7 @@ static void fit(Sampler *sampler, const Template *template, Tests tests,
 {
     Fitter *fitter = sampler->fitter;
     if (template->uneven || !sampler->has_shares)
-        sampler->shares = fitter_fit(fitter, template->uneven ? template->magnitudes : NULL);
+        sampler->shares = fitter_fit(fitter, template->uneven ? template->magnitudes : nullptr);
     sampler->has_shares = !template->uneven;
     Batch shift =
         tests & test_of(STATISTIC_SHIFT) ? fitter_shift(fitter, template->signs) : batch_of(NAN);

@@ -11,7 +11,7 @@ enum { SIZE, DRAW, MODEL, FIRST_STATISTIC, COLUMNS = FIRST_STATISTIC + STATISTIC
 
 /* The rows of a verdict, and what their column `draw` reads. */
 enum { ROW_P, ROW_BOUND, ROW_Z, ROW_QUANTILE, VERDICT_ROWS = ROW_QUANTILE + QUANTILES };
-static const char *const ROW_NAMES[] = {"p", "bound", "z", "5%", "50%", "95%", NULL};
+static const char *const ROW_NAMES[] = {"p", "bound", "z", "5%", "50%", "95%", nullptr};
 enum { QUANTILE_DIGITS = 4 };
 
 /* In the rows of 0.1.1's tail levels, it reads like "p=0.001". */
@@ -44,7 +44,7 @@ static void add_draw(Buffer *out, size_t row, const void *context)
 
 void saved_write_draws(const Nulls *nulls, Model model, size_t first, Output *output)
 {
-    Buffer token = {0};
+    Buffer token = {};
     output_string(output, "size\tdraw\tL1\tgap\tshift\tmodel\tconcordance\n");
     for (size_t i = 0; i < nulls->count; i++) {
         const Null *null = nulls->items[i];
@@ -59,7 +59,7 @@ void saved_write_draws(const Nulls *nulls, Model model, size_t first, Output *ou
 
 void saved_add_verdict(Buffer *out, const Model *model, size_t size, const Verdict *verdict)
 {
-    Buffer token = {0};
+    Buffer token = {};
     model_add_token(&token, model);
     for (size_t row = 0; row < VERDICT_ROWS; row++) {
         double values[STATISTICS];
@@ -77,7 +77,7 @@ void saved_add_verdict(Buffer *out, const Model *model, size_t size, const Verdi
 
 /* The draws of one null, or the rows of one verdict, from one seed. */
 typedef struct {
-    Null *null;    /* or NULL for a verdict */
+    Null *null;    /* or nullptr for a verdict */
     size_t offset; /* in the null's arrays, or the verdict's among all */
     size_t size, rows, seen;
     bool *has_row;
@@ -144,7 +144,7 @@ static SavedRun *run_of(NullReader *reader, size_t size, const Model *model, Pla
     return run;
 }
 
-static _Noreturn void fail_value(const NullReader *reader, Line row, size_t column)
+[[noreturn]] static void fail_value(const NullReader *reader, Line row, size_t column)
 {
     fail_at(layout_place(&reader->layout, row.number, reader->columns[column]),
             "'%.*s' cannot stand here in a saved null; save it again",
@@ -244,7 +244,7 @@ static void read_file(NullReader *reader, const char *path)
             text_of(i < FIRST_STATISTIC ? NAMES[i]
                                         : statistic_name((Statistic)(i - FIRST_STATISTIC))),
             "give a file from null-grid --save");
-    Buffer scratch = {0};
+    Buffer scratch = {};
     for (Line row; table_next_row(input, &reader->layout, &scratch, &row);)
         read_row(reader, row);
     buffer_free(&scratch);
@@ -274,7 +274,7 @@ static void pool_verdict(SavedVerdict *pooled, const SavedRun *run, const Model 
 
 Saved saved_read(const char *const *paths, size_t count)
 {
-    NullReader reader = {0};
+    NullReader reader = {};
     for (size_t i = 0; i < count; i++)
         read_file(&reader, paths[i]);
     Saved saved = reader.saved;
@@ -313,7 +313,7 @@ const Verdict *saved_find(const Saved *saved, uint64_t key)
     size_t at = names_find(&saved->keys, (Text){(const char *)&key, sizeof key});
     bool whole = at != NOT_FOUND &&
                  (saved->model.match == MATCH_NONE || saved->verdicts[at].runs == saved->runs);
-    return whole ? &saved->verdicts[at].verdict : NULL;
+    return whole ? &saved->verdicts[at].verdict : nullptr;
 }
 
 /* 0.1.1 followed tails at every rung up to 31 and at three more sizes, with the signs rounded to
@@ -390,7 +390,7 @@ SavedBand *saved_read_bands(const char *path, bool concordance, Model *model, si
     SavedBand *bands = NEW(SavedBand, nulls + own);
     *count = 0;
     for (size_t i = 0; model->tests & test_of(statistic) && i < nulls + own; i++) {
-        const Null *null = i < nulls ? saved.nulls.items[i] : NULL;
+        const Null *null = i < nulls ? saved.nulls.items[i] : nullptr;
         if (null && null->count == 0)
             continue;
         SavedBand *band = &bands[(*count)++];

@@ -29,7 +29,7 @@ typedef struct {
 Saved saved_read(const char *const *paths, size_t count);
 void saved_free(Saved *saved);
 
-/* NULL unless every run has it. */
+/* nullptr unless every run has it. */
 const Verdict *saved_find(const Saved *saved, uint64_t key);
 
 /* The p that 0.1.1 gave from the tail levels that it saved, for a set with few hits among the

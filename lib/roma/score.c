@@ -8,13 +8,13 @@
 #include <gsl/gsl_cdf.h>
 
 /* After double centring, a global centre this small against the rows is only their rounding. */
-static const double LEAST_CENTER = 1e-6;
+constexpr double LEAST_CENTER = 1e-6;
 
 /* An outlier's best cosine with another member must also pass this two-sided level, over them all.
  */
-static const double BACKING_LEVEL = 0.01;
+constexpr double BACKING_LEVEL = 0.01;
 
-static const double TOLERANCE = 1e-12;
+constexpr double TOLERANCE = 1e-12;
 
 struct Scorer {
     const Pool *pool;
@@ -100,7 +100,7 @@ static double orient(Scorer *scorer, const GeneSet *set, bool by_signs, size_t w
 
 static Shares fit_and_orient(Scorer *scorer, const GeneSet *set, Score *score)
 {
-    Shares shares = fitter_fit(scorer->fitter, scorer->uneven ? scorer->magnitudes : NULL);
+    Shares shares = fitter_fit(scorer->fitter, scorer->uneven ? scorer->magnitudes : nullptr);
     score->by_signs = keeps_signed_gene(scorer->fitter, set);
     score->agreement = orient(scorer, set, score->by_signs, 0);
     orient(scorer, set, score->by_signs, 1);
@@ -208,7 +208,7 @@ static Score fit_component(Scorer *scorer, const GeneSet *set, ScoreDetails deta
     Score score = {true, .kept = (size_t)fitter->kept_count.of[0]};
     Shares shares = fit_and_orient(scorer, set, &score);
     if (shares.l1.of[0] == 0)
-        return (Score){0};
+        return (Score){};
     score.l1 = shares.l1.of[0];
     score.l2 = shares.l2.of[0];
     score.gap = score.l1 / score.l2;
@@ -217,7 +217,7 @@ static Score fit_component(Scorer *scorer, const GeneSet *set, ScoreDetails deta
     for (size_t i = 0; details.members && i < set->size; i++)
         details.members[i].outlier = !is_kept(fitter, i);
     if (return_backed(scorer) && fit_and_orient(scorer, set, &score).l1.of[0] == 0)
-        return (Score){0};
+        return (Score){};
     describe_activity(scorer, set, &score);
     for (size_t i = 0; details.activity && i < set->size; i++)
         details.activity[i] = scorer->factors[i] / unit;
@@ -251,7 +251,7 @@ void score_sets(const Pool *pool, ScoreRule rule, KeptSets kept, const ScoreDeta
     Ranked *queue = order_of(sizes, kept.count);
 #pragma omp parallel if (kept.count > 1)
     {
-        Scorer *scorer = NULL;
+        Scorer *scorer = nullptr;
 #pragma omp for schedule(monotonic : dynamic)
         for (size_t i = 0; i < kept.count; i++) {
             size_t s = queue[i].index;

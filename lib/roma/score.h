@@ -11,7 +11,7 @@ typedef struct {
     double z_max; /* 0 keeps every gene */
 } FitRule;
 
-#define DEFAULT_BACKING 0.3
+constexpr double DEFAULT_BACKING = 0.3;
 
 typedef struct {
     FitRule rule;
@@ -42,7 +42,7 @@ typedef struct {
     double top_share, top_sample_share; /* of the component's squared loadings */
 } Score;
 
-/* Where the details of a fit go, one per member. Any may be NULL. */
+/* Where the details of a fit go, one per member. Any may be nullptr. */
 typedef struct {
     MemberScore *members;
     double *activity, *level; /* the factors by which the rows, in the data's units, add up to it */

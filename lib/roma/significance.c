@@ -21,7 +21,7 @@ typedef struct {
     const NullRequest *request;
     const Observed *observed;
     const Pool *pool;
-    Collection *collection; /* or NULL */
+    Collection *collection; /* or nullptr */
     Saved saved;            /* its model and nulls are those drawn, unless they are loaded */
     Strata strata;
     Population population;
@@ -112,7 +112,7 @@ static uint64_t key_of(const NullTest *test, size_t row)
     return model_shorten(key);
 }
 
-static _Noreturn void fail_uncovered(const NullTest *test, size_t row)
+[[noreturn]] static void fail_uncovered(const NullTest *test, size_t row)
 {
     fail_at(table_place(&test->observed->table, row, NOT_FOUND),
             test->saved.nulls.count
@@ -330,8 +330,8 @@ Significance significance_test(const NullRequest *request, const Observed *obser
 {
     NullTest test = {request, observed, pool, .verdicts = NEW(Verdict, observed->count),
                      NEW(OwnNull, observed->count)};
-    Universe universe = {0};
-    Collection collection = {0};
+    Universe universe = {};
+    Collection collection = {};
     for (Statistic s = 0; s < STATISTICS; s++)
         if (request->tests & test_of(s) & ~observed->tests)
             fail("%s has no values of %s to test; rerun pc1-score", observed->table.layout.file,

@@ -25,7 +25,7 @@ typedef struct {
     size_t nulls, draws;
 } Significance;
 
-/* `pool` may be NULL if the null is loaded, and `save` if it is not to be written. */
+/* `pool` may be nullptr if the null is loaded, and `save` if it is not to be written. */
 Significance significance_test(const NullRequest *request, const Observed *observed,
                                const Pool *pool, Output *save);
 

@@ -9,7 +9,7 @@
 enum { FEWEST_IN_STRATUM = 40, LETTERS = 26, KEPT_BITS = 20 };
 
 /* Row means that spread less than this share of a row's sd are what centring and printing leave. */
-static const double CENTRED = 1e-2;
+constexpr double CENTRED = 1e-2;
 
 /* Rounding must not break ties, which keep their order. */
 static void sort_by(Ranked *rows, size_t count, const double *by_row, Ranked *spare)
@@ -59,7 +59,7 @@ Strata strata_new(const Pool *pool)
     size_t mean_bins = size_min(most, STRATA_BINS);
     Strata strata = {NEW(uint8_t, pool->ids.count), NEW(uint8_t, pool->ids.count),
                      means_are_lost(pool)};
-    double *correlations = strata.centred ? correlate_with_center(pool) : NULL;
+    double *correlations = strata.centred ? correlate_with_center(pool) : nullptr;
     const double *means = correlations ? correlations : pool->means;
 
     /* Ties go by a hash of the id: the alphabet would keep gene families together. */
@@ -98,7 +98,7 @@ size_t strata_of_row(const Strata *strata, MatchRule match, size_t row)
 
 void strata_add_counts(Buffer *out, const Strata *strata, const GeneSet *set)
 {
-    size_t counts[STRATA_LISTED] = {0};
+    size_t counts[STRATA_LISTED] = {};
     for (size_t i = 0; i < set->size; i++) {
         counts[strata->joint[set->genes[i]]]++;
         counts[STRATA_JOINT + strata->by_mean[set->genes[i]]]++;

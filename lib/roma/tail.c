@@ -9,7 +9,9 @@
  * get less as they cost more; the concordance is cheap, and gets more. */
 enum { FEWEST_DRAWS = 32, MOST_DRAWS = 800, ENOUGH_HITS = 10, MOVES_PER_DEPTH = 240 };
 enum { USUAL_SIZE = 20, MOST_EFFORT_SIZE = 14, LEAST_EFFORT_SIZE = 400 };
-static const double EFFORT_POWER = 0.8, CHEAP_EFFORT = 1.5, CHEAP_EFFORT_POWER = 0.65;
+constexpr double EFFORT_POWER = 0.8;
+constexpr double CHEAP_EFFORT = 1.5;
+constexpr double CHEAP_EFFORT_POWER = 0.65;
 
 /* Each further USUAL_DRAWS that the user asks for add as many moves again. */
 enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, MOST_KEPT = 4000 };
@@ -17,23 +19,28 @@ enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, MOST_KEPT = 4000 };
 enum { CHAIN_LENGTH = 30, FEWEST_MOVES = 64, MOST_LEVELS = 50 };
 
 /* The share of the sets that passes each level, and of the moves that should be accepted. */
-static const double LEVEL_SHARE = 0.15, GOOD_ACCEPTANCE = 0.4, LEARNING_RATE = 0.3;
+constexpr double LEVEL_SHARE = 0.15;
+constexpr double GOOD_ACCEPTANCE = 0.4;
+constexpr double LEARNING_RATE = 0.3;
 
 /* About the variance of the logarithm of a level's share, times its number of moves. */
-static const double LEVEL_VARIANCE = 70;
+constexpr double LEVEL_VARIANCE = 70;
 
 /* From this depth on, a set that even a power law would not reach is plainly extreme. */
-static const double FORECAST_P = 5e-3;
+constexpr double FORECAST_P = 5e-3;
 
 /* A normal tail's Hill index near 1e-3. A smaller one may only be the flat part of a step. */
-static const double LEAST_INDEX = 0.1;
+constexpr double LEAST_INDEX = 0.1;
 
 /* A p below this is checked against so many sets with a pair of loud genes. */
-static const double CHECKED_P = 2e-3, PAIR_DRAWS = 400;
+constexpr double CHECKED_P = 2e-3;
+constexpr double PAIR_DRAWS = 400;
 
 /* Below this p, an estimate is raised by a margin that grows with its depth, and is a bound. Its
  * levels get the work of this depth; or of 1 for the concordance, whose tail is smoother. */
-static const double TRUSTED_P = 1e-4, MARGIN_POWER = 0.65, DEPTH_OF_BOUND = 2.5;
+constexpr double TRUSTED_P = 1e-4;
+constexpr double MARGIN_POWER = 0.65;
+constexpr double DEPTH_OF_BOUND = 2.5;
 
 /* Random sets with their statistics, in whole batches. */
 typedef struct {
@@ -271,7 +278,7 @@ static PValue split(const SetTest *test, const SetSample *plain, bool may_guess,
         {test->template, test->loud, test->statistic,
          .genes = NEW(GeneBatch, test->template->size)},
         (double)test->template->size / 3};
-    SetSample samples[2] = {{0}};
+    SetSample samples[2] = {};
     const SetSample *last = plain;
     double middle = plain->sorted[plain->count / 2].value;
     double min_p = test->plan->min_p;
@@ -373,13 +380,13 @@ void tail_test(const TailPlan *plan, Sampler *sampler, const Template *template,
                const double observed[STATISTICS], Verdict *verdict)
 {
     SetTest tests[STATISTICS];
-    Loud loud = {0};
+    Loud loud = {};
     Tests wanted = 0;
     for (Statistic s = 0; s < STATISTICS; s++) {
         tests[s] = begin_test((SetTest){plan, sampler, template, &loud, s}, observed[s]);
         wanted |= isnan(observed[s]) ? 0 : test_of(s);
     }
-    SetSample plain = {0};
+    SetSample plain = {};
     draw_plainly(tests, wanted, &plain);
     for (const SetTest *test = tests; test < tests + STATISTICS; test++) {
         Statistic s = test->statistic;

@@ -88,7 +88,7 @@ static void check_scale(const FitReader *reader, const Pool *pool, const double 
                         double variance)
 {
     enum { NEW_MEAN, OLD_MEAN, OFFSET, KINDS };
-    double sums[KINDS] = {0}, spreads[KINDS] = {0}, count = (double)pool->size;
+    double sums[KINDS] = {}, spreads[KINDS] = {}, count = (double)pool->size;
     for (size_t i = 0; i < pool->size; i++) {
         double now = pool->means[pool->members[i]], then = means[pool->members[i]];
         const double values[KINDS] = {now, then, now - then};
@@ -166,7 +166,7 @@ static void check_missing(const FitReader *reader, double most_missing)
 {
     if ((double)reader->missed.count <= most_missing * (double)reader->members.count)
         return;
-    Buffer cause = {0};
+    Buffer cause = {};
     match_explain(&cause, &reader->universe, reader->table.layout.file, &reader->missed);
     fail("%s lacks %zu of the %zu genes of the fitted sets, more than --max-missing %g allows: %s",
          reader->universe.file, reader->missed.count, reader->members.count, most_missing,

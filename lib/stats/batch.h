@@ -8,8 +8,6 @@
 #include "stats/real.h"
 #include "stats/simd.h"
 
-#include <stdbool.h>
-
 enum { BATCH = IS_EXACT ? 1 : RANDOM_BATCH, WIDTH = 64 / sizeof(Real), ROW_BLOCK = 4 };
 
 /* One number for each set. An array of them is aligned, and padded with zeros to whole lines. */
@@ -99,7 +97,7 @@ INLINED Batch line_total(CacheLine sums)
 
 INLINED Batch batch_dot(const Batch *a, const Batch *b, size_t length)
 {
-    CacheLine even = {{0}}, odd = {{0}};
+    CacheLine even = {}, odd = {};
     size_t j = 0, lines = batch_lines(length);
     for (; j + 1 < lines; j += 2)
         ACROSS (w) {
@@ -149,7 +147,7 @@ INLINED void batch_multiply(Batch *y, const Batch *a, const Batch *x, size_t len
 INLINED void batch_clear(Batch *y, size_t length)
 {
     for (size_t j = 0; j < batch_lines(length); j++)
-        LINES(y)[j] = (CacheLine){{0}};
+        LINES(y)[j] = (CacheLine){};
 }
 
 /* Keeps the padding zero after a longer use of the array. */
@@ -174,7 +172,7 @@ INLINED void batch_dots(BatchRows rows, const Batch *x, Batch *dots)
 {
     size_t i = 0;
     for (; i + ROW_BLOCK <= rows.count; i += ROW_BLOCK) {
-        CacheLine sums[ROW_BLOCK] = {{{0}}};
+        CacheLine sums[ROW_BLOCK] = {{}};
         for (size_t j = 0; j < batch_lines(rows.length); j++)
             for (size_t r = 0; r < ROW_BLOCK; r++)
                 ACROSS (w)
@@ -229,7 +227,7 @@ INLINED void batch_symmetric(BatchRows lower, const Batch *x, Batch *y)
         const Batch factors[ROW_BLOCK] = {x[i], x[i + 1], x[i + 2], x[i + 3]};
         const CacheLine *a = LINES(row_at(lower, i)), *b = LINES(row_at(lower, i + 1)),
                         *c = LINES(row_at(lower, i + 2)), *d = LINES(row_at(lower, i + 3));
-        CacheLine sums[ROW_BLOCK] = {{{0}}};
+        CacheLine sums[ROW_BLOCK] = {{}};
         for (size_t j = 0; j < batch_lines(i + ROW_BLOCK); j++)
             ACROSS (w) {
                 Real along = LINES(x)[j].at[w];

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* OpenBLAS maps 128 MiB for each thread that calls it, and has room for at least 50 such. */
@@ -23,13 +22,13 @@ static bool find_function(const char *name, void *pointer)
 static void reserve_buffers(size_t count)
 {
     static size_t reserved;
-    void *(*take)(int) = NULL, (*give_back)(void *) = NULL, *buffers[MOST_BUFFERS];
+    void *(*take)(int) = nullptr, (*give_back)(void *) = nullptr, *buffers[MOST_BUFFERS];
     if (count <= reserved || !find_function("blas_memory_alloc", (void *)&take) ||
         !find_function("blas_memory_free", (void *)&give_back))
         return;
     for (size_t i = 0; i < count; i++) {
         if (i >= reserved)
-            free(memory_resize(NULL, BUFFER_BYTES, 1));
+            free(memory_resize(nullptr, BUFFER_BYTES, 1));
         buffers[i] = take(0);
     }
     for (size_t i = 0; i < count; i++)
@@ -39,7 +38,7 @@ static void reserve_buffers(size_t count)
 
 void blas_prepare(void)
 {
-    void (*set_threads)(int) = NULL;
+    void (*set_threads)(int) = nullptr;
     /* OpenBLAS's OpenMP build would set our count along with its own. */
     size_t ours = threads_count();
     if (find_function("openblas_set_num_threads", (void *)&set_threads))

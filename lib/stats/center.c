@@ -7,7 +7,7 @@
 
 enum { CELLS_WORTH_THREADS = 30000 };
 
-static const double LEAST_RELATIVE_RANGE = 1e-9;
+constexpr double LEAST_RELATIVE_RANGE = 1e-9;
 
 VECTORISED static Extent measure(const double *values, size_t count)
 {

@@ -2,7 +2,6 @@
 #ifndef STATS_CENTER_H
 #define STATS_CENTER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {

@@ -13,7 +13,7 @@ void classic_free(Classic *classic);
 /* Takes in a row, which can then be tested under any labels without being sorted again. */
 void classic_load(Classic *classic, const double *values);
 
-/* Returns the statistic for these sides, one per sample. `p` may be NULL. */
+/* Returns the statistic for these sides, one per sample. `p` may be nullptr. */
 double classic_test(Classic *classic, const size_t *side, double *p);
 
 #endif

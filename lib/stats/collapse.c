@@ -9,7 +9,7 @@
 enum { BLOCK = 256, TILE = 32 };
 
 /* So that a similarity which equals the threshold reaches it. */
-static const double ROUNDING = 1e-12;
+constexpr double ROUNDING = 1e-12;
 
 typedef struct {
     double similarity;
@@ -105,7 +105,7 @@ typedef struct {
 static void compare_with_chosen(const Representatives *chosen, size_t from, const double *rows,
                                 size_t count, Closest *closest)
 {
-    _Alignas(64) double products[TILE * BLOCK];
+    alignas(64) double products[TILE * BLOCK];
     int samples = (int)chosen->samples;
     for (; from < chosen->count; from += BLOCK) {
         size_t width = size_min(BLOCK, chosen->count - from);

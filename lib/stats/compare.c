@@ -7,8 +7,10 @@
 
 enum { CELLS_WORTH_THREADS = 30000, ROWS_AT_ONCE = 64 };
 
-static const double LARGEST_SAFE = 1e100, SMALLEST_SAFE = 1e-100;
-static const double FULL_LEVERAGE = 1 - 1e-9, NEGLIGIBLE_FACTOR = 1e-9;
+constexpr double LARGEST_SAFE = 1e100;
+constexpr double SMALLEST_SAFE = 1e-100;
+constexpr double FULL_LEVERAGE = 1 - 1e-9;
+constexpr double NEGLIGIBLE_FACTOR = 1e-9;
 
 /* The weighted means of the values that are not missing. */
 static void average(size_t from, const size_t *into, const double *weights, const double *values,
@@ -53,7 +55,7 @@ static double plain_effect(const Design *design, const double *values, const dou
         Extent extent = center_extent(means, design->groups);
         return extent.count > 1 ? extent.high - extent.low : NAN;
     }
-    double sums[2] = {0}, sizes[2] = {0};
+    double sums[2] = {}, sizes[2] = {};
     for (size_t i = 0; i < design->count; i++)
         if (design->side[i] < 2 && !isnan(values[i])) {
             sums[design->side[i]] += values[i];
@@ -173,7 +175,7 @@ static Extent test_row(const RowTests *tests, RowTester *tester, size_t row)
     tests->rows->fetch(tests->rows->source, row, values);
     if (means) {
         means += row * design->groups;
-        average(design->summary.from, design->group, NULL, values, design->groups, means,
+        average(design->summary.from, design->group, nullptr, values, design->groups, means,
                 tester->scratch);
     }
     Extent extent = compare_observe(design, values, tester->scratch);
@@ -237,7 +239,7 @@ Comparison compare_rows(const Design *design, const RowSource *rows, CompareOpti
     {
         RowTester tester = {NEW(double, replicates), NEW(double, 2 * replicates),
                             linear_new_test(design), linear_new_test(design),
-                            moderated ? NULL : classic_new(design)};
+                            moderated ? nullptr : classic_new(design)};
 #pragma omp for schedule(dynamic, ROWS_AT_ONCE) reduction(+ : constant) reduction(min : unsafe_row)
         for (size_t row = 0; row < rows->count; row++) {
             Extent extent = test_row(&tests, &tester, row);
@@ -268,8 +270,8 @@ void compare_trim(Comparison *comparison)
 {
     free(comparison->means);
     free(comparison->noise.shares);
-    comparison->means = NULL;
-    comparison->noise.shares = NULL;
+    comparison->means = nullptr;
+    comparison->noise.shares = nullptr;
 }
 
 void compare_free(Comparison *comparison)

@@ -29,7 +29,7 @@ typedef struct {
     bool skip_constant; /* a constant row gets NaN, and is no part of the prior */
     bool skip_p;
     size_t noise_columns; /* 0 for no noise; more observations than this share columns */
-    bool skip_means;      /* of the groups, unless the effect needs them; `means` is then NULL */
+    bool skip_means;      /* of the groups, unless the effect needs them; `means` is then nullptr */
 } CompareOptions;
 
 Comparison compare_rows(const Design *design, const RowSource *rows, CompareOptions options);

@@ -9,7 +9,8 @@
 enum { FEWEST_IN_BIN = 10, SMALL_SET = 30, SETS_WORTH_THREADS = 500 };
 
 /* The level at which a direction is named, and the least noise that a gene is taken to have. */
-static const double NAMING_LEVEL = 0.05, LEAST_NOISE = 1e-3;
+constexpr double NAMING_LEVEL = 0.05;
+constexpr double LEAST_NOISE = 1e-3;
 
 void competitive_normal_scores(double *values, size_t count)
 {
@@ -89,8 +90,8 @@ static double slope_of_size(const TestedGenes *tested, size_t gene)
 
 static void standardise(GeneScores *scores, const TestedGenes *tested)
 {
-    double sizes[NOISE_MOST_BINS] = {0}, means[NOISE_MOST_BINS] = {0};
-    double squares[NOISE_MOST_BINS] = {0};
+    double sizes[NOISE_MOST_BINS] = {}, means[NOISE_MOST_BINS] = {};
+    double squares[NOISE_MOST_BINS] = {};
     for (const size_t *g = tested->genes; g < tested->genes + tested->count; g++) {
         uint8_t bin = scores->bins[*g];
         double distance = scores->scores[*g] - means[bin]; /* Welford's update */
@@ -197,7 +198,7 @@ CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
     }
     tested.noise = comparison->noise;
     tested.noise.part = noise_mean_square(&tested.noise, tested.count) / variance;
-    GeneScores direction = {0}, change = {0}, plain = {0};
+    GeneScores direction = {}, change = {}, plain = {};
 #pragma omp parallel sections
     {
 #pragma omp section
@@ -208,7 +209,7 @@ CompetitiveTest *competitive_tests(const Comparison *comparison, bool directed,
 #pragma omp section
         change = score_change(&tested, true, rows_are_centred);
     }
-    Inflation *of_direction = directed ? inflate(&tested, &direction, sets, count, true) : NULL;
+    Inflation *of_direction = directed ? inflate(&tested, &direction, sets, count, true) : nullptr;
     Inflation *of_change = inflate(&tested, &change, sets, count, false);
     double skewness = skewness_of(&change, &tested);
     CompetitiveTest *tests = NEW(CompetitiveTest, count);

@@ -12,10 +12,10 @@
 
 enum { BLOCK = 128 };
 
-static const double LEAST_EIGENVALUE = 1e-8;
+constexpr double LEAST_EIGENVALUE = 1e-8;
 
 /* As a share of the moment that chance alone would leave. */
-static const double LEAST_MOMENT = 0.1;
+constexpr double LEAST_MOMENT = 0.1;
 
 /* Returns the points centred and at unit length, and writes their lengths. */
 static double *standardise(Points points, double *means, double *lengths)
@@ -91,7 +91,7 @@ static void sort_inwards(Points points, size_t most_outer, double *sorted)
 CubatureFrame cubature_frame_new(Points points, size_t most_outer)
 {
     size_t size = points.dimensions, count = points.count;
-    CubatureFrame frame = {count, size, NULL, NEW(double, size), NEW(double, (size * size))};
+    CubatureFrame frame = {count, size, nullptr, NEW(double, size), NEW(double, (size * size))};
     double *lengths = NEW(double, (size * (2 + size))), *values = lengths + size;
     double *vectors = values + size, *turned = NEW(double, (size * count));
     double *scaled = frame.positions = standardise(points, frame.means, lengths);
@@ -172,7 +172,7 @@ static void add_moments(const Grid *grid, const CubatureFrame *frame, size_t out
     double *products = NEW(double, (others * BLOCK)), *last = NEW(double, (degree * BLOCK));
     for (size_t from = outer; from < frame->count; from += BLOCK) {
         size_t taken = size_min(BLOCK, frame->count - from), rows = 1;
-        double positions[BLOCK] = {0};
+        double positions[BLOCK] = {};
         for (size_t i = 0; i < BLOCK; i++)
             products[i] = last[i] = i < taken;
         for (size_t d = 0; d < grid->dimensions; d++, rows *= degree) {

@@ -8,8 +8,13 @@
 #include <string.h>
 
 enum { CELLS_WORTH_THREADS = 50000, LARGE_GROUP = 10 };
-static const double LARGE_GROUP_SHARE = 0.7, TOTAL_PER_MIN_COUNT = 1.5, SLACK = 1e-14;
-static const double RATIO_TRIM = 0.3, LEVEL_TRIM = 0.05, NO_DIFFERENCE = 1e-6, MILLION = 1e6;
+constexpr double LARGE_GROUP_SHARE = 0.7;
+constexpr double TOTAL_PER_MIN_COUNT = 1.5;
+constexpr double SLACK = 1e-14;
+constexpr double RATIO_TRIM = 0.3;
+constexpr double LEVEL_TRIM = 0.05;
+constexpr double NO_DIFFERENCE = 1e-6;
+constexpr double MILLION = 1e6;
 
 #define WORTH_THREADS(counts) ((counts).rows * (counts).columns > CELLS_WORTH_THREADS)
 
@@ -212,7 +217,7 @@ double *depth_ratio_factors(Counts counts)
     if (usable == 0) {
         free(mean_logs);
         free(factors);
-        return NULL;
+        return nullptr;
     }
 #pragma omp parallel if (WORTH_THREADS(counts))
     {

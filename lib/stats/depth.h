@@ -3,7 +3,6 @@
 #ifndef STATS_DEPTH_H
 #define STATS_DEPTH_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -18,7 +17,7 @@ double *depth_totals(Counts counts);
  * depth is its factor times its total. Every total must be above 0. */
 double *depth_tmm_factors(Counts counts, const double *totals);
 
-/* The median of ratios (Anders and Huber 2010); NULL if every row holds a zero. */
+/* The median of ratios (Anders and Huber 2010); nullptr if every row holds a zero. */
 double *depth_ratio_factors(Counts counts);
 
 /* For each row, whether it has `min_count` at the median depth in as many samples as a group has,

@@ -19,7 +19,7 @@ typedef struct {
 /* Weighted means of `from` values, which become `count`. */
 typedef struct {
     size_t from, count;
-    size_t *into; /* NULL if the values stay as they are */
+    size_t *into; /* nullptr if the values stay as they are */
     double *weights;
 } Averaging;
 
@@ -37,7 +37,8 @@ typedef struct {
      * a design that is to be shuffled, the full one is the same with more columns. */
     LinearModel full, reduced;
     size_t factor_columns;
-    double *contrast; /* a weight for each of the full model's levels and columns; NULL for an F */
+    double
+        *contrast; /* a weight for each of the full model's levels and columns; nullptr for an F */
 
     size_t *block, blocks; /* those of one block are alike in every factor that is adjusted for */
     uint64_t *identity;    /* a hash of each one's name */

@@ -9,14 +9,16 @@
 
 enum { FEWEST_ROWS = 60, EM_STEPS = 60, REPLICATES = 2, MOST_NEIGHBOURS = 5, SAMPLES_AT_ONCE = 64 };
 
-static const double EVIDENT_Z = 5, EVIDENT_RATIO = 1.3;
+constexpr double EVIDENT_Z = 5;
+constexpr double EVIDENT_RATIO = 1.3;
 
 /* A sample's two nearest stand in for its replicates. Others count as like it up to this ratio of
  * squared distances. */
-static const double ALMOST_AS_NEAR = 1.5;
+constexpr double ALMOST_AS_NEAR = 1.5;
 
 /* Where a row is absent from a sample, the chance of a gap in a replicate and in a like sample. */
-static const double GAP_IN_REPLICATE = 0.999, GAP_IN_LIKE = 0.93;
+constexpr double GAP_IN_REPLICATE = 0.999;
+constexpr double GAP_IN_LIKE = 0.93;
 
 static double logistic(double x)
 {
@@ -34,7 +36,7 @@ bool dropout_is_evident(GappyMatrix matrix)
         order[i] = (Ranked){rows[i].mean, i};
     order_sort(order, order + matrix.rows, matrix.rows);
     size_t third = matrix.rows / 3;
-    double means[2] = {0}, squares = 0;
+    double means[2] = {}, squares = 0;
     for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < third; i++) {
             double gaps =
@@ -66,7 +68,7 @@ static DropoutCurve fit_curve(const Extent *rows, size_t count, size_t columns)
     for (size_t i = 0; i < count; i++)
         curve.center += rows[i].mean / (double)count;
     for (int step = 0; step < EM_STEPS; step++) {
-        double random = 0, score[2] = {0}, information[3] = {1, 0, 1};
+        double random = 0, score[2] = {}, information[3] = {1, 0, 1};
         for (const Extent *row = rows; row < rows + count; row++) {
             double x = curve.center - row->mean, p = logistic(curve.intercept + curve.slope * x);
             double gaps = (double)(columns - row->count);

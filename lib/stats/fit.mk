@@ -4,6 +4,6 @@ SINGLE_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.single.o,$(FIT_SOURCES))
 
 $(LIBRARY): $(SINGLE_OBJECTS)
 
-$(BUILD)/obj/%.single.o: %.c
+$(BUILD)/obj/%.single.o: %.c | compiler
 	@mkdir -p $(@D)
 	$(COMPILE) -DSINGLE_PRECISION -MMD -MP -c -o $@ $<

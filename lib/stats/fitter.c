@@ -7,23 +7,16 @@
 
 #include <stdint.h>
 
-#define multiply_scatter IN_PRECISION(multiply_scatter)
-#define leave_one_out IN_PRECISION(leave_one_out)
-#define drop_outliers IN_PRECISION(drop_outliers)
-#define make_guess IN_PRECISION(make_guess)
-#define fit IN_PRECISION(fit)
-#define median_by_ranks IN_PRECISION(median_by_ranks)
-
 /* Below these, a spread of leave-one-out L1 and a second eigenvalue are rounding noise. */
-#define NOISE_IN_L1 ((Real)(IS_EXACT ? 1e-12 : 1e-6))
-#define NOISE_IN_L2 ((Real)(IS_EXACT ? 1e-13 : REAL_NOISE))
+constexpr Real NOISE_IN_L1 = (Real)(IS_EXACT ? 1e-12 : 1e-6);
+constexpr Real NOISE_IN_L2 = (Real)(IS_EXACT ? 1e-13 : REAL_NOISE);
 
 /* Centring by subtraction leaves only rounding error when less than this of the trace remains. */
-#define LEAST_CENTRED_SHARE ((Real)(IS_EXACT ? 1e-10 : 1e-4))
+constexpr Real LEAST_CENTRED_SHARE = (Real)(IS_EXACT ? 1e-10 : 1e-4);
 
 /* Past this share of the trace, what is left without a row is refitted, not found by subtraction.
  */
-#define DOMINANT_SHARE ((Real)0.9)
+constexpr Real DOMINANT_SHARE = (Real)0.9;
 
 /* Fewer rows than this cannot be fitted, so none is dropped if it would come to that. */
 enum { FEWEST_KEPT = 3 };
@@ -149,7 +142,7 @@ WIDELY_VECTORISED static void leave_one_out(Fitter *fitter, Batch *changes, Batc
     Batch *shares = fitter->scratch[1], dominant = batch_of(0);
     bool spans = IS_EXACT && !errors;
     keep_all(fitter);
-    run(fitter, weigh(fitter, NULL),
+    run(fitter, weigh(fitter, nullptr),
         (Convergence){spans ? 0 : fitter->pairs, fitter->plan.tolerance});
     for (size_t i = 0; i < count; i++)
         EACH_SET (s) {
@@ -164,7 +157,7 @@ WIDELY_VECTORISED static void leave_one_out(Fitter *fitter, Batch *changes, Batc
                               fitter->inverse_trace.of[s];
     Spectrum spectrum = {errors ? lanczos_top_vectors(lanczos, SCREENING_VECTORS, fitter->vectors)
                                 : lanczos_all_vectors(lanczos, fitter->vectors),
-                         lanczos->projected.diagonal, spans ? NULL : shares, errors,
+                         lanczos->projected.diagonal, spans ? nullptr : shares, errors,
                          fitter->plan.own_center};
     secular_falls(&spectrum, changes, errors);
     const Batch l1 = lanczos->values[0];
@@ -179,7 +172,7 @@ WIDELY_VECTORISED static void leave_one_out(Fitter *fitter, Batch *changes, Batc
     fitter->has_plain_fit = !batch_any(dominant);
     if (fitter->has_plain_fit)
         return;
-    Batch without = fitter_fit(fitter, NULL).l1;
+    Batch without = fitter_fit(fitter, nullptr).l1;
     for (size_t i = 0; i < count; i++)
         EACH_SET (s)
             changes[i].of[s] =
@@ -261,7 +254,7 @@ void fitter_trim(Fitter *fitter, Gram gram)
     if (z_max == 0 || !(may_drop || IS_EXACT))
         return;
     if (!gram.squares || fitter->plan.own_center || !screen(fitter))
-        leave_one_out(fitter, fitter->z, NULL);
+        leave_one_out(fitter, fitter->z, nullptr);
     /* From a guess, Lanczos may stop before it meets a repeated eigenvalue. */
     fitter->has_guess = fitter->has_plain_fit && !IS_EXACT;
     fitter->has_plain_fit &= !drop_outliers(fitter);
@@ -278,7 +271,7 @@ WIDELY_VECTORISED static Shares fit(Fitter *fitter, const Real *weights)
     if (!fitter->has_plain_fit) {
         run(fitter, varies,
             (Convergence){fitter->pairs, fitter->plan.tolerance,
-                          fitter->has_guess ? fitter->guess : NULL});
+                          fitter->has_guess ? fitter->guess : nullptr});
         lanczos_leading_vectors(lanczos, COMPONENTS, fitter->vectors);
     }
     Shares shares;
@@ -307,7 +300,7 @@ WIDELY_VECTORISED static Batch median_by_ranks(const Batch *values, size_t count
 {
     Batch low = batch_of(INFINITY), high = low;
     for (size_t i = 0; i < count; i++) {
-        CacheLine below = {{0}};
+        CacheLine below = {};
         for (size_t j = 0; j < batch_lines(count); j++)
             ACROSS (w)
                 below.at[w] += LINES(values)[j].at[w] <= SPREAD(values[i], w) ? 1 : 0;

@@ -11,8 +11,8 @@
 #define fitter_shift IN_PRECISION(fitter_shift)
 
 /* The products of a set's rows with one another, the diagonal of that matrix, and that of its
- * square. The last may be NULL. With it, outliers can usually be told without exact z-scores, and z
- * is then only near. */
+ * square. The last may be nullptr. With it, outliers can usually be told without exact z-scores,
+ * and z is then only near. */
 typedef struct {
     Operator matrix;
     const Batch *norms, *squares;
@@ -58,7 +58,7 @@ void fitter_free(Fitter *fitter);
 
 void fitter_trim(Fitter *fitter, Gram gram);
 
-/* `weights` are magnitudes of about 1, the same for every set, or NULL for equal ones. */
+/* `weights` are magnitudes of about 1, the same for every set, or nullptr for equal ones. */
 Shares fitter_fit(Fitter *fitter, const Real *weights);
 
 /* The median over the kept rows of projection x sign. */

@@ -4,7 +4,6 @@
 
 #include "stats/center.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -191,7 +191,7 @@ static void measure_changed(GramBatch *gram)
             gram->scales[place].of[s] = source->products ? 1 : source->rows.scales[gene];
         }
     for (size_t s = 0; gram->holds == HOLDS_NOTHING && s < BATCH; s++)
-        list_rows(gram, s, NULL);
+        list_rows(gram, s, nullptr);
 }
 
 static Gram update(GramBatch *gram)
@@ -244,7 +244,7 @@ Gram gram_batch_replace(GramBatch *gram, const uint32_t *order, size_t changes)
     memcpy(gram->order, order, gram->count * sizeof *order);
     gram->changes = changes;
     if (gram->holds != HOLDS_NOTHING)
-        exchange(gram, NULL);
+        exchange(gram, nullptr);
     return update(gram);
 }
 

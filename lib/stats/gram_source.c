@@ -30,10 +30,11 @@ void gram_source_products(const GramSource *source, uint32_t gene, const uint32_
                           size_t count, float *products)
 {
     enum { AT_ONCE = 16 * QUANTISED_BLOCK };
-    const Products *table = source->rows.values ? NULL : source->products;
-    for (size_t i = 0; table && i < count; i++)
+    const Products *table = source->products;
+    bool has_rows = source->rows.values;
+    for (size_t i = 0; !has_rows && i < count; i++)
         products[i] = *products_at(table, table->places[gene], table->places[others[i]]);
-    for (size_t first = 0; !table && first < count; first += AT_ONCE) {
+    for (size_t first = 0; has_rows && first < count; first += AT_ONCE) {
         const int16_t *rows[AT_ONCE], *own = quantised_row(&source->rows, gene);
         int32_t dots[AT_ONCE];
         size_t taken = size_min(AT_ONCE, count - first);

@@ -8,7 +8,7 @@
 
 typedef struct {
     Quantised rows;            /* without values if there are none */
-    struct Products *products; /* or NULL */
+    struct Products *products; /* or nullptr */
     float *norms;              /* squared */
 } GramSource;
 

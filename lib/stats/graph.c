@@ -6,7 +6,7 @@
 
 enum { SWEEPS = 200 };
 
-static const double GOLDEN_ANGLE = 2.39996322972865;
+constexpr double GOLDEN_ANGLE = 2.39996322972865;
 
 /* Floyd and Warshall's. */
 static void find_shortest_paths(double *lengths, size_t count)

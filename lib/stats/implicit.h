@@ -11,7 +11,7 @@ typedef struct {
     double *scales; /* by row: a power of two, or 0 */
 
     size_t batch_count;
-    uint32_t *batches;    /* by column; NULL for one batch */
+    uint32_t *batches;    /* by column; nullptr for one batch */
     double *means;        /* a row of batch_count for each row: the true means, or all zeros */
     const double *center; /* by column; it sums to zero in a batch that is centred */
 } Implicit;
@@ -26,11 +26,12 @@ static inline double *implicit_means(const Implicit *matrix, size_t row)
     return matrix->means + row * matrix->batch_count;
 }
 
-/* The sum of these rows, each times its factor; or with `factors` NULL, times 1. */
+/* The sum of these rows, each times its factor; or with `factors` nullptr, times 1. */
 void implicit_combine(const Implicit *matrix, const uint32_t *rows, const double *factors,
                       size_t count, double *sum);
 
-/* The product of each of these rows with a vector. With `rows` NULL, they are the first `count`. */
+/* The product of each of these rows with a vector. With `rows` nullptr, they are the first `count`.
+ */
 void implicit_multiply(const Implicit *matrix, const uint32_t *rows, size_t count,
                        const double *vector, double *products);
 

@@ -31,10 +31,11 @@ typedef struct {
 enum { SPARE_DIRECTIONS = 5, FEWEST_SWEEPS = 3 };
 
 /* At SMALL_CELLS cells a fit may take twice its sweeps. */
-static const double SMALL_CELLS = 2e5, MOST_LENGTHENING = 50;
+constexpr double SMALL_CELLS = 2e5;
+constexpr double MOST_LENGTHENING = 50;
 
 /* The share of the sum of squares below which the residual is rounding error. */
-static const double ROUNDING = 1e-14;
+constexpr double ROUNDING = 1e-14;
 
 /* Removes the earlier directions from the one that follows them, and returns its length. */
 static double remove_earlier(double *basis, size_t earlier, size_t columns)
@@ -155,16 +156,16 @@ static void lowrank_free(LowRank *model)
 
 enum { HIGHEST_AUTO_RANK = 100, HELD_OUT_CELLS = 50000, RANKS_WITHOUT_GAIN = 2 };
 
-static const double MOST_HELD_OUT = 0.1;
+constexpr double MOST_HELD_OUT = 0.1;
 
 /* Stopping d residual sds short adds about d^2 / 2 to the relative error. */
 static const StoppingRule SEARCH = {0.05, 8}, FINAL = {0.01, 100};
 
 /* A higher rank must lower the held-out error by this factor. */
-static const double WORTHWHILE = 0.999;
+constexpr double WORTHWHILE = 0.999;
 
 /* On the scale of the widest row, an error that only rounding explains. */
-static const double EXACT = 1e-7;
+constexpr double EXACT = 1e-7;
 
 /* One dimension goes to the row means, and one must be left to measure the noise. */
 static size_t highest_rank(const Gaps *gaps)
@@ -285,7 +286,7 @@ Imputed impute_matrix(const ImputeJob *job)
             choose_rank(job, &gaps, &result);
         else
             result.rank = size_min(job->rank, highest_rank(&gaps));
-        gaps_list(&gaps, (Holdout){0});
+        gaps_list(&gaps, (Holdout){});
         LowRank model = {random_stream(job->seed, 0)};
         result.settled = lowrank_fit(&model, &gaps, result.rank, FINAL);
         if (result.rank)
@@ -296,7 +297,7 @@ Imputed impute_matrix(const ImputeJob *job)
     result.fills = collect_fills(&gaps);
     GappyMatrix matrix = {job->values, job->rows, job->columns, gaps.extents};
     Extent *extents = gaps.extents;
-    gaps.extents = NULL;
+    gaps.extents = nullptr;
     gaps_free(&gaps);
     result.is_low = job->cause == GAPS_AUTO ? dropout_is_evident(matrix) : job->cause == GAPS_LOW;
     if (result.is_low && sd > 0)

@@ -2,7 +2,6 @@
 #ifndef STATS_IMPUTE_H
 #define STATS_IMPUTE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

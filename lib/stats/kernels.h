@@ -26,7 +26,7 @@ INLINED Real kernel_total(const Vector *vector)
 
 INLINED Real kernel_dot(const Real *a, const Real *b, size_t length)
 {
-    Vector even = {0}, odd = {0};
+    Vector even = {}, odd = {};
     size_t j = 0;
     for (; j + LANES < length; j += 2 * LANES) {
         even += VECTOR_AT(a + j) * VECTOR_AT(b + j);
@@ -55,7 +55,7 @@ INLINED void kernel_scale(Real *y, Real factor, const Real *x, size_t length)
 INLINED void kernel_clear(Real *y, size_t length)
 {
     for (size_t j = 0; j < length; j += LANES)
-        VECTOR_AT(y + j) = (Vector){0};
+        VECTOR_AT(y + j) = (Vector){};
 }
 
 typedef struct {
@@ -69,7 +69,7 @@ INLINED void kernel_dots(Rows rows, const Real *x, Real *dots)
     size_t i = 0;
     for (; i + ROW_BLOCK <= rows.count; i += ROW_BLOCK) {
         const Real *row = rows.values + i * rows.stride;
-        Vector sums[ROW_BLOCK] = {{0}};
+        Vector sums[ROW_BLOCK] = {};
         for (size_t j = 0; j < rows.length; j += LANES)
             for (size_t r = 0; r < ROW_BLOCK; r++)
                 sums[r] += VECTOR_AT(row + r * rows.stride + j) * VECTOR_AT(x + j);

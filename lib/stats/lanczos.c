@@ -2,20 +2,17 @@
 
 #include "stats/blas.h"
 
-#define iterate IN_PRECISION(iterate)
-#define combine_basis IN_PRECISION(combine_basis)
-
 /* Testing for convergence costs as much as several steps on a small matrix. Where products go
  * set by set, every step is tested, and each set stops on its own. */
 enum { ALWAYS_SPANNED = IS_EXACT ? 32 : 11, MOST_ROUGH_STEPS = 48 };
 enum { FIRST_TEST = IS_EXACT ? 24 : 8, FIRST_WARM_TEST = 5, STEPS_PER_TEST = IS_EXACT ? 4 : 2 };
 
 /* For the pairs after the second. */
-#define LESSER_TOLERANCE ((Real)1e-3)
+constexpr Real LESSER_TOLERANCE = (Real)1e-3;
 
-#define LEAST_GAP ((Real)1e-3)
+constexpr Real LEAST_GAP = (Real)1e-3;
 
-#define ROUNDING (16 * REAL_EPSILON)
+constexpr Real ROUNDING = 16 * REAL_EPSILON;
 
 /* Random signs, and no element near 0: an eigenvector may lie almost wholly on one gene. */
 static Real random_element(Random *random)

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     size_t pairs;
     Real tolerance;
-    const Batch *guess; /* a vector of about unit length near the leading ones, or NULL */
+    const Batch *guess; /* a vector of about unit length near the leading ones, or nullptr */
 } Convergence;
 
 typedef struct {

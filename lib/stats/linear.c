@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* A column is redundant when less than this share of its length is new, as in R's lm. */
-static const double LEAST_NEW_SHARE = 1e-7;
+constexpr double LEAST_NEW_SHARE = 1e-7;
 
 VECTORISED static double dot(const double *a, const double *b, size_t count)
 {
@@ -121,7 +121,7 @@ Basis linear_new_basis(const LinearModel *model)
     for (size_t i = 1; i <= model->count; i++)
         if (i == model->count || model->level[i] != model->level[i - 1])
             basis.run_starts[++basis.runs] = i;
-    linear_adapt_basis(&basis, NULL);
+    linear_adapt_basis(&basis, nullptr);
     return basis;
 }
 
@@ -271,7 +271,7 @@ LinearFit linear_fit(LinearTest *test, double *values)
 
 enum { MOST_STEPS = 50 };
 
-static const double STEP_TOLERANCE = 1e-10;
+constexpr double STEP_TOLERANCE = 1e-10;
 
 /* Newton's method on 1 / trigamma, which is nearly straight (Smyth's appendix). */
 static double inverse_trigamma(double x)
@@ -322,7 +322,7 @@ static void match_moments(Prior *prior, const LinearFit *fits, size_t count, dou
 
 Prior moderate_prior(const LinearFit *fits, size_t count, double least_share, double *scratch)
 {
-    Prior prior = {0};
+    Prior prior = {};
     size_t used = 0;
     for (const LinearFit *fit = fits; fit < fits + count; fit++) {
         prior.pooled_df += fit->df;

@@ -16,7 +16,7 @@ typedef struct {
     size_t *run_starts, runs; /* of neighbours that share a level; the count ends them */
 } Basis;
 
-/* For the observations that are not NaN in `values`, or all if that is NULL. */
+/* For the observations that are not NaN in `values`, or all if that is nullptr. */
 Basis linear_new_basis(const LinearModel *model);
 void linear_adapt_basis(Basis *basis, const double *values);
 void linear_free_basis(Basis *basis);
@@ -62,8 +62,8 @@ typedef struct {
 
 /* A variance of 0 has no logarithm, so each is raised to a share of the median: limma's, or where
  * constant rows are left out, one that only rounding noise is below. */
-#define MODERATE_LIMMA_FLOOR 1e-5
-#define MODERATE_LOW_FLOOR 1e-11
+constexpr double MODERATE_LIMMA_FLOOR = 1e-5;
+constexpr double MODERATE_LOW_FLOOR = 1e-11;
 
 /* `scratch` has room for `count`. */
 Prior moderate_prior(const LinearFit *fits, size_t count, double least_share, double *scratch);

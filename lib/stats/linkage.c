@@ -79,5 +79,5 @@ void tree_free(Tree *tree)
 {
     free(tree->nodes);
     free(tree->order);
-    *tree = (Tree){0};
+    *tree = (Tree){};
 }

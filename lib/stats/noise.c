@@ -13,7 +13,9 @@
  * in the second cache while all the sets are summed. */
 enum { TILE = 16, HALF = TILE / 2, AHEAD = 16, CELLS_WORTH_THREADS = 1 << 20 };
 
-static const double CONFIDENCE = 0.95, TYPICAL_INFLATION = 2, MANY_DF = 1000;
+constexpr double CONFIDENCE = 0.95;
+constexpr double TYPICAL_INFLATION = 2;
+constexpr double MANY_DF = 1000;
 
 typedef float Floats __attribute__((vector_size(HALF * sizeof(float)), may_alias));
 typedef struct __attribute__((may_alias)) {
@@ -60,9 +62,9 @@ VECTORISED static void fill_tile(const ScoreNoise *score, size_t first, const si
                                  TileRow *tile, float *squares)
 {
     size_t genes = score->sources[0]->genes;
-    TileRow means[NOISE_MOST_BINS + 1] = {0};
+    TileRow means[NOISE_MOST_BINS + 1] = {};
     for (size_t g = 0; g < genes; g++) {
-        TileRow row = {0}, *mean = &means[score->bins ? score->bins[g] : 0];
+        TileRow row = {}, *mean = &means[score->bins ? score->bins[g] : 0];
         for (size_t s = 0; s < score->count; s++) {
             const Floats *shares = (const Floats *)(noise_row(score->sources[s], g) + first);
             /* The rows are too far apart for the processor to see what comes next. */
@@ -91,8 +93,8 @@ VECTORISED static void sum_sets(const TileRow *tile, const SignedSet *sets, size
                                 bool with_signs, float *squares)
 {
     for (const SignedSet *set = sets; set < sets + count; set++) {
-        const float *signs = with_signs ? set->signs : NULL;
-        TileRow sum = {0}, odd = {0};
+        const float *signs = with_signs ? set->signs : nullptr;
+        TileRow sum = {}, odd = {};
         size_t i = 0;
         for (; !signs && i + 1 < set->size; i += 2) {
             sum.low += tile[set->genes[i]].low;
@@ -141,7 +143,7 @@ Inflation *noise_inflations(const ScoreNoise *score, const SignedSet *sets, size
 {
     tails_prepare();
     size_t genes = score->sources[0]->genes, tiles = score->sources[0]->stride / TILE;
-    size_t bin_sizes[NOISE_MOST_BINS + 1] = {0}, length = genes + count;
+    size_t bin_sizes[NOISE_MOST_BINS + 1] = {}, length = genes + count;
     for (size_t g = 0; g < genes; g++)
         bin_sizes[score->bins ? score->bins[g] : 0]++;
     float *squares = NEW(float, (tiles * length)); /* by tile: the genes', then the sets' */

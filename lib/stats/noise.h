@@ -7,7 +7,6 @@
 #ifndef STATS_NOISE_H
 #define STATS_NOISE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -40,12 +39,13 @@ typedef struct {
     const Noise *sources[NOISE_MOST_SOURCES]; /* with the same genes and samples */
     const double *slopes[NOISE_MOST_SOURCES]; /* by gene */
     size_t count;
-    const uint8_t *bins; /* by gene: those that were centred together, or NOISE_LEFT_OUT; or NULL */
+    const uint8_t
+        *bins; /* by gene: those that were centred together, or NOISE_LEFT_OUT; or nullptr */
 } ScoreNoise;
 
 typedef struct {
     const uint32_t *genes;
-    const float *signs; /* NULL if all are 1 */
+    const float *signs; /* nullptr if all are 1 */
     size_t size;
 } SignedSet;
 

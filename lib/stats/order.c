@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 enum { SHORT_RUN = 4, WORTH_THREADS = 50000 };

@@ -8,7 +8,7 @@
 
 enum { MOST_STEPS = 500 };
 
-static const double TOLERANCE = 1e-9;
+constexpr double TOLERANCE = 1e-9;
 
 void pca_add_rows(double *gram, size_t samples, const double *rows, size_t count)
 {
@@ -17,11 +17,11 @@ void pca_add_rows(double *gram, size_t samples, const double *rows, size_t count
     cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, n, (int)count, 1, rows, n, 1, gram, n);
 }
 
-/* The power method, orthogonal to `earlier` if that is not NULL. Returns the eigenvalue. */
+/* The power method, orthogonal to `earlier` if that is not nullptr. Returns the eigenvalue. */
 static double iterate(const double *gram, int n, const double *earlier, double *vector)
 {
     double *next = NEW(double, (size_t)n), value = 0, last = -1;
-    Random random = random_stream(1, earlier != NULL);
+    Random random = random_stream(1, earlier != nullptr);
     for (int i = 0; i < n; i++)
         vector[i] = random_uniform(&random) - 0.5;
     for (int step = 0; step < MOST_STEPS && fabs(value - last) > TOLERANCE * value; step++) {
@@ -40,10 +40,10 @@ static double iterate(const double *gram, int n, const double *earlier, double *
 void pca_scores(const double *gram, size_t samples, double *scores[2], double shares[2])
 {
     int n = (int)samples;
-    double values[2] = {0}, trace = 0;
+    double values[2] = {}, trace = 0;
     blas_prepare();
     for (size_t k = 0; k < 2; k++)
-        values[k] = iterate(gram, n, k ? scores[0] : NULL, scores[k]);
+        values[k] = iterate(gram, n, k ? scores[0] : nullptr, scores[k]);
     for (size_t j = 0; j < samples; j++)
         trace += gram[j * samples + j];
     for (size_t k = 0; k < 2; k++) {

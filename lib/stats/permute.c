@@ -60,7 +60,7 @@ double shuffle_labellings(const Design *design)
     double *kind = NEW(double, 1 + model->width);
     double *block_sizes = NEW(double, design->blocks), *kind_sizes = NEW(double, design->count);
     double labellings = 1;
-    Names kinds = {0};
+    Names kinds = {};
     for (size_t i = 0; i < design->count; i++) {
         size_t length = 0;
         kind[length++] = (double)design->block[i];
@@ -189,7 +189,7 @@ static void test_tile(const ShuffleBatch *batch, ShuffleWorker *worker, size_t f
         classic_load(worker->classic, worker->values);
         for (size_t s = 0; s < batch->count; s++)
             batch->stats[row * batch->stride + s] =
-                classic_test(worker->classic, batch->donors + s * batch->design->count, NULL);
+                classic_test(worker->classic, batch->donors + s * batch->design->count, nullptr);
     }
 }
 
@@ -237,7 +237,7 @@ double *permute_rows(const Design *design, const RowSource *rows, Shuffles shuff
                           .rows = rows,
                           .count = size,
                           .moving = moving,
-                          .donors = NEW(size_t, size * count),
+                          .donors = NEW(size_t, size *count),
                           .vectors = NEW(double, (size * moving * count)),
                           .fits = NEW(LinearFit, size * rows->count),
                           .stats = NEW(double, (rows->count * shuffles.count)),

@@ -8,7 +8,7 @@
 typedef struct {
     size_t count;
     uint64_t seed;
-    void (*progress)(const char *work, size_t done, size_t total); /* or NULL */
+    void (*progress)(const char *work, size_t done, size_t total); /* or nullptr */
 } Shuffles;
 
 /* Returns shuffles.count statistics for each row, row by row, for the caller to free. */

@@ -7,8 +7,6 @@
 #include "stats/kernels.h"
 #include "stats/order.h"
 
-#define add_tile IN_PRECISION(add_tile)
-
 /* Columns at a time: a panel then fits the second cache. */
 enum { TILE = SPARSE_RUN, PANEL_VECTORS = PANEL / LANES };
 

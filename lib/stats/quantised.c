@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Every row has about this length, so that no product overflows 32 bits. */
-static const float LENGTH = 32000;
+constexpr float LENGTH = 32000;
 
 /* Random rows are seldom in a near cache. The hardware takes over on a longer one. */
 enum { AHEAD = QUANTISED_BLOCK, PREFETCHED = 10 * QUANTISED_LINE };
@@ -92,7 +92,7 @@ WIDELY_VECTORISED static void find_dots(const int16_t *const *rows, size_t count
                                         int32_t *dots[2])
 {
     for (size_t i = 0; i < count; i += QUANTISED_BLOCK) {
-        int32_t sums[2][QUANTISED_BLOCK] = {{0}};
+        int32_t sums[2][QUANTISED_BLOCK] = {};
         if (vectors[0] == vectors[1])
             dot_block(rows + i, vectors, 1, stride, sums);
         else

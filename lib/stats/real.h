@@ -1,7 +1,6 @@
 /* The sources in stats/fit.mk are compiled twice: in double precision for the observed sets, and in
  * single for random ones, which need only a few digits. A file that wants the latter defines
- * SINGLE_PRECISION before its includes. Exported names go through IN_PRECISION(), and so do those
- * of vectorised functions, whose resolvers clang 14 exports. */
+ * SINGLE_PRECISION before its includes. Exported names go through IN_PRECISION(). */
 #ifndef STATS_REAL_H
 #define STATS_REAL_H
 

@@ -1,14 +1,12 @@
 #include "stats/secular.h"
 
-#define solve IN_PRECISION(solve)
-
 enum { MOST_ITERATIONS = 50 };
 
 /* Convergence is quadratic, so the step after one this small would be negligible. */
-#define SETTLED ((Real)(IS_EXACT ? 1e-9 : 5e-2))
+constexpr Real SETTLED = (Real)(IS_EXACT ? 1e-9 : 5e-2);
 
 /* Covers eigenvectors that have not quite converged. */
-#define SLACK ((Real)3e-4)
+constexpr Real SLACK = (Real)3e-4;
 
 /* A line of the rows, in the eigenvectors' terms. */
 typedef struct {
@@ -115,7 +113,7 @@ WIDELY_VECTORISED static void solve(const Spectrum *spectrum, Batch *falls, Batc
          leverage = spectrum->centred ? count / (count - 1) : 1;
     for (size_t at = 0; at < batch_lines(spectrum->vectors.length); at++) {
         RowParts parts = {spectrum->vectors, spectrum->values, at, leverage};
-        CacheLine found = {{0}};
+        CacheLine found = {};
         if (spectrum->diagonal)
             measure_rest(&parts, spectrum);
         for (int i = 0; i < MOST_ITERATIONS && improve(&parts, &found); i++)

@@ -11,8 +11,8 @@
 typedef struct {
     BatchRows vectors; /* eigenvectors, the two leading first */
     const Batch *values;
-    const Batch *diagonal; /* or NULL, if the vectors span the range */
-    const Batch *squares;  /* the diagonal of the matrix's square, or NULL */
+    const Batch *diagonal; /* or nullptr, if the vectors span the range */
+    const Batch *squares;  /* the diagonal of the matrix's square, or nullptr */
     bool centred;          /* the rows are less their mean, which moves too */
 } Spectrum;
 

@@ -10,9 +10,6 @@
 #if !defined(__x86_64__) || !defined(__GLIBC__) || defined(NO_VECTOR_CLONES)
 #define VECTORISED
 #define WIDELY_VECTORISED
-#elif defined(__clang__) || __GNUC__ < 12
-#define VECTORISED __attribute__((target_clones("fma", "default")))
-#define WIDELY_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #define WIDELY_VECTORISED                                                                          \

@@ -35,7 +35,7 @@ typedef struct {
 
 /* One thread's own, on a cache line of its own. */
 typedef struct {
-    _Alignas(64) uint32_t *indexes;
+    alignas(64) uint32_t *indexes;
     double *values;
     uint16_t *words;
     size_t capacity, word_capacity;
@@ -83,7 +83,7 @@ void sparse_add_rows(Sparse *sparse, size_t rows)
     if (rows > sparse->row_count)
         RESIZE(sparse->rows, rows);
     while (sparse->row_count < rows)
-        sparse->rows[sparse->row_count++] = (StoredRow){0};
+        sparse->rows[sparse->row_count++] = (StoredRow){};
 }
 
 void sparse_keep_rows(Sparse *sparse, const bool *keep, size_t rows)
@@ -146,7 +146,7 @@ static inline Slot *page_of(const Sparse *sparse, size_t column)
 
 static Slot *add_page(Sparse *sparse, size_t column)
 {
-    Slot *page = memory_new_huge(sizeof(Slot) * PAGE_COLUMNS * SLOTS), *earlier = NULL;
+    Slot *page = memory_new_huge(sizeof(Slot) * PAGE_COLUMNS * SLOTS), *earlier = nullptr;
     if (atomic_compare_exchange_strong(&sparse->pages[column / PAGE_COLUMNS], &earlier, page))
         return page;
     free((void *)page);
@@ -346,7 +346,7 @@ void sparse_edit(Sparse *sparse, size_t rows, size_t columns, SparseEdit *edit, 
         RowScratch *copy = copy_row(sparse, row);
         size_t count = edit(row, copy->indexes, copy->values, sparse->rows[row].count, context);
         edited->rows[row] = sparse->rows[row];
-        sparse->rows[row].data = NULL;
+        sparse->rows[row].data = nullptr;
         sparse_store(edited, row, (SparseRun){count, copy->indexes, copy->values});
     }
     Sparse old = *sparse;

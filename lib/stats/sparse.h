@@ -6,7 +6,6 @@
 #ifndef STATS_SPARSE_H
 #define STATS_SPARSE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -16,7 +16,7 @@ enum { BLOCK_ROWS = 64, MOST_PARTS = 16, PARALLEL_CELLS = 100000, LANES = 4 };
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double))));
 
 /* A row's equations are solved until their squared residual has fallen by this factor. */
-static const double ROW_TOLERANCE = 1e-4;
+constexpr double ROW_TOLERANCE = 1e-4;
 
 /* The directions in use, laid out by sample and padded with zeros to whole vectors. */
 typedef struct {
@@ -68,7 +68,7 @@ INLINED void predict_gaps(Loadings loadings, const uint32_t *at, size_t count,
                           const double *weighted, double *restrict predicted)
 {
     for (size_t g = 0; g < count; g += 4) {
-        Lanes sums[4] = {0};
+        Lanes sums[4] = {};
         for (size_t k = 0; k < loadings.length; k += LANES)
             for (size_t i = 0; i < 4; i++)
                 sums[i] += *(const Lanes *)(loadings_of(loadings, at, count, g + i) + k) *
@@ -156,7 +156,7 @@ static SweepSums sweep_part(const Sweep *sweep, size_t first, size_t end, double
                            NEW(double, most),
                            NEW(double, sweep->loadings.length),
                            product + width * columns};
-    SweepSums sums = {0};
+    SweepSums sums = {};
     for (; first < end; first += BLOCK_ROWS) {
         size_t count = size_min(BLOCK_ROWS, end - first);
         for (size_t i = 0; i < count; i++)
@@ -208,7 +208,7 @@ SweepSums sweep_rows(Gaps *gaps, Directions directions, double *product)
 
     size_t parts = size_min(MOST_PARTS, (gaps->count + BLOCK_ROWS - 1) / BLOCK_ROWS);
     double *products = NEW(double, (parts * size));
-    SweepSums sums[MOST_PARTS], total = {0};
+    SweepSums sums[MOST_PARTS], total = {};
 #pragma omp parallel for schedule(dynamic) if (gaps->count * columns > PARALLEL_CELLS)
     for (size_t part = 0; part < parts; part++)
         sums[part] = sweep_part(&sweep, gaps->count * part / parts,
@@ -306,7 +306,7 @@ static void list_rows(Gaps *gaps, Holdout holdout, uint32_t *at)
 
 void gaps_list(Gaps *gaps, Holdout holdout)
 {
-    list_rows(gaps, holdout, NULL);
+    list_rows(gaps, holdout, nullptr);
     size_t total = gaps->most_in_row = 0;
     for (size_t i = 1; i <= gaps->count; i++) {
         gaps->most_in_row = size_max(gaps->most_in_row, gaps->starts[i]);

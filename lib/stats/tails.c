@@ -4,7 +4,7 @@
 #include <gsl/gsl_errno.h>
 #include <math.h>
 
-static const double NEARLY_NORMAL_DF = 1e12;
+constexpr double NEARLY_NORMAL_DF = 1e12;
 
 void tails_prepare(void)
 {

@@ -1,17 +1,13 @@
 #include "stats/tridiagonal.h"
 
-#define find_top_two IN_PRECISION(find_top_two)
-#define find_vector IN_PRECISION(find_vector)
-#define diagonalise IN_PRECISION(diagonalise)
-
 /* Each narrowing cuts a value's interval into PROBES + 1. */
 enum { PROBES = IS_EXACT ? 8 : 2, NARROWINGS = IS_EXACT ? 19 : 11, MOST_SWEEPS = 60 };
 
 /* Stands in for a pivot of zero. */
-#define TINY (REAL_EPSILON * REAL_EPSILON)
+constexpr Real TINY = REAL_EPSILON * REAL_EPSILON;
 
 /* Dropping a coupling of this share of the largest eigenvalue moves them only by its square. */
-#define NEGLIGIBLE (IS_EXACT ? REAL_EPSILON : (Real)1e-3)
+constexpr Real NEGLIGIBLE = IS_EXACT ? REAL_EPSILON : (Real)1e-3;
 
 /* Gershgorin's bound on the eigenvalues. */
 INLINED Batch upper_bound(const Tridiagonal *matrix)
@@ -29,7 +25,7 @@ INLINED Batch upper_bound(const Tridiagonal *matrix)
 /* By Sturm counts, at several points at once. */
 WIDELY_VECTORISED static void find_top_two(const Tridiagonal *matrix, Batch values[2])
 {
-    Batch low[2] = {{{0}}}, width = upper_bound(matrix);
+    Batch low[2] = {{}}, width = upper_bound(matrix);
     for (int narrowing = 0; narrowing < NARROWINGS; narrowing++) {
         Batch probes[2 * PROBES], pivots[2 * PROBES], above[2 * PROBES];
         EACH_SET (s)

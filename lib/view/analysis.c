@@ -49,7 +49,7 @@ const char *analysis_require(const char *path, const char *what)
 Collection analysis_read_sets(const Analysis *analysis, const Universe *universe)
 {
     if (analysis->sources.sets.count == 0)
-        analysis_require(NULL, "--sets GMT");
+        analysis_require(nullptr, "--sets GMT");
     return gmt_read(analysis->sources.sets, universe, REPEATS_REFUSE);
 }
 
@@ -66,7 +66,7 @@ static void find_measurements(Analysis *analysis, const Layout *layout)
 
 Patterns analysis_call_pair(const Analysis *analysis, const char *x, const char *y)
 {
-    Buffer pair = {0};
+    Buffer pair = {};
     buffer_printf(&pair, "%s,%s", x, y);
     Patterns patterns = patterns_read(&analysis->results->table,
                                       (PatternRules){buffer_string(&pair), analysis->alpha});
@@ -118,7 +118,7 @@ static void settle_patterns(Analysis *analysis, Results *results)
     if (!is_written) {
         RESIZE(results->patterns, results->count);
         RESIZE(results->meanings, results->count);
-        Buffer words = {0};
+        Buffer words = {};
         for (size_t row = 0; row < results->count; row++) {
             words.length = 0;
             patterns_add_meaning(&words, &called, row);
@@ -135,7 +135,7 @@ const Results *analysis_results(Analysis *analysis)
 {
     if (analysis->results || !analysis->sources.scores)
         return analysis->results;
-    KEEP(analysis, results) = results_read(analysis->sources.scores, analysis->alpha, NULL);
+    KEEP(analysis, results) = results_read(analysis->sources.scores, analysis->alpha, nullptr);
     const Layout *layout = &analysis->results->table.layout;
     if (analysis->results->kind == RESULTS_OTHER)
         fail_at((Place){layout->file, layout->header_line},
@@ -170,7 +170,7 @@ const Matrix *analysis_matrix(Analysis *analysis)
     if (analysis->matrix)
         return analysis->matrix;
     bool is_mdgsa = analysis_is_mdgsa(analysis);
-    KEEP(analysis, matrix) = is_mdgsa ? (Matrix){0} : matrix_read(analysis->sources.matrix, FLAGS);
+    KEEP(analysis, matrix) = is_mdgsa ? (Matrix){} : matrix_read(analysis->sources.matrix, FLAGS);
     Matrix *matrix = analysis->matrix;
     if (is_mdgsa) {
         MatrixReader *reader = matrix_open(input_open(analysis->sources.matrix), FLAGS, matrix);
@@ -266,13 +266,13 @@ const Results *analysis_comparison(Analysis *analysis)
         return analysis->results;
     if (analysis->comparison || !analysis->sources.groups)
         return analysis->comparison;
-    KEEP(analysis, comparison) = results_read(analysis->sources.groups, analysis->alpha, NULL);
+    KEEP(analysis, comparison) = results_read(analysis->sources.groups, analysis->alpha, nullptr);
     const SampleColumn *by = analysis_by(analysis);
     if (!analysis->comparison->test_count ||
         (by && !tests_column(analysis, analysis->comparison, by))) {
         results_free(analysis->comparison);
-        analysis->comparison = NULL;
-        analysis->sources.groups = NULL;
+        analysis->comparison = nullptr;
+        analysis->sources.groups = nullptr;
     }
     return analysis->comparison;
 }
@@ -287,7 +287,7 @@ const Results *analysis_main_results(Analysis *analysis)
 static bool has_means_of_scores(const Analysis *analysis, const Results *comparison)
 {
     return !analysis_has_scores(analysis) ||
-           (comparison->kind == RESULTS_GROUPS) == (analysis->sources.level != NULL);
+           (comparison->kind == RESULTS_GROUPS) == (analysis->sources.level != nullptr);
 }
 
 double analysis_group_mean(Analysis *analysis, const char *set, size_t group)
@@ -302,7 +302,7 @@ double analysis_group_mean(Analysis *analysis, const char *set, size_t group)
 
 GroupMean analysis_highest_group(Analysis *analysis, const char *set, double sign)
 {
-    GroupMean best = {NULL, -sign * INFINITY};
+    GroupMean best = {nullptr, -sign * INFINITY};
     const Results *comparison = analysis_comparison(analysis);
     size_t row = results_find(comparison, set);
     for (size_t i = 0; row != NOT_FOUND && i < comparison->table.layout.width; i++) {
@@ -331,14 +331,14 @@ const Pool *analysis_pool(Analysis *analysis)
         Model model;
         analysis_model(analysis, &model);
         KEEP(analysis, pool) = pool_of(*analysis_matrix(analysis), model.as_is);
-        analysis->matrix = NULL; /* the pool has taken it over and centred it */
+        analysis->matrix = nullptr; /* the pool has taken it over and centred it */
     }
     return analysis->pool;
 }
 
 static Transform transform_of(const Analysis *analysis)
 {
-    static const char *const NAMES[] = {"rank", "standard", "none", NULL};
+    static const char *const NAMES[] = {"rank", "standard", "none", nullptr};
     const char *recorded = record_value(&analysis->record, "logit-gsa.transform");
     size_t found = text_find_word(text_of(recorded ? recorded : ""), NAMES);
     if (analysis->sources.transform)
@@ -354,10 +354,10 @@ const RankedGenes *analysis_ranks(Analysis *analysis)
     analysis_require(sources->ranks, "--ranks FILE, which logit-gsa read");
     analysis_results(analysis);
     const Names *fitted = &analysis->measurements;
-    MeasurementChoice choice = {fitted->count ? NULL : sources->columns,
+    MeasurementChoice choice = {fitted->count ? nullptr : sources->columns,
                                 record_value(&analysis->record, "logit-gsa.covariates"),
                                 .transform = transform_of(analysis)};
-    Buffer list = {0};
+    Buffer list = {};
     for (size_t i = 0; i < fitted->count; i++)
         if (fitted->count > 2)
             buffer_printf(&list, "%s%s", i ? "," : "", names_at(fitted, i));

@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     const char *name;
     Groups groups;
-    double *numbers;  /* NULL unless it is a trend */
+    double *numbers;  /* nullptr unless it is a trend */
     double low, high; /* of the numbers */
 } SampleColumn;
 
@@ -85,7 +85,7 @@ typedef struct {
     Collection sets;
 } RankedGenes;
 
-/* Start from {0}, and let the options fill in the sources. */
+/* Start from {}, and let the options fill in the sources. */
 typedef struct {
     Sources sources;
     Record record;
@@ -110,8 +110,8 @@ typedef struct {
 #define KEEP(analysis, member)                                                                     \
     (*((analysis)->member = arena_new(&(analysis)->arena, sizeof *(analysis)->member)))
 
-/* Takes what was not given from `folder`, which may be NULL, and refuses an `output` that is one of
- * the files. */
+/* Takes what was not given from `folder`, which may be nullptr, and refuses an `output` that is one
+ * of the files. */
 void analysis_open(Analysis *analysis, const char *folder, const char *output);
 void analysis_free(Analysis *analysis);
 
@@ -124,8 +124,8 @@ Patterns analysis_call_pair(const Analysis *analysis, const char *x, const char 
 /* The sets of --sets, for the caller to free. */
 Collection analysis_read_sets(const Analysis *analysis, const Universe *universe);
 
-/* Each is NULL when there is none. The comparison is the test of the --by column. The main results
- * are set-compare's if there are any, since they answer the question that was asked. */
+/* Each is nullptr when there is none. The comparison is the test of the --by column. The main
+ * results are set-compare's if there are any, since they answer the question that was asked. */
 const Results *analysis_results(Analysis *analysis);
 const Results *analysis_comparison(Analysis *analysis);
 const Results *analysis_main_results(Analysis *analysis);
@@ -156,7 +156,7 @@ static inline const char *analysis_score_name(const Analysis *analysis)
 double analysis_group_mean(Analysis *analysis, const char *set, size_t group);
 
 typedef struct {
-    const char *group; /* NULL if the comparison has no means */
+    const char *group; /* nullptr if the comparison has no means */
     double mean;
 } GroupMean;
 
@@ -186,7 +186,8 @@ bool analysis_model(Analysis *analysis, Model *model);
 
 const char *analysis_label(Analysis *analysis, const char *set);
 
-/* The number in `sets`, which are in `file`, of the one that --set means; NULL means the first. */
+/* The number in `sets`, which are in `file`, of the one that --set means; nullptr means the first.
+ */
 size_t analysis_choose_set(Analysis *analysis, const char *wanted, const Names *sets,
                            const char *file);
 

@@ -250,7 +250,7 @@ static void add_measurements(Buffer *out, Analysis *analysis, bool *chosen)
 /* A pattern's words may differ between its sets, so they are those of the one that is named. */
 static void add_pattern_table(Buffer *out, const Results *results)
 {
-    Names patterns = {0};
+    Names patterns = {};
     double *counts = NEW(double, results->significant_count);
     size_t *first = NEW(size_t, results->significant_count);
     for (size_t i = 0; i < results->significant_count; i++) {
@@ -320,7 +320,7 @@ static void add_nearest(Buffer *out, Analysis *analysis, const Results *results)
                             : ";");
         buffer_add_char(out, ' ');
         add_set(out, analysis, results, results->order[i]);
-        Buffer q = {0};
+        Buffer q = {};
         results_add_q(&q, results, results->order[i],
                       results_best_test(results, results->order[i]));
         markup_format(out, ", %s%s", buffer_string(&q), i + 1 == end ? "." : "");
@@ -377,7 +377,7 @@ void answer_add(Buffer *out, Analysis *analysis)
                       "no set can be "
                       "called significant. bh-adjust adds them.</p>\n",
                       results->sets.count, results->sets.count == 1 ? " was" : "s were");
-    Buffer odd = {0};
+    Buffer odd = {};
     if ((analysis->sources.matrix || analysis_has_scores(analysis)) &&
         figure_describe_odd_samples(&odd, analysis))
         markup_format(out,

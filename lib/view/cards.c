@@ -22,7 +22,7 @@ void card_add_link(Buffer *out, const Results *results, size_t row)
 
 static bool is_group(const Results *comparison, Text name)
 {
-    Buffer column = {0};
+    Buffer column = {};
     buffer_add(&column, "mean_");
     buffer_add_text(&column, name);
     bool is_found = names_find(&comparison->columns, buffer_text(&column)) != NOT_FOUND;
@@ -33,12 +33,12 @@ static bool is_group(const Results *comparison, Text name)
 void card_add_direction(Buffer *out, const Results *comparison, size_t contrast,
                         const char *direction)
 {
-    static const char *const DIRECTIONS[] = {"up", "down", "mixed", "changed", "", NULL};
+    static const char *const DIRECTIONS[] = {"up", "down", "mixed", "changed", "", nullptr};
     static const char *const BETWEEN[] = {"up in", "down in", "mixed in", "", "no clear change in"};
     static const char *const ALONG[] = {"rising with", "falling with", "mixed along",
                                         "changing with", "no clear change with"};
     size_t way = text_find_word(text_of(direction), DIRECTIONS);
-    Text name = comparison->contrasts.texts[contrast], other = {0};
+    Text name = comparison->contrasts.texts[contrast], other = {};
     const char *words = BETWEEN[way];
     if (text_starts_with(name, "trend(") || text_starts_with(name, "any(")) {
         words = ALONG[way];
@@ -60,7 +60,7 @@ void card_add_direction(Buffer *out, const Results *comparison, size_t contrast,
 
 static void add_q(Buffer *out, const Results *results, size_t row, const ResultsTest *test)
 {
-    Buffer text = {0};
+    Buffer text = {};
     results_add_q(&text, results, row, test);
     markup_add(out, buffer_text(&text));
     buffer_free(&text);
@@ -191,7 +191,7 @@ bool card_has_caution(const Results *results, size_t row, const char *caution)
 static void add_cautions(Buffer *out, const Analysis *analysis, size_t row)
 {
     const Results *results = analysis->results;
-    Buffer text = {0};
+    Buffer text = {};
     if (card_has_caution(results, row, "contrast"))
         buffer_add(&text, "Its activity is a contrast within the set: some members rise as others "
                           "fall, so high does not mean on. ");
@@ -217,7 +217,7 @@ static void add_genes(Buffer *out, Analysis *analysis, const char *set)
 {
     GeneRows members = analysis_members_of(analysis, set);
     Text leading = analysis_leading_genes(analysis, set);
-    Buffer lists[2] = {0};
+    Buffer lists[2] = {};
     size_t outliers = 0;
     for (Text rest = leading, name; leading.length && text_split(&rest, ',', &name);) {
         buffer_add(&lists[0], " <var>");

@@ -7,7 +7,7 @@
 
 enum { MOST_DOTS = 6000, FINEST_GRID = 200, COLOR_STEPS = 32, MOST_NAMED_GROUPS = 30 };
 
-static const double CLIPPED_SHARE = 0.02; /* of the dots, at each end of the colour scale */
+constexpr double CLIPPED_SHARE = 0.02; /* of the dots, at each end of the colour scale */
 
 typedef struct {
     SetFigure base;
@@ -139,7 +139,8 @@ static void draw(const SetFigure *base, const double *values, Buffer *out)
     const CellsFigure *figure = (const CellsFigure *)base;
     for (size_t i = 0; i < base->value_count; i++)
         svg_marker(out, figure->dots[i],
-                   (Marker){SHAPE_CIRCLE, figure->radius, {figure_value_color(values[i])}}, NULL);
+                   (Marker){SHAPE_CIRCLE, figure->radius, {figure_value_color(values[i])}},
+                   nullptr);
     buffer_add_text(out, figure->names);
 }
 
@@ -161,9 +162,9 @@ static void name_groups(CellsFigure *figure, Plot plot, const SampleColumn *by, 
             labels[named++] = (Label){{order_median(x, size), order_median(y, size)},
                                       names_at(&by->groups.names, group)};
     }
-    Buffer names = {0};
+    Buffer names = {};
     plot.svg = &names;
-    labels_draw(&plot, labels, named, NULL, 0);
+    labels_draw(&plot, labels, named, nullptr, 0);
     figure->names =
         (Text){text_keep(buffer_text(&names), &figure->base.analysis->arena), names.length};
     buffer_free(&names);

@@ -25,7 +25,7 @@ enum {
     CONTRAST_BYTES = 15,
     FEWEST_DOTS = 60
 };
-static const double DOT_BYTES = 1.4;
+constexpr double DOT_BYTES = 1.4;
 
 typedef struct {
     Analysis *analysis;
@@ -39,7 +39,7 @@ bool data_choose_pair(const Analysis *analysis, size_t number, FigureOptions *op
     if (names->count <= 2)
         return number == 0;
     /* Every pair of three or four; of more, each with the next. */
-    for (size_t x = 0; x<names->count; x += names->count> 4 ? 2 : 1)
+    for (size_t x = 0; x < names->count; x += names->count > 4 ? 2 : 1)
         for (size_t y = x + 1; y < (names->count > 4 ? x + 2 : names->count); y++)
             if (number-- == 0) {
                 options->pair[0] = names_at(names, y == names->count ? 0 : x);
@@ -58,7 +58,7 @@ static void add_field(Buffer *out, Buffer *field)
 
 static void add_packed(Buffer *out, const char *attributes, Buffer *fields)
 {
-    Buffer packed = {0};
+    Buffer packed = {};
     markup_add_deflated(&packed, buffer_text(fields));
     buffer_printf(out, "<template %s>", attributes);
     markup_add_base64(out, buffer_text(&packed));
@@ -110,7 +110,7 @@ static SetFigures open_figures(Analysis *analysis, size_t dots)
 
 static void add_templates(Buffer *out, const SetFigures *open)
 {
-    Buffer fields = {0}, field = {0};
+    Buffer fields = {}, field = {};
     for (int value = 0; value <= NO_VALUE; value++)
         buffer_printf(&field, "#%06x ",
                       figure_value_color(value == NO_VALUE ? (double)NAN : value));
@@ -133,7 +133,7 @@ static void add_templates(Buffer *out, const SetFigures *open)
 
 static void add_details(Buffer *out, const SetFigures *open, SetList sets)
 {
-    Buffer fields = {0}, field = {0}, marks = {0};
+    Buffer fields = {}, field = {}, marks = {};
     for (const char **set = sets.names; set < sets.names + sets.count; set++) {
         card_add(&field, open->analysis, *set);
         add_field(&fields, &field);
@@ -176,7 +176,7 @@ void data_add(Buffer *out, Analysis *analysis, SetList sets)
     bool is_full = false;
 #pragma omp parallel for ordered schedule(dynamic) if (blocks > 1)
     for (size_t i = 0; i < blocks; i++) {
-        Buffer block = {0};
+        Buffer block = {};
         size_t first = i * SETS_PER_BLOCK;
         add_details(&block, &open,
                     (SetList){sets.names + first, size_min(SETS_PER_BLOCK, sets.count - first)});

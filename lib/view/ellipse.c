@@ -9,7 +9,7 @@ enum { MOST_TIPS = 1000 };
 
 typedef struct {
     SetFigure base;
-    const double *x, *y; /* by gene; y is NULL with one measurement */
+    const double *x, *y; /* by gene; y is nullptr with one measurement */
     Plot plot;
 } EllipseFigure;
 
@@ -17,7 +17,7 @@ typedef struct {
  * radii are sqrt(-2 log 0.05) standard deviations along the covariance's eigenvectors. */
 static void draw_ellipse(Buffer *out, Box box, const Point *points, size_t count, Color color)
 {
-    Point mean = {0};
+    Point mean = {};
     for (const Point *at = points; at < points + count; at++)
         mean = (Point){mean.x + at->x, mean.y + at->y};
     mean = (Point){mean.x / (double)count, mean.y / (double)count};
@@ -69,7 +69,7 @@ static void draw_members(const EllipseFigure *figure, const char *set, GeneRows 
         const char *name = names_at(names, member->gene);
         points[i] = figure->base.genes[member->gene + (member->weight < 0 ? names->count : 0)];
         if (options.set)
-            svg_marker(out, points[i], FIGURE_MEMBER, i < MOST_TIPS ? name : NULL);
+            svg_marker(out, points[i], FIGURE_MEMBER, i < MOST_TIPS ? name : nullptr);
     }
     for (int drivers = 1; has_labels && drivers >= 0; drivers--)
         for (size_t i = 0; i < members.count && labelled < options.top; i++)
@@ -107,7 +107,7 @@ static void draw_heading(EllipseFigure *figure, size_t genes)
     const char *set = figure->base.options.set;
     Canvas *canvas = &figure->base.frame;
     size_t row = set && canvas->width >= FIGURE_WIDTH ? results_find(results, set) : NOT_FOUND;
-    Buffer note = {0};
+    Buffer note = {};
     if (row != NOT_FOUND && results->patterns && results->significant[row])
         buffer_printf(&note, "Pattern %s: %s. ", results->patterns[row], results->meanings[row]);
     else if (row != NOT_FOUND && results->patterns)
@@ -157,9 +157,9 @@ SetFigure *figure_open_ellipse(Analysis *analysis, FigureOptions options)
     double width = figure_width(options, FIGURE_WIDTH);
     EllipseFigure *figure = figure_new(analysis, options, sizeof *figure, width);
     figure->base.measure = measure;
-    Buffer titles[2] = {0};
-    Axis across = axis_of(analysis, pair[0], 0, &figure->x, &titles[0]), up = {0};
-    if (pair[0] ? pair[1] != NULL : measurements->formula.measurements > 1)
+    Buffer titles[2] = {};
+    Axis across = axis_of(analysis, pair[0], 0, &figure->x, &titles[0]), up = {};
+    if (pair[0] ? pair[1] != nullptr : measurements->formula.measurements > 1)
         up = axis_of(analysis, pair[1], 1, &figure->y, &titles[1]);
     draw_heading(figure, genes);
     Plot *plot = &figure->plot;

@@ -7,7 +7,7 @@ const Marker FIGURE_MEMBER = {SHAPE_CIRCLE, 2.8, {COLOR_VERMILION, COLOR_WHITE, 
 void *figure_new(Analysis *analysis, FigureOptions options, size_t bytes, double width)
 {
     SetFigure *figure = memset(arena_new(&analysis->arena, bytes), 0, bytes);
-    const char *label = options.set ? analysis_label(analysis, options.set) : NULL;
+    const char *label = options.set ? analysis_label(analysis, options.set) : nullptr;
     *figure = (SetFigure){analysis, options, canvas_open(width, figure_title(options, label))};
     return figure;
 }
@@ -15,7 +15,7 @@ void *figure_new(Analysis *analysis, FigureOptions options, size_t bytes, double
 void figure_finish(SetFigure *figure, Buffer *out)
 {
     double *values = NEW(double, figure->value_count);
-    Buffer marks = {0};
+    Buffer marks = {};
     figure->measure(figure, figure->options.set, values, &marks);
     if (figure->draw)
         figure->draw(figure, values, &figure->frame.svg);
@@ -52,7 +52,7 @@ RowList figure_top_rows(const Results *results, FigureOptions options)
     size_t contrast = NOT_FOUND;
     if (options.contrast &&
         (contrast = names_find(&results->contrasts, text_of(options.contrast))) == NOT_FOUND) {
-        Buffer list = {0};
+        Buffer list = {};
         samples_add_list(&list, &results->contrasts);
         fail("%s has no contrast '%s'; choose from %s", results->table.layout.file,
              options.contrast, buffer_string(&list));
@@ -170,7 +170,7 @@ void figure_label_top_sets(Canvas *canvas, const SetPlot *sets, FigureOptions op
         if (results->significant[*row] || (!results->has_q && !results->patterns))
             labels[count++] =
                 (Label){plot_point(sets->plot, sets->x[*row], sets->y[*row]), results->labels[*row],
-                        options.has_links ? results_name(results, *row) : NULL};
+                        options.has_links ? results_name(results, *row) : nullptr};
     labels_draw_keyed(canvas, sets->plot, labels, count, sets->marks, sets->mark_count);
     free(labels);
     free(top.rows);

@@ -10,12 +10,12 @@ enum { FIGURE_MOST_GROUPS = 60, FIGURE_MOST_ROWS = 500 };
 enum { JOIN_AUTO, JOIN_GENES, JOIN_ACTIVITY };
 
 typedef struct {
-    const char *set;         /* NULL for the leading one */
-    const char *title;       /* NULL for the figure's own */
-    const char *contrast;    /* NULL for all */
-    const Results *results;  /* NULL for those of --scores */
-    const char *const *sets; /* a heatmap's `top` rows; NULL for the leading ones */
-    const char *pair[2];     /* the measurements; NULL for those of the patterns */
+    const char *set;         /* nullptr for the leading one */
+    const char *title;       /* nullptr for the figure's own */
+    const char *contrast;    /* nullptr for all */
+    const Results *results;  /* nullptr for those of --scores */
+    const char *const *sets; /* a heatmap's `top` rows; nullptr for the leading ones */
+    const char *pair[2];     /* the measurements; nullptr for those of the patterns */
     size_t top;              /* the sets to show, or the points to label */
     size_t most_dots;        /* 0 for the figure's own limit */
     double width;            /* 0 for the figure's own */

@@ -7,7 +7,7 @@
 
 static void look_for(Analysis *analysis, const char **source, const char *prefix, const char *name)
 {
-    Buffer path = {0};
+    Buffer path = {};
     struct stat status;
     buffer_printf(&path, "%s%s", prefix, name);
     if (!*source && stat(buffer_string(&path), &status) != 0)
@@ -21,8 +21,8 @@ static void look_for(Analysis *analysis, const char **source, const char *prefix
 static const char *open_record(Analysis *analysis, const char *folder)
 {
     static const char *const PREFIXES[] = {"", "roma-", "md-gsa-"};
-    Buffer prefix = {0};
-    const char *path = NULL;
+    Buffer prefix = {};
+    const char *path = nullptr;
     buffer_printf(&prefix, "%s%s", folder, PREFIXES[analysis->sources.run]);
     look_for(analysis, &path, buffer_string(&prefix), "run.tsv");
     const char *own = path ? buffer_string(&prefix) : folder;
@@ -36,7 +36,7 @@ static const char *open_record(Analysis *analysis, const char *folder)
 
 static void take_file(const Record *record, const char *option, const char **source)
 {
-    StringList files = *source ? (StringList){0} : record_files(record, option);
+    StringList files = *source ? (StringList){} : record_files(record, option);
     *source = files.count == 1 ? files.items[0] : *source;
     free(files.items);
 }
@@ -52,10 +52,10 @@ static void take_inputs_from_record(Analysis *analysis)
     take_file(record, "samples", &sources->samples);
     if (!sources->by && sources->samples)
         sources->by = record_value(record, "option.by");
-    sources->ignore_case |= record_value(record, "option.ignore-case") != NULL;
+    sources->ignore_case |= record_value(record, "option.ignore-case") != nullptr;
 }
 
-/* Returns the path of the run record, or NULL. */
+/* Returns the path of the run record, or nullptr. */
 static const char *open_folder(Analysis *analysis, const char *name)
 {
     Sources *sources = &analysis->sources;
@@ -92,14 +92,14 @@ static const char *open_folder(Analysis *analysis, const char *name)
 
 void analysis_open(Analysis *analysis, const char *folder, const char *output)
 {
-    const char *record = folder ? open_folder(analysis, folder) : NULL;
+    const char *record = folder ? open_folder(analysis, folder) : nullptr;
     const Sources *sources = &analysis->sources;
     if (sources->by && !sources->samples)
         fail_usage("--by needs --samples FILE; add it, or leave --by out");
     const char *inputs[] = {sources->scores,  sources->activity, sources->genes,  sources->null,
                             sources->groups,  sources->dropped,  sources->matrix, sources->ranks,
                             sources->samples, sources->level,    record};
-    Paths paths = {0};
+    Paths paths = {};
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         if (inputs[i])
             paths_add_input(&paths, inputs[i]);

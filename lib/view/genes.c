@@ -45,7 +45,7 @@ static void find_component(const Projections *genes, const Pool *pool, const uin
     free(factors);
 }
 
-static _Noreturn void fail_other_matrix(const Projections *genes, const Pool *pool)
+[[noreturn]] static void fail_other_matrix(const Projections *genes, const Pool *pool)
 {
     fail("%s gives '%s' another fit than the results hold; give the --matrix that pc1-score read",
          pool->file, genes->set);
@@ -98,7 +98,7 @@ static void draw_members(const Plot *plot, const Projections *genes, size_t most
         const GeneRow *gene = &genes->members[i];
         marks[i] = plot_point(plot, gene->pc1, gene->pc2);
         svg_marker(plot->svg, marks[i], gene->outlier ? OUTLIER : FIGURE_MEMBER,
-                   i < MOST_TIPS ? names_at(genes->names, gene->gene) : NULL);
+                   i < MOST_TIPS ? names_at(genes->names, gene->gene) : nullptr);
         size_t *count = gene->outlier ? &outliers : &kept;
         if (*count < (gene->outlier ? MOST_OUTLIER_LABELS : most_labels)) {
             labels[kept + outliers] = (Label){marks[i], names_at(genes->names, gene->gene)};
@@ -137,8 +137,8 @@ void figure_genes(Buffer *out, Analysis *analysis, FigureOptions options)
         fail("%s has no projections; run pc1-score with its first component", table->file);
     if (analysis->sources.matrix)
         project_all_genes(&genes, analysis);
-    Buffer titles[2] = {0};
-    Axis x = {0}, y = {axis_title(&titles[1], analysis->results, genes.set, 1)};
+    Buffer titles[2] = {};
+    Axis x = {}, y = {axis_title(&titles[1], analysis->results, genes.set, 1)};
     double *pc1 = NEW(double, genes.count);
     for (size_t i = 0; i < genes.count; i++) {
         axis_include(&x, pc1[i] = genes.members[i].pc1);

@@ -138,7 +138,7 @@ static void draw_dots(const GroupsFigure *figure, const double *heights, Buffer 
         dot.paint.fill = color_of_group(by->numbers ? 0 : group);
         if (!isnan(heights[i]))
             svg_marker(out, (Point){x, heights[i]}, dot,
-                       dots <= 400 ? names_at(&figure->base.analysis->samples, sample) : NULL);
+                       dots <= 400 ? names_at(&figure->base.analysis->samples, sample) : nullptr);
     }
 }
 
@@ -173,7 +173,7 @@ static bool are_times(const Names *groups)
     long last = -1;
     for (size_t i = 0; i < groups->count; i++) {
         const char *digits = strpbrk(names_at(groups, i), "0123456789");
-        long time = digits ? strtol(digits, NULL, 10) : -1;
+        long time = digits ? strtol(digits, nullptr, 10) : -1;
         if (time <= last || !is_unit_of_time(names_at(groups, i)))
             return false;
         last = time;
@@ -218,7 +218,7 @@ static void draw_group_names(GroupsFigure *figure, double step)
     bool upright = widest + 6 > step;
     svg_line(plot->svg, (Point){plot->box.left, bottom}, (Point){plot->box.right, bottom},
              (Paint){.stroke = COLOR_INK});
-    Buffer text = {0};
+    Buffer text = {};
     for (size_t i = 0; i < names->count; i++) {
         double x = axis_pixel(&plot->x, (double)i);
         text.length = 0;
@@ -295,7 +295,7 @@ static void add_tests(Buffer *note, Analysis *analysis, const char *set)
 
 static void draw_note(GroupsFigure *figure)
 {
-    Buffer note = {0};
+    Buffer note = {};
     if (figure->base.options.set && figure->has_histogram)
         add_tests(&note, figure->base.analysis, figure->base.options.set);
     if (figure->dots < figure->count)
@@ -329,7 +329,7 @@ SetFigure *figure_open_groups(Analysis *analysis, FigureOptions options)
     draw_note(figure);
 
     Plot *plot = &figure->plot;
-    *plot = plot_open(&figure->base.frame, (Axis){0}, (Axis){0}, HEIGHT, spare);
+    *plot = plot_open(&figure->base.frame, (Axis){}, (Axis){}, HEIGHT, spare);
     plot->box.left = LEFT;
     plot->x = (Axis){by->name};
     axis_include_all(

@@ -9,7 +9,7 @@
 
 enum { ROW_HEIGHT = 14, TREE_DEPTH = 44, BAND_HEIGHT = 11, MOST_COLUMNS = 600, MOST_NAMED = 48 };
 
-static const double FULL_COLOR_Z = 2.5;
+constexpr double FULL_COLOR_Z = 2.5;
 
 /* What the heatmap shows, and in what order. */
 typedef struct {
@@ -242,7 +242,7 @@ static void draw_heading(Heatmap *heatmap)
     const Arrangement *map = &heatmap->map;
     const SampleColumn *by = heatmap->by;
     size_t samples = map->activity->columns;
-    Buffer note = {0};
+    Buffer note = {};
     buffer_printf(&note, "%zu set%s in %zu sample%s. ", map->count, plural(map->count), samples,
                   plural(samples));
     if (map->sample_tree.count)
@@ -268,7 +268,7 @@ static const SampleColumn *usable_column(Analysis *analysis)
     if (!by || figure_can_show(by))
         return by;
     message_warning("'%s' has more than %d groups, and is not drawn", by->name, FIGURE_MOST_GROUPS);
-    return NULL;
+    return nullptr;
 }
 
 void figure_heatmap(Buffer *out, Analysis *analysis, FigureOptions options)

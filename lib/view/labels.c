@@ -109,7 +109,7 @@ void labels_draw(const Plot *plot, const Label *labels, size_t count, const Poin
                        .room = fmin(plot->box.right - plot->box.left - 40, 240)};
     LabelPlacer placer = {plot->box, labels, marks, NEW(Placement, count), count, mark_count, 0};
     for (const Label *label = labels; label < labels + count; label++) {
-        Placement place = {0};
+        Placement place = {};
         if (!find_place(&placer, label->at, 2 * ceil(svg_text_width(style, label->text) / 2) + 4,
                         &place))
             continue;
@@ -138,13 +138,13 @@ void labels_draw_keyed(Canvas *canvas, const Plot *plot, const Label *labels, si
     size_t lines = (count + columns - 1) / columns;
 
     Label *numbered = NEW(Label, count);
-    Arena arena = {0};
+    Arena arena = {};
     for (size_t i = 0; i < count; i++) {
         char *number = arena_new(&arena, NUMBER_BYTES);
         *number_format(number, (double)(i + 1), 8) = '\0';
         numbered[i] = (Label){labels[i].at, number, labels[i].set};
         svg_marker(plot->svg, labels[i].at, (Marker){SHAPE_CIRCLE, 4.6, {.stroke = COLOR_INK}},
-                   NULL);
+                   nullptr);
         Point at = {left + (i < lines ? 0 : room / 2 + NUMBER_WIDTH / 2.0),
                     canvas->y + LINE * (double)(1 + i - (i < lines ? 0 : lines))};
         svg_text(plot->svg, (Point){at.x - 6, at.y},

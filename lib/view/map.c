@@ -18,7 +18,8 @@ enum {
 };
 
 /* The least cosine of the members, and the least correlation, that join two sets. */
-static const double LEAST_SHARED = 0.25, LEAST_CORRELATION = 0.7;
+constexpr double LEAST_SHARED = 0.25;
+constexpr double LEAST_CORRELATION = 0.7;
 
 typedef struct {
     Analysis *analysis;
@@ -82,7 +83,7 @@ static void correlate_scores(const SetMap *map, double *similarities)
     double *rows = NEW(double, (map->count * samples));
     for (size_t i = 0; i < map->count; i++) {
         size_t row = names_find(&scores->ids, text_of(results_name(map->results, map->rows[i])));
-        const double *values = row == NOT_FOUND ? NULL : matrix_expand(scores, row);
+        const double *values = row == NOT_FOUND ? nullptr : matrix_expand(scores, row);
         for (size_t j = 0; values && j < samples; j++)
             rows[i * samples + j] = values[j * scores->columns / samples];
         for (size_t j = 0; j < i; j++)
@@ -222,7 +223,7 @@ static Marker marker_of(const SetMap *map, const char *name, size_t number)
 
 static void draw_heading(Canvas *canvas, const SetMap *map, const Names *classes)
 {
-    Buffer text = {0};
+    Buffer text = {};
     if (map->count)
         buffer_printf(&text,
                       "%zu significant set%s, sized by %s genes. Lines join each to the nearest "
@@ -261,7 +262,7 @@ static void draw_labels(const SetMap *map, Buffer *out, FigureOptions options)
             if (map->is_named[i])
                 labels[count++] =
                     (Label){map->points[i], results->labels[map->rows[i]] + prefix,
-                            options.has_links ? results_name(results, map->rows[i]) : NULL};
+                            options.has_links ? results_name(results, map->rows[i]) : nullptr};
         }
         labels_draw(&(Plot){out, panel}, labels, count, map->points, map->count);
     }
@@ -285,7 +286,7 @@ void figure_map(Buffer *out, Analysis *analysis, FigureOptions options)
         join_sets(&map, false);
 
     choose_names(&map);
-    Names classes = {0};
+    Names classes = {};
     for (size_t i = 0; i < map.count; i++)
         names_add(&classes, text_of(class_of(&map, map.rows[i])));
     Canvas canvas = canvas_open(figure_width(options, WIDTH),

@@ -42,7 +42,7 @@ static const char *escape_of(uint32_t code)
     case REPLACEMENT:
         return "\uFFFD";
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

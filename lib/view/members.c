@@ -80,7 +80,7 @@ static GeneTable read_genes(const char *path)
     size_t returned = layout_find(layout, text_of("returned"));
     double *pc1 = table_numbers(&table, layout_require(layout, text_of("pc1"), ADVICE));
     double *pc2 = table_numbers(&table, layout_require(layout, text_of("pc2"), ADVICE));
-    double *weights = weight == NOT_FOUND ? NULL : table_numbers(&table, weight);
+    double *weights = weight == NOT_FOUND ? nullptr : table_numbers(&table, weight);
     GeneTable genes = {layout->file, .rows = NEW(GeneRow, table.count), .count = table.count};
     for (size_t row = 0; row < table.count; row++)
         genes.rows[row] =
@@ -123,7 +123,7 @@ static void score_by_ranks(Analysis *analysis, GeneTable *table)
     const Measurements *measurements = &analysis_ranks(analysis)->measurements;
     const Results *results = analysis->results;
     size_t count = measurements->formula.measurements;
-    double slopes[MOST_MEASUREMENTS] = {0}, interaction = 0;
+    double slopes[MOST_MEASUREMENTS] = {}, interaction = 0;
     for (GeneRow *row = table->rows; row < table->rows + table->count; row++) {
         if (row == table->rows || row->set != row[-1].set) {
             size_t fit = results_find(results, names_at(&table->sets, row->set));
@@ -157,7 +157,7 @@ bool analysis_has_members(Analysis *analysis)
 const GeneTable *analysis_members(Analysis *analysis)
 {
     const Sources *sources = &analysis->sources;
-    const Results *results = analysis->needs_all_sets ? NULL : analysis_results(analysis);
+    const Results *results = analysis->needs_all_sets ? nullptr : analysis_results(analysis);
     if (analysis->members)
         return analysis->members;
     if (analysis->ranks || (sources->ranks && analysis_is_mdgsa(analysis))) {
@@ -168,10 +168,10 @@ const GeneTable *analysis_members(Analysis *analysis)
     if (sources->genes && !analysis_is_mdgsa(analysis))
         return analysis_keep_members(analysis, read_genes(sources->genes));
     bool has_universe = sources->matrix && !analysis_is_mdgsa(analysis);
-    Universe universe = {sources->matrix, has_universe ? &analysis_matrix(analysis)->ids : NULL};
+    Universe universe = {sources->matrix, has_universe ? &analysis_matrix(analysis)->ids : nullptr};
     if (has_universe && sources->ignore_case)
         match_ignore_case(&universe);
-    Collection sets = analysis_read_sets(analysis, has_universe ? &universe : NULL);
+    Collection sets = analysis_read_sets(analysis, has_universe ? &universe : nullptr);
     analysis_keep_members(analysis, list_members(&sets, results));
     collection_free(&sets);
     match_free(&universe);
@@ -180,10 +180,10 @@ const GeneTable *analysis_members(Analysis *analysis)
 
 GeneRows analysis_members_of(Analysis *analysis, const char *set)
 {
-    const GeneTable *table = analysis_has_members(analysis) ? analysis_members(analysis) : NULL;
+    const GeneTable *table = analysis_has_members(analysis) ? analysis_members(analysis) : nullptr;
     size_t found = table ? names_find(&table->sets, text_of(set)) : NOT_FOUND;
     if (found == NOT_FOUND)
-        return (GeneRows){0};
+        return (GeneRows){};
     return (GeneRows){table->rows + table->starts[found],
                       table->starts[found + 1] - table->starts[found]};
 }
@@ -197,7 +197,7 @@ void analysis_cluster(Analysis *analysis)
         return;
     size_t count = results->significant_count, *strata = NEW(size_t, count);
     Members *sets = NEW(Members, count);
-    Arena arena = {0};
+    Arena arena = {};
     for (size_t i = 0; i < count; i++) {
         GeneRows members = analysis_members_of(analysis, results_name(results, results->order[i]));
         sets[i] =

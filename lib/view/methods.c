@@ -54,7 +54,7 @@ static const char *const NOISE_MEANINGS[] = {
 
 NoiseSource methods_noise(const Analysis *analysis)
 {
-    static const char *const NAMES[] = {"samples", "shuffles", "se", "none", NULL};
+    static const char *const NAMES[] = {"samples", "shuffles", "se", "none", nullptr};
     const Results *results = analysis->results;
     size_t found =
         results->count ? text_find_word(results_cell(results, 0, "noise"), NAMES) : NOT_FOUND;
@@ -91,7 +91,7 @@ void methods_add_meaning(Buffer *out, Analysis *analysis)
 
 static void add_without_folders(Buffer *out, const Record *record, const char *text)
 {
-    Buffer line = {0};
+    Buffer line = {};
     record_add_without_folders(&line, record, text);
     markup_add(out, buffer_text(&line));
     buffer_free(&line);

@@ -12,7 +12,7 @@ static const Paint BAND = {COLOR_SKY, .opacity = 0.3},
 static const Marker SIGNIFICANT = {SHAPE_CIRCLE, 2.8, {COLOR_VERMILION, COLOR_WHITE, 0.4}};
 
 /* The nulls of single sets are averaged over sizes within this ratio. */
-static const double SIZE_WINDOW = 1.3;
+constexpr double SIZE_WINDOW = 1.3;
 
 typedef struct {
     double size, values[QUANTILES];
@@ -83,7 +83,7 @@ static void draw_legend(Canvas *canvas, const Results *results, const NullBand *
     canvas_key(canvas, (Marker){SHAPE_SQUARE, .paint = BAND}, "Random sets, 5% to 95%");
     canvas_key(canvas, (Marker){SHAPE_LINE, .paint = MIDDLE}, "Median");
     if (results->has_q) {
-        Buffer text = {0};
+        Buffer text = {};
         buffer_printf(&text, "q < %g in any test", results->alpha);
         canvas_key_count(canvas, SIGNIFICANT, buffer_string(&text), results->significant_count);
         buffer_free(&text);
@@ -129,7 +129,7 @@ void figure_null(Buffer *out, Analysis *analysis, FigureOptions options)
         if (i < MOST_TIPS)
             figure_set_marker(plot.svg, options, results, results->order[i], marks[i], marker);
         else
-            svg_marker(plot.svg, marks[i], marker, NULL);
+            svg_marker(plot.svg, marks[i], marker, nullptr);
     }
 
     figure_label_top_sets(&canvas, &(SetPlot){results, &plot, n, scores, marks, hits}, options);

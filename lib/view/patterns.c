@@ -20,7 +20,7 @@ static PatternCounts count_patterns(const Analysis *analysis, const char *const 
     const Results *results = analysis->results;
     PatternCounts found = {results, .pattern_of = NEW(size_t, results->count)};
     bool is_one_of_many = analysis->measurements.count > 2 && pair[1] && results->has_q;
-    Patterns own = is_one_of_many ? analysis_call_pair(analysis, pair[0], pair[1]) : (Patterns){0};
+    Patterns own = is_one_of_many ? analysis_call_pair(analysis, pair[0], pair[1]) : (Patterns){};
     for (size_t row = 0; row < results->count; row++) {
         const char *pattern = is_one_of_many ? patterns_call(&own, row) : results->patterns[row];
         found.pattern_of[row] = NOT_FOUND;
@@ -40,7 +40,7 @@ static PatternCounts count_patterns(const Analysis *analysis, const char *const 
 
 static void draw_legend(Canvas *canvas, const PatternCounts *found, bool is_plane, bool is_cut)
 {
-    Buffer note = {0};
+    Buffer note = {};
     buffer_printf(&note, "%zu of %zu sets have a pattern.", found->called, found->results->count);
     if (is_plane)
         buffer_add(&note, " xh, xl, yh, yl: high or low on one axis. q1 to q4: on both, "
@@ -81,7 +81,7 @@ static void draw_sets(Canvas *canvas, SetPlot sets, const PatternCounts *found,
             if (i < MOST_LINKED)
                 figure_set_marker(plot->svg, options, results, row, point, marker);
             else
-                svg_marker(plot->svg, point, marker, NULL);
+                svg_marker(plot->svg, point, marker, nullptr);
         }
     }
     sets.marks = points;
@@ -96,8 +96,8 @@ void figure_patterns(Buffer *out, Analysis *analysis, FigureOptions options)
         fail("%s has no patterns; give the output of logit-gsa | bh-adjust | pattern-call",
              results->table.layout.file);
     const char *const *pair = options.pair[0] ? options.pair : analysis->pair.names;
-    bool is_plane = pair[1] != NULL, is_cut = false;
-    Buffer titles[2] = {0};
+    bool is_plane = pair[1] != nullptr, is_cut = false;
+    Buffer titles[2] = {};
     for (size_t i = 0; i < 2; i++)
         if (i == TERM_X || is_plane)
             buffer_printf(&titles[i], "Log odds ratio for %s", pair[i]);

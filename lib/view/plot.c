@@ -74,7 +74,7 @@ void canvas_key(Canvas *canvas, Marker marker, const char *text)
     }
     double y = canvas->y - LEGEND_LINE / 2.0;
     marker.radius = marker.shape == SHAPE_LINE ? 6.5 : marker.shape == SHAPE_SQUARE ? 5 : 4;
-    svg_marker(&canvas->svg, (Point){canvas->legend_x + 6, y}, marker, NULL);
+    svg_marker(&canvas->svg, (Point){canvas->legend_x + 6, y}, marker, nullptr);
     svg_text(&canvas->svg, (Point){canvas->legend_x + KEY_WIDTH, y}, style, text);
     canvas->legend_x += width + KEY_GAP;
 }
@@ -150,14 +150,14 @@ static void add_tick(Ticks *ticks, const Axis *axis, double value)
     char *label = ticks->at[ticks->count].label;
     *number_format(value < 0 ? stpcpy(label, MINUS) : label, fabs(value), 7) = '\0';
     ticks->at[ticks->count++].pixel = axis_pixel(axis, value);
-    ticks->widest = fmax(ticks->widest, svg_text_width((TextStyle){0}, label));
+    ticks->widest = fmax(ticks->widest, svg_text_width((TextStyle){}, label));
 }
 
 /* At 1, 2 or 5 times a power of ten, and at least `apart` pixels apart. */
 static Ticks ticks_of(const Axis *axis, double apart)
 {
     static const double ROUND[] = {1, 2, 5, 10};
-    Ticks ticks = {0};
+    Ticks ticks = {};
     double share = apart / fabs(axis->to - axis->from), low = axis->low, high = axis->high;
     if (axis->is_log && (high - low > 0.8 || fabs(high) > 300)) {
         double decades = (high - low) * share;

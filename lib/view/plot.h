@@ -101,7 +101,7 @@ Plot plot_histograms(Canvas *canvas, Axis x, Values all, Values set, double heig
 typedef struct {
     Point at;
     const char *text;
-    const char *set; /* that the label opens in the report, or NULL */
+    const char *set; /* that the label opens in the report, or nullptr */
 } Label;
 
 /* Labels are served in order, and one that finds no place is left out. They cover as few of the

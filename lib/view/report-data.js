@@ -1,4 +1,4 @@
-// The report's script, in three files that assets.mk joins. This one reads the page's data, which
+// The report's script, in three files that report.c joins. This one reads the page's data, which
 // tables.c and data.c describe, and searches them. Only markup that they escaped is parsed as HTML.
 "use strict";
 

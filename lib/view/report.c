@@ -4,15 +4,22 @@
 
 enum { PAGE_WIDTH = 860, MOST_CHARTS = 6, CARD_DOTS = 400, LISTED_SETS = 6 };
 
-/* The style sheet and the script, which assets.mk compiles in. */
-extern const unsigned char report_css[], report_js[];
+static const unsigned char STYLE[] = {
+#embed "report.css" suffix(, 0)
+};
 
-/* The name of an input, as the run had it or as it was given now; NULL for a pipe. */
+static const unsigned char SCRIPT[] = {
+#embed "report-data.js" suffix(, )
+#embed "report-table.js" suffix(, )
+#embed "report-set.js" suffix(, 0)
+};
+
+/* The name of an input, as the run had it or as it was given now; nullptr for a pipe. */
 static const char *file_name(const Analysis *analysis, const char *key, const char *path)
 {
     const char *recorded = record_value(&analysis->record, key);
     path = recorded ? recorded : path;
-    return !path || strcmp(path, "-") == 0 || strncmp(path, "/dev/", 5) == 0 ? NULL
+    return !path || strcmp(path, "-") == 0 || strncmp(path, "/dev/", 5) == 0 ? nullptr
                                                                              : basename(path);
 }
 
@@ -21,7 +28,7 @@ static void add_title(Buffer *out, Analysis *analysis)
     const Sources *sources = &analysis->sources;
     const char *data = file_name(analysis, "option.matrix", sources->matrix);
     const char *sets =
-        file_name(analysis, "option.sets", sources->sets.count ? sources->sets.items[0] : NULL);
+        file_name(analysis, "option.sets", sources->sets.count ? sources->sets.items[0] : nullptr);
     if (!data && !record_value(&analysis->record, "option.matrix"))
         data = file_name(analysis, "option.ranks", sources->ranks);
     if (!data && !record_value(&analysis->record, "option.sets") &&
@@ -46,7 +53,7 @@ static void add_head(Buffer *out, Analysis *analysis, const char *given_title)
 {
     static const char *const METHODS[] = {
         [RESULTS_ROMA] = "ROMA", [RESULTS_MDGSA] = "MD-GSA", [RESULTS_GROUPS] = "set-compare"};
-    Buffer own = {0};
+    Buffer own = {};
     add_title(&own, analysis);
     const char *title = given_title ? given_title : buffer_string(&own);
     buffer_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -55,7 +62,7 @@ static void add_head(Buffer *out, Analysis *analysis, const char *given_title)
                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                     "<link rel=\"icon\" href=\"data:,\">\n");
     markup_element(out, "title", title);
-    buffer_printf(out, "\n<style>\n%s</style>\n</head>\n<body>\n", (const char *)report_css);
+    buffer_printf(out, "\n<style>\n%s</style>\n</head>\n<body>\n", (const char *)STYLE);
     markup_format(out, "<header>\n<h1>%s</h1>\n<p class=\"aside\">Gene set analysis by %s</p>\n",
                   title, METHODS[analysis->results->kind]);
     buffer_add(out, "<nav><a href=\"#found\">Answer</a> <a href=\"#leading\">Leading sets</a> "
@@ -234,7 +241,7 @@ void report_add(Buffer *out, Analysis *analysis, FigureOptions options)
         add_overview(out, analysis);
     if (analysis->sources.matrix || analysis_has_scores(analysis)) {
         add_heading(out, "samples", "The samples");
-        add_figure(out, figure_samples, analysis, (FigureOptions){0});
+        add_figure(out, figure_samples, analysis, (FigureOptions){});
     }
     add_heading(out, "leading", "The leading sets");
     add_cards(out, analysis, options.top);
@@ -252,6 +259,6 @@ void report_add(Buffer *out, Analysis *analysis, FigureOptions options)
     methods_add_citations(out, analysis);
     buffer_add(out, "</main>\n");
     data_add(out, analysis, sets);
-    buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", (const char *)report_js);
+    buffer_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", (const char *)SCRIPT);
     free(sets.names);
 }

@@ -10,19 +10,21 @@
 enum { MOST_SAMPLES = 1000, BLOCK_ROWS = 128, MOST_ODD = 5, MOST_NAMED = 16, FEWEST_SAMPLES = 5 };
 
 /* Only the most variable rows are used once rows x samples^2 would pass this. */
-static const double MOST_PRODUCTS = 1.5e9;
+constexpr double MOST_PRODUCTS = 1.5e9;
 
 /* An outlier is this many times as far from its nearest neighbour as the median sample is, and this
  * many median absolute deviations further. A misplaced sample is this many times as far from its
  * own group as from another. */
-static const double FAR_RATIO = 1.6, FAR_DEVIATIONS = 8, MISPLACED_RATIO = 1.15;
+constexpr double FAR_RATIO = 1.6;
+constexpr double FAR_DEVIATIONS = 8;
+constexpr double MISPLACED_RATIO = 1.15;
 
 typedef struct {
     const char *name;
     size_t sheet_index; /* or NOT_FOUND */
     Point scores;
     double farness;    /* its distance from the nearest over the median's, if it is an outlier */
-    const char *among; /* the other group that it lies in, or NULL */
+    const char *among; /* the other group that it lies in, or nullptr */
 } PlacedSample;
 
 typedef struct SamplePca {
@@ -103,7 +105,7 @@ static void find_misplaced(SamplePca *pca, const double *gram, const SampleColum
 {
     size_t n = pca->count, groups = by->groups.names.count, nearer_another = 0;
     for (size_t i = 0; i < n; i++) {
-        double sums[FIGURE_MOST_GROUPS] = {0}, sizes[FIGURE_MOST_GROUPS] = {0};
+        double sums[FIGURE_MOST_GROUPS] = {}, sizes[FIGURE_MOST_GROUPS] = {};
         size_t own = NOT_FOUND;
         for (size_t j = 0; j < n; j++) {
             size_t index = pca->samples[j].sheet_index;
@@ -126,7 +128,7 @@ static void find_misplaced(SamplePca *pca, const double *gram, const SampleColum
             pca->samples[i].among = names_at(&by->groups.names, best);
     }
     for (size_t i = 0; nearer_another > size_min(n / 5, MOST_ODD) && i < n; i++)
-        pca->samples[i].among = NULL;
+        pca->samples[i].among = nullptr;
 }
 
 static const SamplePca *pca_of(Analysis *analysis)
@@ -135,7 +137,7 @@ static const SamplePca *pca_of(Analysis *analysis)
         return analysis->pca;
     bool is_of_genes = analysis->sources.matrix;
     const Matrix *matrix = is_of_genes ? analysis_matrix(analysis) : analysis_scores(analysis);
-    const SampleColumn *by = analysis_sheet(analysis) ? analysis_by(analysis) : NULL;
+    const SampleColumn *by = analysis_sheet(analysis) ? analysis_by(analysis) : nullptr;
     size_t n = size_min(matrix->columns, MOST_SAMPLES);
     KEEP(analysis, pca) = (SamplePca){arena_new(&analysis->arena, n * sizeof(PlacedSample)), n,
                                       matrix->columns, .is_of_genes = is_of_genes};
@@ -183,7 +185,8 @@ size_t figure_describe_odd_samples(Buffer *out, Analysis *analysis)
     return count;
 }
 
-/* The sheet's first column with a few groups, for want of --by. Its name is NULL if there is none.
+/* The sheet's first column with a few groups, for want of --by. Its name is nullptr if there is
+ * none.
  */
 static SampleColumn first_factor(const SampleSheet *sheet)
 {
@@ -196,7 +199,7 @@ static SampleColumn first_factor(const SampleSheet *sheet)
             return column;
         analysis_free_column(&column);
     }
-    return (SampleColumn){0};
+    return (SampleColumn){};
 }
 
 static void draw_samples(const Plot *plot, const SamplePca *pca, const SampleColumn *by)
@@ -217,7 +220,7 @@ static void draw_samples(const Plot *plot, const SamplePca *pca, const SampleCol
                             : pca->count > 60 ? 3
                                               : 4.5,
                             {color, .opacity = 0.8}},
-                   pca->count <= 400 ? sample->name : NULL);
+                   pca->count <= 400 ? sample->name : nullptr);
     }
     for (int odd = 1; odd >= (pca->count > MOST_NAMED); odd--)
         for (size_t j = 0; j < pca->count && count < MOST_NAMED; j++) {
@@ -226,7 +229,7 @@ static void draw_samples(const Plot *plot, const SamplePca *pca, const SampleCol
             labels[count++] = (Label){points[j], pca->samples[j].name};
             if (odd)
                 svg_marker(plot->svg, points[j],
-                           (Marker){SHAPE_CIRCLE, 7, {.stroke = COLOR_INK, .width = 1.4}}, NULL);
+                           (Marker){SHAPE_CIRCLE, 7, {.stroke = COLOR_INK, .width = 1.4}}, nullptr);
         }
     labels_draw(plot, labels, count, points, pca->count);
     free(points);
@@ -236,18 +239,17 @@ static void draw_samples(const Plot *plot, const SamplePca *pca, const SampleCol
 void figure_samples(Buffer *out, Analysis *analysis, FigureOptions options)
 {
     const SamplePca *pca = pca_of(analysis);
-    SampleColumn guessed =
-        analysis_by(analysis) ? (SampleColumn){0} : first_factor(analysis->sheet);
+    SampleColumn guessed = analysis_by(analysis) ? (SampleColumn){} : first_factor(analysis->sheet);
     const SampleColumn *by = guessed.name ? &guessed : analysis->by;
-    by = by && figure_can_show(by) ? by : NULL;
-    Buffer note = {0}, titles[2] = {0};
+    by = by && figure_can_show(by) ? by : nullptr;
+    Buffer note = {}, titles[2] = {};
     if (pca->count < pca->all_count)
         buffer_printf(&note, "%zu of ", pca->count);
     buffer_printf(&note, "%zu samples, by %zu %s%s%s. ", pca->all_count, pca->rows,
                   pca->is_of_genes ? "genes" : "sets' scores", by ? ", coloured by " : "",
                   by ? by->name : "");
     figure_describe_odd_samples(&note, analysis);
-    Axis axes[2] = {0};
+    Axis axes[2] = {};
     for (size_t k = 0; k < 2; k++) {
         buffer_printf(&titles[k], "PC%zu (%.*f%% of the variance)", k + 1, pca->shares[k] < 0.1,
                       100 * pca->shares[k]);

@@ -98,7 +98,7 @@ static void start_path(Buffer *out, const Point *points, size_t count)
 void svg_path(Buffer *out, const Point *points, size_t count, Paint paint)
 {
     start_path(out, points, count);
-    end_shape(out, "path", paint, NULL);
+    end_shape(out, "path", paint, nullptr);
 }
 
 void svg_line(Buffer *out, Point from, Point to, Paint paint)
@@ -114,7 +114,7 @@ void svg_ellipse(Buffer *out, Point center, Point radii, double angle, Paint pai
     add_length(out, " ", center.y);
     add_length(out, ") rotate(", angle);
     buffer_add_char(out, ')');
-    end_shape(out, "ellipse", paint, NULL);
+    end_shape(out, "ellipse", paint, nullptr);
 }
 
 void svg_open_link(Buffer *out, const char *set)
@@ -136,7 +136,7 @@ static void start_box(Buffer *out, const char *tag, Box box)
 void svg_box(Buffer *out, Box box, Paint paint)
 {
     start_box(out, "<rect", box);
-    end_shape(out, "rect", paint, NULL);
+    end_shape(out, "rect", paint, nullptr);
 }
 
 void svg_marker(Buffer *out, Point at, Marker marker, const char *tip)
@@ -175,7 +175,7 @@ static void add_shade(Buffer *out, const DensityBin *bins, size_t count, int sha
 {
     add_color(out, "<path stroke=\"", 0xCCCCCC - 0x171717 * (Color)shade);
     buffer_add(out, "\" d=\"M0 0");
-    Point pen = {0};
+    Point pen = {};
     for (const DensityBin *bin = bins; bin < bins + count; bin++) {
         size_t halved = bin->count >> shade;
         if (halved == 1 || (halved > 1 && shade == CLOUD_SHADES - 1)) {
@@ -238,7 +238,7 @@ static void add_lines(Buffer *out, const Color *cells, size_t columns, size_t wi
 static void png_add_uri(Buffer *out, const Color *cells, size_t columns, size_t rows, size_t wide,
                         size_t high)
 {
-    Buffer png = {0}, data = {0}, lines = {0};
+    Buffer png = {}, data = {}, lines = {};
     buffer_add(&png, "\x89PNG\r\n\x1A\n");
     markup_add_big_endian(&data, columns * wide, 4);
     markup_add_big_endian(&data, rows * high, 4);

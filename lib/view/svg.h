@@ -80,7 +80,7 @@ void svg_box(Buffer *out, Box box, Paint paint);
 void svg_ellipse(Buffer *out, Point center, Point radii, double angle, Paint paint);
 void svg_path(Buffer *out, const Point *points, size_t count, Paint paint);
 
-/* The tip, which may be NULL, shows when the pointer rests on the marker. */
+/* The tip, which may be nullptr, shows when the pointer rests on the marker. */
 void svg_marker(Buffer *out, Point at, Marker marker, const char *tip);
 
 /* Grey dots, darker where they crowd. The size is bounded by the area, not by the count. */

@@ -47,7 +47,7 @@ static const char *join(ReportTable *table, const char *first, const char *secon
 /* Unless the results lack it. */
 static void add_column(ReportTable *table, ReportColumn column)
 {
-    bool exists = column.kind == CELL_Q ? results_test(column.results, column.name) != NULL
+    bool exists = column.kind == CELL_Q ? results_test(column.results, column.name) != nullptr
                                         : !column.name || results_have(column.results, column.name);
     if (exists && table->count < MOST_COLUMNS)
         table->columns[table->count++] = column;
@@ -64,15 +64,16 @@ static void choose_group_columns(ReportTable *table, const Results *groups)
 {
     if (groups->kind == RESULTS_GROUPS) {
         if (groups->contrasts.count > 1)
-            add_column(table, (ReportColumn){CELL_CONTRAST, "contrast", groups, NULL, "contrast"});
+            add_column(table,
+                       (ReportColumn){CELL_CONTRAST, "contrast", groups, nullptr, "contrast"});
         add_column(table,
                    (ReportColumn){CELL_DIRECTION, "direction", groups, "direction", "direction"});
         add_column(table, (ReportColumn){CELL_NUMBER, "effect", groups, "effect"});
     }
     add_q_column(table, groups, "", "groups",
-                 groups->kind == RESULTS_GROUPS ? "different between groups" : NULL);
+                 groups->kind == RESULTS_GROUPS ? "different between groups" : nullptr);
     if (groups->count && analysis_highest_group(table->analysis, results_name(groups, 0), 1).group)
-        add_column(table, (ReportColumn){CELL_HIGHEST, "highest in", groups, NULL, "highest"});
+        add_column(table, (ReportColumn){CELL_HIGHEST, "highest in", groups, nullptr, "highest"});
 }
 
 static void choose_roma_columns(ReportTable *table, const Results *results)
@@ -90,7 +91,7 @@ static void choose_mdgsa_columns(ReportTable *table, const Results *results)
     const Layout *layout = &results->table.layout;
     const Names *measurements = &table->analysis->measurements;
     if (results->patterns)
-        add_column(table, (ReportColumn){CELL_PATTERN, "pattern", results, NULL, "pattern",
+        add_column(table, (ReportColumn){CELL_PATTERN, "pattern", results, nullptr, "pattern",
                                          "with a pattern"});
     for (size_t i = 0; i < layout->width; i++)
         if (text_starts_with(text_of(layout->names[i]), "pattern_") &&
@@ -100,14 +101,14 @@ static void choose_mdgsa_columns(ReportTable *table, const Results *results)
                        (ReportColumn){CELL_TEXT, heading, results, layout->names[i], heading});
         }
     add_column(table, (ReportColumn){CELL_TEXT, "new", results, "new"});
-    add_q_column(table, results, "joint", "joint", NULL);
+    add_q_column(table, results, "joint", "joint", nullptr);
     for (size_t i = 0; i < measurements->count; i++) {
         const char *name = names_at(measurements, i);
         add_column(table, (ReportColumn){CELL_NUMBER, join(table, "mean ", name), results,
                                          join(table, "mean_", name)});
         if (measurements->count > 1)
             add_q_column(table, results, join(table, "alone_", name), join(table, name, " alone"),
-                         NULL);
+                         nullptr);
     }
     for (size_t i = 0; i < layout->width; i++) {
         if (strncasecmp(layout->names[i], "lor_", 4) != 0)
@@ -116,7 +117,7 @@ static void choose_mdgsa_columns(ReportTable *table, const Results *results)
         if (measurements->count < 3 || !results_have(results, "p_joint"))
             add_column(table, (ReportColumn){CELL_NUMBER, join(table, "lor ", term), results,
                                              layout->names[i]});
-        add_q_column(table, results, term, term, NULL);
+        add_q_column(table, results, term, term, nullptr);
     }
 }
 
@@ -300,10 +301,10 @@ static void add_reason(Buffer *out, const Analysis *analysis, Text reason)
 static void add_dropped_rows(Buffer *out, Analysis *analysis, const Table *table,
                              const size_t *columns, const Names *reasons)
 {
-    Collection own = {0};
+    Collection own = {};
     const Collection *sets = analysis->ranks ? &analysis->ranks->sets : &own;
     if (!analysis->ranks && analysis->sources.sets.count && analysis->sources.genes)
-        own = analysis_read_sets(analysis, NULL);
+        own = analysis_read_sets(analysis, nullptr);
     buffer_add(out, "<template id=\"dropped-sets\">");
     for (size_t row = 0; row < table->count; row++) {
         Text name = table_cell(table, row, columns[0]);
@@ -333,7 +334,7 @@ void tables_add_dropped(Buffer *out, Analysis *analysis)
     size_t columns[COUNT_OF(COLUMNS)], *counts = NEW(size_t, table.count);
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
         columns[i] = layout_require(&table.layout, text_of(COLUMNS[i]), "give the --dropped file");
-    Names reasons = {0};
+    Names reasons = {};
     for (size_t row = 0; row < table.count; row++)
         counts[names_add(&reasons, table_cell(&table, row, columns[2]))]++;
     buffer_add(out, table.count ? "<ul>\n" : "<p>No set was dropped.</p>\n");

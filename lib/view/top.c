@@ -9,9 +9,9 @@ enum { LINE = 17, LABEL_ROOM = 520, PANEL_GAP = 22, COLUMN_WIDTH = 56 };
 static const Paint PASSED = {.fill = COLOR_BLUE}, FAILED = {.fill = COLOR_PALE};
 
 typedef struct {
-    const char *heading, *axis; /* the heading may be NULL */
+    const char *heading, *axis; /* the heading may be nullptr */
     const char *prefix, *name;  /* of its column */
-    const char *test;           /* the prefix of the q that colours a bar; NULL for the verdict */
+    const char *test; /* the prefix of the q that colours a bar; nullptr for the verdict */
 } Panel;
 
 typedef enum { COLUMN_SIZE, COLUMN_Q, COLUMN_CALL, TEXT_COLUMNS } TextColumn;
@@ -35,7 +35,8 @@ static void choose_roma_panel(BarChart *chart)
                                              {"L1", "L1: share of variance on PC1"}};
     for (size_t i = 0; chart->panel_count == 0; i++)
         if (results_have(chart->results, CHOICES[i][0]))
-            chart->panels[chart->panel_count++] = (Panel){NULL, CHOICES[i][1], "", CHOICES[i][0]};
+            chart->panels[chart->panel_count++] =
+                (Panel){nullptr, CHOICES[i][1], "", CHOICES[i][0]};
 }
 
 /* MD-GSA's bars say where the genes lie, if the table does: a coefficient's sign may not. */
@@ -48,7 +49,7 @@ static void choose_panels(BarChart *chart, const Analysis *analysis)
         return;
     }
     if (results->kind == RESULTS_ROWS) {
-        *next++ = (Panel){NULL, "Test statistic", "", "stat"};
+        *next++ = (Panel){nullptr, "Test statistic", "", "stat"};
     } else if (results->kind == RESULTS_GROUPS) {
         if (chart->shown.count && !isnan(results_number(results, chart->shown.rows[0], "", "stat")))
             *next++ = (Panel){"Up or down", "Statistic", "", "stat"};
@@ -117,25 +118,25 @@ static void draw_panel(BarChart *chart, const Panel *panel, double left, double 
     free(values);
 }
 
-/* NULL for a column that is not shown. */
+/* nullptr for a column that is not shown. */
 static const char *heading_of(const BarChart *chart, TextColumn column)
 {
     const Results *results = chart->results;
     if (column == COLUMN_SIZE)
-        return results_have(results, "n") && !chart->is_narrow ? "Genes" : NULL;
+        return results_have(results, "n") && !chart->is_narrow ? "Genes" : nullptr;
     if (column == COLUMN_CALL)
-        return results->patterns ? "Pattern" : results->kind == RESULTS_GROUPS ? "Call" : NULL;
+        return results->patterns ? "Pattern" : results->kind == RESULTS_GROUPS ? "Call" : nullptr;
     if (chart->is_narrow && chart->panel_count > 2)
-        return NULL;
+        return nullptr;
     if (results->test_count > 1)
         return results->has_q ? "Best q" : "Best p";
-    return results->has_q ? "q" : results->has_p ? "p" : NULL;
+    return results->has_q ? "q" : results->has_p ? "p" : nullptr;
 }
 
 static void draw_column(BarChart *chart, TextColumn column, double right)
 {
     const Results *results = chart->results;
-    Buffer *svg = &chart->canvas.svg, text = {0};
+    Buffer *svg = &chart->canvas.svg, text = {};
     svg_text(svg, (Point){right, chart->top - 9}, (TextStyle){.anchor = ANCHOR_END, .bold = true},
              heading_of(chart, column));
     for (size_t i = 0; i < chart->shown.count; i++) {
@@ -187,7 +188,7 @@ static void draw_names(BarChart *chart, FigureOptions options, TextStyle style, 
     const Results *results = chart->results;
     size_t prefix = 0; /* dropped if any name would be cut */
     for (size_t i = 0; i < chart->shown.count && prefix == 0; i++)
-        if (svg_text_width((TextStyle){0}, results->labels[chart->shown.rows[i]]) > style.room)
+        if (svg_text_width((TextStyle){}, results->labels[chart->shown.rows[i]]) > style.room)
             prefix = figure_shared_prefix(results);
     for (size_t i = 0; i < chart->shown.count; i++) {
         size_t row = chart->shown.rows[i];
@@ -239,7 +240,7 @@ void figure_top(Buffer *out, Analysis *analysis, FigureOptions options)
                             svg_text_width(name, results->labels[chart.shown.rows[i]]));
     }
 
-    Buffer title = {0};
+    Buffer title = {};
     chart.canvas =
         canvas_open(x + rest, figure_title(options, title_of(&title, results, options.contrast)));
     draw_heading(&chart, options);

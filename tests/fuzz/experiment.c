@@ -38,18 +38,18 @@ static void spoil_values(Text *bytes, Array *array)
     while (goes_wrong(bytes)) {
         size_t at = choose(bytes, MOST_VALUES);
         array->numbers[at] = NUMBERS[choose(bytes, COUNT_OF(NUMBERS))];
-        array->texts[at] = array->texts[0] ? TEXTS[choose(bytes, COUNT_OF(TEXTS))] : NULL;
+        array->texts[at] = array->texts[0] ? TEXTS[choose(bytes, COUNT_OF(TEXTS))] : nullptr;
     }
     if (goes_wrong(bytes))
         array->count = choose(bytes, MOST_VALUES + 1);
     if (goes_wrong(bytes))
-        array->texts[0] = array->texts[0] ? NULL : "1";
+        array->texts[0] = array->texts[0] ? nullptr : "1";
 }
 
 static hid_t new_enum(const char *zero, const char *one)
 {
     hid_t type = H5Tenum_create(H5T_NATIVE_INT8);
-    H5Tenum_insert(type, zero, &(int8_t){0});
+    H5Tenum_insert(type, zero, &(int8_t){});
     H5Tenum_insert(type, one, &(int8_t){1});
     return type;
 }
@@ -93,7 +93,7 @@ static void write_values(hid_t object, const char *field, const Array *array, hi
     H5Tinsert(record, field ? field : "", 0, type);
     /* The default would clear a mebibyte for each array. */
     hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
-    H5Pset_buffer(transfer, 4096, NULL, NULL);
+    H5Pset_buffer(transfer, 4096, nullptr, nullptr);
     if (H5Iget_type(object) == H5I_ATTR)
         H5Awrite(object, type, values);
     else
@@ -104,9 +104,10 @@ static hid_t choose_space(Text *bytes, const Array *array)
 {
     hsize_t sizes[] = {array->count / size_max(array->width, 1), size_max(array->width, 1), 1};
     if (!goes_wrong(bytes))
-        return H5Screate_simple(array->width ? 2 : 1, sizes, NULL);
+        return H5Screate_simple(array->width ? 2 : 1, sizes, nullptr);
     size_t rank = choose(bytes, COUNT_OF(sizes) + 2);
-    return rank > COUNT_OF(sizes) ? H5Screate(H5S_NULL) : H5Screate_simple((int)rank, sizes, NULL);
+    return rank > COUNT_OF(sizes) ? H5Screate(H5S_NULL)
+                                  : H5Screate_simple((int)rank, sizes, nullptr);
 }
 
 /* Whether the member is left out, or something else was put in its place. */
@@ -125,7 +126,7 @@ static bool is_replaced(Text *bytes, hid_t parent, const char *name)
         H5Lcreate_soft(choose(bytes, 2) ? "/nowhere" : ".", parent, name, H5P_DEFAULT, H5P_DEFAULT);
     else if (kind > 3)
         H5Dcreate2(parent, name, H5T_NATIVE_INT,
-                   H5Screate_simple(1, (hsize_t[]){kind == 4 ? CELLS : 1000000000000}, NULL),
+                   H5Screate_simple(1, (hsize_t[]){kind == 4 ? CELLS : 1000000000000}, nullptr),
                    H5P_DEFAULT, chunked, H5P_DEFAULT);
     return true;
 }
@@ -136,7 +137,7 @@ static void add_attribute(Text *bytes, hid_t parent, Array array)
         return;
     spoil_values(bytes, &array);
     hid_t type = choose_type(bytes, &array), space = choose_space(bytes, &array);
-    write_values(H5Acreate2(parent, array.name, type, space, H5P_DEFAULT, H5P_DEFAULT), NULL,
+    write_values(H5Acreate2(parent, array.name, type, space, H5P_DEFAULT, H5P_DEFAULT), nullptr,
                  &array, type);
 }
 
@@ -148,7 +149,7 @@ static void add_dataset(Text *bytes, hid_t parent, Array array)
     hid_t type = choose_type(bytes, &array), space = choose_space(bytes, &array);
     hid_t dataset =
         H5Dcreate2(parent, array.name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
-    write_values(dataset, NULL, &array, type);
+    write_values(dataset, nullptr, &array, type);
 }
 
 /* Negative if it was replaced, so that nothing is added to it. */
@@ -270,7 +271,7 @@ void experiment_write(const char *path, Text bytes)
 {
     /* H5close() closes all that is open: what a refusal left, and then what we made. */
     H5close();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
     if (file < 0)
         abort();

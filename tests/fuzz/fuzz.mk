@@ -13,7 +13,7 @@ fuzz: all fuzz-build
 # With the shared HDF5, whose own allocations the wrappers then do not see.
 fuzz-build:
 	packaging/install-packages packaging/deps/clang.txt
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang OPENMP= CFLAGS='$(FUZZ_FLAGS)' \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-22 OPENMP= CFLAGS='$(FUZZ_FLAGS)' \
 	    HDF5_LIBS='$(call hdf5_config,--libs)' $(BUILD)/fuzz/fuzz-tools $(BUILD)/fuzz/fuzz-numbers
 
 # A tool's main() takes the tool's name, by which the harness finds it.

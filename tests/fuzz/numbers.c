@@ -16,7 +16,7 @@ static void check_format(double value, int digits)
 
 static double check_scan(Text text)
 {
-    char *copy = text_copy(text), *their_end = NULL;
+    char *copy = text_copy(text), *their_end = nullptr;
     /* strtod also takes spaces, hexadecimals and words. */
     copy[strspn(copy, "0123456789+-.eE")] = '\0';
     double ours = 0, theirs = strtod(copy, &their_end);

@@ -88,15 +88,13 @@ WRAP(int, fclose, (FILE * file))
     return __real_fclose(let_go(&files, file));
 }
 
-static void *new_for_zlib(void *unused, uInt count, uInt size)
+static void *new_for_zlib(void *, uInt count, uInt size)
 {
-    (void)unused;
     return calloc(count, size);
 }
 
-static void free_for_zlib(void *unused, void *block)
+static void free_for_zlib(void *, void *block)
 {
-    (void)unused;
     free(block);
 }
 
@@ -131,7 +129,7 @@ static char *copy_variable(const char *name)
     return text_copy(text_of(value));
 }
 
-/* Cuts `line` into words, which NULL ends. */
+/* Cuts `line` into words, which nullptr ends. */
 static int split_words(char *line, const char *separators, char **words)
 {
     int count = 0;
@@ -167,7 +165,7 @@ static bool run(char *command)
 {
     volatile bool succeeded = false;
     char *words[MOST_WORDS];
-    int count = split_words(command, " ", words), (*tool)(int, char **) = NULL;
+    int count = split_words(command, " ", words), (*tool)(int, char **) = nullptr;
     if (count == 0)
         abort();
     *(void **)&tool = dlsym(RTLD_DEFAULT, words[0]);

@@ -25,7 +25,7 @@ static inline void check_near(double got, double wanted, double tolerance, const
 /* Absolute for values below 1, and relative above. */
 #define assert_near(got, wanted, tolerance) check_near(got, wanted, tolerance, __FILE__, __LINE__)
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name([[maybe_unused]] void **state)
 
 /* Box and Muller (1958). */
 static inline double random_normal(Random *random)

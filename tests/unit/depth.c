@@ -63,5 +63,5 @@ int main(void)
         cmocka_unit_test(samples_that_share_no_gene_get_factors_of_one),
         cmocka_unit_test(a_zero_has_the_same_log_cpm_at_any_depth),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -45,7 +45,7 @@ TEST(any_bytes_become_valid_utf8_without_markup)
 {
     assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
     Random random = random_stream(2, 0);
-    Buffer out = {0};
+    Buffer out = {};
     for (int trial = 0; trial < 20000; trial++) {
         char bytes[12];
         for (size_t i = 0; i < sizeof bytes; i++)
@@ -53,7 +53,7 @@ TEST(any_bytes_become_valid_utf8_without_markup)
                 (char)(i % 4 ? 0x70 + random_below(&random, 0x50) : random_below(&random, 256));
         out.length = 0;
         markup_add_within(&out, (Text){bytes, sizeof bytes}, 2 + trial % 12);
-        assert_int_not_equal(mbstowcs(NULL, buffer_string(&out), 0), (size_t)-1);
+        assert_int_not_equal(mbstowcs(nullptr, buffer_string(&out), 0), (size_t)-1);
         assert_int_equal(strcspn(buffer_string(&out), "<>\"\1\33"), out.length);
     }
     out.length = 0;
@@ -72,7 +72,7 @@ TEST(axes_survive_any_range)
         axis_include_all(&axis, pair, 2);
         axis_place(&axis, 100, 500);
         assert_in_range(lrint(axis_pixel(&axis, pair[0])), 100, 500);
-        Buffer svg = {0};
+        Buffer svg = {};
         axis_draw_x(&svg, &axis, 0);
         assert_null(strstr(buffer_string(&svg), "NA"));
         buffer_free(&svg);
@@ -86,5 +86,5 @@ int main(void)
         cmocka_unit_test(any_bytes_become_valid_utf8_without_markup),
         cmocka_unit_test(axes_survive_any_range),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

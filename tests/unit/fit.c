@@ -12,10 +12,10 @@
 
 enum { GENES = 120, MOST_SAMPLES = 70 };
 
-static const double EXACT = 1e-9;
+constexpr double EXACT = 1e-9;
 
 /* Single precision may put a gene whose |z| is this near the limit on either side. */
-static const double BORDER = 0.25;
+constexpr double BORDER = 0.25;
 
 typedef enum { NOISE, TWO_FACTORS, RANK_THREE, ONE_HUGE_ROW, SHAPES, ONE_HOT } Shape;
 
@@ -57,7 +57,7 @@ static void refit(const Pool *pool, const uint32_t *genes, const double *weights
                   CenterRule center, double shares[2])
 {
     size_t samples = pool->samples.count;
-    double mean[MOST_SAMPLES] = {0}, total = 0, trace = 0;
+    double mean[MOST_SAMPLES] = {}, total = 0, trace = 0;
     for (size_t i = 0; i < count; i++)
         total += weights[i];
     for (size_t i = 0; center == CENTER_STANDARD && i < count; i++)
@@ -144,7 +144,7 @@ static void check_screening(const Pool *pool, Random *random)
         Scorer *scorer = scorer_new(pool, rule, count);
         GeneSet set = {.size = count, genes};
         Score exact = scorer_score(scorer, &set, (ScoreDetails){members});
-        Score screened = scorer_score(scorer, &set, (ScoreDetails){0});
+        Score screened = scorer_score(scorer, &set, (ScoreDetails){});
         assert_int_equal(screened.kept, exact.kept);
         assert_near(screened.l1, exact.l1, EXACT);
         scorer_free(scorer);
@@ -196,7 +196,7 @@ static void check_batch(const Population *population, Fitter *fitter, Gram gram,
     scorer_free(scorer);
 
     fitter_trim(fitter, gram);
-    Shares got = fitter_fit(fitter, NULL);
+    Shares got = fitter_fit(fitter, nullptr);
     double weights[GENES], wanted[2], tolerance = gram.matrix.set_by_set ? 1e-2 : 2e-3;
     bool same = true;
     for (size_t i = 0; i < count; i++) {
@@ -225,7 +225,8 @@ static void exchange_genes(GeneBatch *genes, size_t a, size_t b, size_t set)
 static void compare_precisions(const Pool *pool, CenterRule center, Random *random, FitTally *tally)
 {
     static const size_t SIZES[] = {8, 13, 25, 61, 95};
-    Population population = population_new(pool, (FitRule){center, 3}, NULL, MATCH_NONE, ALL_TESTS);
+    Population population =
+        population_new(pool, (FitRule){center, 3}, nullptr, MATCH_NONE, ALL_TESTS);
     GramBatch *gram = gram_batch_new(population.source, GENES);
     Fitter *fitter = fitter_new(
         (FitterPlan){GENES, pool->samples.count, 0, center == CENTER_STANDARD, 3, 2e-2F});
@@ -263,7 +264,7 @@ static void compare_precisions(const Pool *pool, CenterRule center, Random *rand
 TEST(random_sets_are_fitted_like_observed_ones)
 {
     Random random = random_stream(2, 0);
-    FitTally tally = {0};
+    FitTally tally = {};
     for (Shape shape = 0; shape < SHAPES; shape++)
         for (size_t samples = 12; samples <= MOST_SAMPLES; samples += MOST_SAMPLES - 12) {
             Pool pool = make_pool(shape, samples, 100, &random);
@@ -282,5 +283,5 @@ int main(void)
         cmocka_unit_test(repeated_eigenvalues_are_all_found),
         cmocka_unit_test(random_sets_are_fitted_like_observed_ones),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -101,5 +101,5 @@ int main(void)
         cmocka_unit_test(shrinkage_keeps_a_high_rank_from_fitting_noise),
         cmocka_unit_test(a_mostly_missing_matrix_is_still_fitted),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

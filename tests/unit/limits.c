@@ -43,9 +43,8 @@ TEST(version_2_limits_too_and_none_is_infinite)
     assert_near(cgroup_cpus("two", "v2"), 3, 0);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)walk;
     return remove(path);
 }
 
@@ -58,6 +57,6 @@ int main(void)
     char folder[] = "/tmp/gsatools-cgroup-XXXXXX";
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return EXIT_FAILURE;
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    int failed = cmocka_run_group_tests(tests, nullptr, nullptr);
     return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) != 0 || failed;
 }

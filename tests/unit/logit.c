@@ -6,8 +6,9 @@
 
 enum { GENES = 6000, SETS = 60 };
 
-static const double COEFFICIENT_TOLERANCE = 1e-6, STATISTIC_TOLERANCE = 1e-5,
-                    ROUGH_TOLERANCE = 1e-2;
+constexpr double COEFFICIENT_TOLERANCE = 1e-6;
+constexpr double STATISTIC_TOLERANCE = 1e-5;
+constexpr double ROUGH_TOLERANCE = 1e-2;
 
 /* A 2 x 2 table has a log odds ratio, its error and the G statistic in closed form. */
 TEST(a_yes_or_no_column_gives_the_odds_ratio)
@@ -26,7 +27,7 @@ TEST(a_yes_or_no_column_gives_the_odds_ratio)
     }
     LogitModels model = logit_models_new((Formula){1}, x, GENES);
     SetResult *result = logit_fit_sets(&model, TEST_LR, FIT_PRECISELY,
-                                       &(SignedSet){genes, NULL, COUNT_OF(genes)}, 1);
+                                       &(SignedSet){genes, nullptr, COUNT_OF(genes)}, 1);
     assert_near(result->intercept, log(cells[1] / cells[3]), COEFFICIENT_TOLERANCE);
     assert_near(result->terms->coefficient, log(cells[0] * cells[3] / cells[1] / cells[2]),
                 COEFFICIENT_TOLERANCE);
@@ -99,7 +100,7 @@ TEST(compressed_sums_give_the_fits_of_the_whole_sums)
             normal[GENES + i] = 0.6 * normal[i] + 0.8 * random_normal(&random);
             values[GENES + i] = distort(normal[GENES + i], kind);
         }
-        Arena arena = {0};
+        Arena arena = {};
         SignedSet sets[SETS];
         for (size_t s = 0; s < SETS; s++)
             sets[s] = plant_set(normal, normal + GENES, &random, &arena);
@@ -123,13 +124,13 @@ TEST(so_do_those_of_three_correlated_measurements_with_signed_members)
             values[v * GENES + i] = shared + 0.6 * random_normal(&random);
         signs[i] = i % 4 ? 1 : -1;
     }
-    Arena arena = {0};
+    Arena arena = {};
     SignedSet sets[SETS];
     for (size_t s = 0; s < SETS; s++) {
         do
             sets[s] = plant_set(values, values + GENES, &random, &arena);
         while (sets[s].size < 15);
-        sets[s].signs = s % 2 ? signs : NULL;
+        sets[s].signs = s % 2 ? signs : nullptr;
     }
     LogitModels models = logit_models_new((Formula){3}, values, GENES);
     compare_with_every_gene(&models, sets);
@@ -152,7 +153,7 @@ TEST(the_few_highest_genes_are_separated_from_many_others)
     for (size_t measurements = 1; measurements <= 2; measurements++) {
         LogitModels models = logit_models_new((Formula){measurements}, x, GENES);
         SetResult *result = logit_fit_sets(&models, TEST_LR, FIT_PRECISELY,
-                                           &(SignedSet){genes, NULL, COUNT_OF(genes)}, 1);
+                                           &(SignedSet){genes, nullptr, COUNT_OF(genes)}, 1);
         assert_int_equal(result->status, FIT_SEPARATED);
         free(result);
         logit_models_free(&models);
@@ -169,5 +170,5 @@ int main(void)
         cmocka_unit_test(so_do_those_of_three_correlated_measurements_with_signed_members),
         cmocka_unit_test(the_few_highest_genes_are_separated_from_many_others),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

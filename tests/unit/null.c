@@ -35,19 +35,19 @@ TEST(a_token_holds_the_strata_of_the_members)
     Strata strata = strata_new(&pool);
     uint32_t genes[GENES];
     for (size_t size = 3; size <= GENES; size = 3 * size - 1) {
-        Buffer counts = {0};
+        Buffer counts = {};
         for (size_t i = 0; i < size; i++)
             genes[i] = (uint32_t)((size + 37 * i) % GENES);
         strata_add_counts(&counts, &strata, &(GeneSet){.size = size, genes});
         for (MatchRule match = MATCH_MEAN; match <= MATCH_BOTH; match++) {
             uint8_t parsed[GENES];
-            int left[STRATA_JOINT] = {0};
+            int left[STRATA_JOINT] = {};
             assert_true(strata_parse_counts(buffer_text(&counts), match, size, parsed));
             for (size_t i = 0; i < size; i++) {
                 left[parsed[i]]++;
                 left[strata_of_row(&strata, match, genes[i])]--;
             }
-            assert_memory_equal(left, (int[STRATA_JOINT]){0}, sizeof left);
+            assert_memory_equal(left, (int[STRATA_JOINT]){}, sizeof left);
             assert_false(strata_parse_counts(buffer_text(&counts), match, size - 1, parsed));
         }
         buffer_free(&counts);
@@ -61,9 +61,9 @@ TEST(weights_undo_the_preference_for_loud_genes)
 {
     enum { SIZE = 10, MOVES = 15000 };
     Pool pool = make_pool(5, 0);
-    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Population population = population_new(&pool, (FitRule){}, nullptr, MATCH_NONE, ALL_TESTS);
     Sampler *sampler = sampler_new(&population, SIZE, false);
-    Template template = template_new(SIZE, NULL, NULL);
+    Template template = template_new(SIZE, nullptr, nullptr);
     Loud loud = loud_new(&population, &template);
     Random random = random_stream(2, 0);
     GeneBatch genes[SIZE];
@@ -97,9 +97,9 @@ TEST(weights_undo_the_choice_of_a_pair)
 {
     enum { SIZE = 60, DRAWS = 20000 };
     Pool pool = make_pool(5, 0);
-    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Population population = population_new(&pool, (FitRule){}, nullptr, MATCH_NONE, ALL_TESTS);
     Sampler *sampler = sampler_new(&population, SIZE, false);
-    Template template = template_new(SIZE, NULL, NULL);
+    Template template = template_new(SIZE, nullptr, nullptr);
     Loud loud = loud_new(&population, &template);
     loud_rank_pairs(&loud, &population, &template);
     Random random = random_stream(4, 0);
@@ -126,13 +126,13 @@ TEST(a_chains_concordance_is_that_of_its_genes)
 {
     enum { SIZE = 30 };
     Pool pool = make_pool(5, 1);
-    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Population population = population_new(&pool, (FitRule){}, nullptr, MATCH_NONE, ALL_TESTS);
     Sampler *sampler = sampler_new(&population, SIZE, false);
     Random random = random_stream(3, 0);
     double weights[SIZE], scratch[SAMPLES];
     for (size_t i = 0; i < SIZE; i++)
         weights[i] = random_normal(&random);
-    Template template = template_new(SIZE, NULL, weights);
+    Template template = template_new(SIZE, nullptr, weights);
     Loud loud = loud_new(&population, &template);
     Weight written[SIZE];
     for (size_t i = 0; i < SIZE; i++)
@@ -169,9 +169,9 @@ TEST(tails_meet_a_closed_form)
 {
     enum { SIZE = 24, SEEDS = 20 };
     Pool pool = make_pool(0, 0.02);
-    Population population = population_new(&pool, (FitRule){0}, NULL, MATCH_NONE, ALL_TESTS);
+    Population population = population_new(&pool, (FitRule){}, nullptr, MATCH_NONE, ALL_TESTS);
     Sampler *sampler = sampler_new(&population, SIZE, false);
-    Template template = template_new(SIZE, NULL, NULL);
+    Template template = template_new(SIZE, nullptr, nullptr);
     for (unsigned k = 16; k <= 23; k++) {
         double wanted = 2 * gsl_cdf_hypergeometric_Q(k - 1, GENES / 2, GENES / 2, SIZE), near = 0;
         double observed[] = {NAN, NAN, NAN, (pow(2 * k - 1 - SIZE, 2) / SIZE - 1) / (SIZE - 1)};
@@ -200,5 +200,5 @@ int main(void)
         cmocka_unit_test(a_chains_concordance_is_that_of_its_genes),
         cmocka_unit_test(tails_meet_a_closed_form),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -40,7 +40,7 @@ TEST(parsing_equals_strtod)
         char text[400];
         int digits = (int)random_below(&random, 24);
         snprintf(text, sizeof text, i % 2 ? "%.*g" : "%.*f", digits, random_number(&random));
-        double got = 0, wanted = strtod(text, NULL);
+        double got = 0, wanted = strtod(text, nullptr);
         assert_true(number_parse(text_of(text), &got));
         assert_memory_equal(&got, &wanted, sizeof got);
     }
@@ -67,5 +67,5 @@ int main(void)
         cmocka_unit_test(parsing_equals_strtod),
         cmocka_unit_test(cells_may_be_missing_or_infinite_but_not_text),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -54,5 +54,5 @@ int main(void)
         cmocka_unit_test(sorting_ranks_and_medians_agree_with_counting),
         cmocka_unit_test(a_sort_on_several_threads_is_stable),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

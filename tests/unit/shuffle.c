@@ -10,8 +10,8 @@ TEST(permutations_are_uniform_and_stay_within_blocks)
     size_t block[SAMPLES] = {0, 1, 0, 0, 1, 0}, donors[SAMPLES];
     uint64_t identity[SAMPLES] = {11, 12, 13, 14, 15, 16};
     Design design = {.count = SAMPLES, .block = block, .blocks = 2, .identity = identity};
-    Names seen = {0};
-    double counts[ARRANGEMENTS] = {0}, chi_squared = 0, wanted = (double)DRAWS / ARRANGEMENTS;
+    Names seen = {};
+    double counts[ARRANGEMENTS] = {}, chi_squared = 0, wanted = (double)DRAWS / ARRANGEMENTS;
     for (size_t draw = 0; draw < DRAWS; draw++) {
         shuffle_draw(&design, 1, draw, donors);
         for (size_t i = 0; i < SAMPLES; i++)
@@ -28,7 +28,7 @@ TEST(permutations_are_uniform_and_stay_within_blocks)
 
 TEST(an_absent_sample_changes_only_the_one_that_took_its_labels)
 {
-    size_t block[SAMPLES] = {0}, all[SAMPLES], fewer[SAMPLES], absent = SAMPLES - 1;
+    size_t block[SAMPLES] = {}, all[SAMPLES], fewer[SAMPLES], absent = SAMPLES - 1;
     uint64_t identity[SAMPLES] = {11, 12, 13, 14, 15, 16};
     Design design = {.block = block, .blocks = 1, .identity = identity};
     for (size_t draw = 0; draw < 100; draw++) {
@@ -47,5 +47,5 @@ int main(void)
         cmocka_unit_test(permutations_are_uniform_and_stay_within_blocks),
         cmocka_unit_test(an_absent_sample_changes_only_the_one_that_took_its_labels),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

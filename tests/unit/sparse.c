@@ -99,9 +99,8 @@ TEST(appended_entries_keep_their_order)
     sparse_free(sparse);
 }
 
-static size_t halve(size_t row, uint32_t *indexes, double *values, size_t count, const void *step)
+static size_t halve(size_t, uint32_t *indexes, double *values, size_t count, const void *step)
 {
-    (void)row;
     size_t kept = 0;
     for (size_t at = 0; at < count; at++)
         if (indexes[at] % *(const uint32_t *)step == 0) {
@@ -146,5 +145,5 @@ int main(void)
         cmocka_unit_test(an_edit_may_change_values_and_columns),
         cmocka_unit_test(counts_and_their_logs_take_little_more_than_two_bytes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
