@@ -6,28 +6,28 @@
 #include "roma/population.h"
 #include "stats/random.h"
 
+/* By how much the swaps of a chain favour each gene: by a power of its rarity, which is how few of
+ * a random set's genes are as loud. */
 typedef struct {
-    uint32_t genes[2];
-    double chance; /* that a plain draw has both */
-} GenePair;
-
-typedef struct {
-    float *odds; /* by gene, at least 1: by how much swaps favour it */
+    float *odds; /* by gene, at least 1 */
     float most_odds[STRATA_JOINT];
-    GenePair *pairs; /* from loud_rank_pairs() */
-    size_t pair_count;
 } Loud;
 
-Loud loud_new(const Population *population, const Template *template);
+Loud loud_new(const Population *population, const Template *template, double power);
 void loud_free(Loud *loud);
 
 /* The product of one set's odds. */
 double loud_preference(const Loud *loud, const GeneBatch *genes, size_t size, size_t set);
 
-/* Lists the pairs that are most likely to make a set extreme, the best first, unless it has. */
-void loud_rank_pairs(Loud *loud, const Population *population, const Template *template);
+enum { MOST_PAIRS = 256 };
 
-/* The pair at a point between 0 and 1, of which each has a `share` that falls with its rank. */
-const GenePair *loud_pair_at(const Loud *loud, double point, double *share);
+typedef struct {
+    uint32_t genes[2];
+    double chance; /* that a plain draw has both */
+} GenePair;
+
+/* Lists the pairs that are most likely to make a set extreme, the best first. Returns how many. */
+size_t loud_pairs(const Population *population, const Template *template,
+                  GenePair pairs[static MOST_PAIRS]);
 
 #endif

@@ -125,17 +125,18 @@ static Template template_of(const Null *null)
     return template;
 }
 
-/* Keeps those of the batch's draws that the nulls have room for, from `slot` on. */
+/* Keeps those of the batch's draws that the nulls have room for, from `slot` on. That is negative
+ * where a shard begins within the batch. */
 static void climb(Sampler *sampler, const LadderStep *steps, size_t count, const GeneBatch *genes,
-                  Tests tests, size_t slot)
+                  Tests tests, ptrdiff_t slot)
 {
     for (const LadderStep *step = steps; step < steps + count; step++) {
         BatchValues values[STATISTICS];
         sampler_evaluate(sampler, &step->template, genes, step > steps ? step[-1].null->size : 0,
                          tests, values);
         for (Statistic s = 0; s < STATISTICS; s++)
-            for (size_t set = 0; set < RANDOM_BATCH; set++)
-                if (slot + set < step->null->count)
+            for (ptrdiff_t set = slot < 0 ? -slot : 0; set < RANDOM_BATCH; set++)
+                if ((size_t)(slot + set) < step->null->count)
                     step->null->draws[s][slot + set] = tests & test_of(s) ? values[s].of[set] : NAN;
     }
 }
@@ -154,7 +155,7 @@ void nulls_draw(Nulls *nulls, const Population *population, const Model *model, 
     const Template *largest = &steps[nulls->count - 1].template;
 #pragma omp parallel
     {
-        Sampler *sampler = sampler_new(population, largest->size, true);
+        Sampler *sampler = sampler_new(population, largest->size, FIT_PRECISE);
         GeneBatch *genes = NEW(GeneBatch, largest->size);
         /* A draw's rounding depends on its batch, so a shard makes whole ones too. */
 #pragma omp for schedule(dynamic)
@@ -164,7 +165,8 @@ void nulls_draw(Nulls *nulls, const Population *population, const Model *model, 
                 Random random = random_stream(model->seed, draw + set);
                 sampler_pick(sampler, largest, &random, genes, set);
             }
-            climb(sampler, steps, nulls->count, genes, model->tests, draw - first);
+            climb(sampler, steps, nulls->count, genes, model->tests,
+                  (ptrdiff_t)draw - (ptrdiff_t)first);
             if (threads_index() == 0)
                 message_progress("drawing random sets", draw + RANDOM_BATCH - first,
                                  count + RANDOM_BATCH);

@@ -1,6 +1,7 @@
 #include "roma/population.h"
 
 #include "stats/order.h"
+#include "stats/sketch.h"
 
 #include <math.h>
 
@@ -14,17 +15,12 @@ static Quantised round_rows(const Pool *pool, const uint32_t *rows)
 #pragma omp parallel
     {
         double *exact = NEW(double, rounded.columns);
-        float *row = NEW(float, rounded.stride);
 #pragma omp for
         for (size_t gene = 0; gene < pool->size; gene++) {
             pool_combine(pool, rows + gene, &(double){1}, 1, exact);
-            for (size_t j = 0; j < rounded.columns; j++)
-                row[j] = (float)exact[j];
-            rounded.scales[gene] =
-                quantised_round(row, rounded.stride, quantised_row(&rounded, gene));
+            quantised_set_row(&rounded, gene, exact);
         }
         free(exact);
-        free(row);
     }
     return rounded;
 }
@@ -37,23 +33,6 @@ static uint32_t *falling_order(const double *values, size_t count)
         genes[i] = (uint32_t)sorted[count - 1 - i].index;
     free(sorted);
     return genes;
-}
-
-/* Each gene's squared products with a sample of the others. */
-static void measure_connectivity(const Population *population, double *sums)
-{
-    size_t genes = population->pool->size, count = size_min(LANDMARKS, genes);
-    uint32_t landmarks[LANDMARKS];
-    for (size_t i = 0; i < count; i++)
-        landmarks[i] = (uint32_t)(i * genes / count);
-#pragma omp parallel for
-    for (size_t gene = 0; gene < genes; gene++) {
-        float products[LANDMARKS];
-        gram_source_products(&population->source, (uint32_t)gene, landmarks, count, products);
-        sums[gene] = 0;
-        for (size_t i = 0; i < count; i++)
-            sums[gene] += landmarks[i] == gene ? 0 : (double)products[i] * products[i];
-    }
 }
 
 Population population_new(const Pool *pool, FitRule rule, const Strata *strata, MatchRule match,
@@ -73,24 +52,45 @@ Population population_new(const Pool *pool, FitRule rule, const Strata *strata, 
         population.source.rows = round_rows(pool, rows);
     if (!pool->values && (tests & FIT_TESTS || !population.source.rows.values))
         gram_source_tabulate(&population.source, &pool->sparse, rows, pool->size);
-    double *values = NEW(double, pool->size);
     for (size_t gene = 0; gene < pool->size; gene++) {
-        values[gene] = population.source.norms[gene] = (float)pool->norms[rows[gene]];
+        population.source.norms[gene] = (float)pool->norms[rows[gene]];
         population.strata[gene] = (uint8_t)strata_of_row(strata, match, rows[gene]);
     }
-    population.by_norm = falling_order(values, pool->size);
-    measure_connectivity(&population, values);
-    population.by_connectivity = falling_order(values, pool->size);
-    free(values);
     free(rows);
     return population;
+}
+
+void population_prepare_tails(Population *population, size_t largest_set)
+{
+    size_t genes = population->pool->size, count = size_min(LANDMARKS, genes);
+    double *values = NEW(double, genes);
+    for (size_t gene = 0; gene < genes; gene++)
+        values[gene] = population->source.norms[gene];
+    population->by_norm = falling_order(values, genes);
+    uint32_t landmarks[LANDMARKS];
+    for (size_t i = 0; i < count; i++)
+        landmarks[i] = (uint32_t)(i * genes / count);
+#pragma omp parallel for
+    for (size_t gene = 0; gene < genes; gene++) {
+        float products[LANDMARKS];
+        double squares = 0;
+        gram_source_products(&population->source, (uint32_t)gene, landmarks, count, products);
+        for (size_t i = 0; i < count; i++)
+            squares += landmarks[i] == gene ? 0 : (double)products[i] * products[i];
+        values[gene] *= sqrt(squares);
+    }
+    population->by_loudness = falling_order(values, genes);
+    free(values);
+    if (largest_set >= LEAST_SKETCHED && population->pool->samples.count > 2 * SKETCH_FACTORS)
+        population->sketch = sketch_new(&population->source, population->by_loudness, genes);
 }
 
 void population_free(Population *population)
 {
     gram_source_free(&population->source);
+    gram_source_free(&population->sketch);
     free(population->by_norm);
-    free(population->by_connectivity);
+    free(population->by_loudness);
     free(population->strata);
 }
 
@@ -123,10 +123,15 @@ Template template_new(size_t size, const uint8_t *strata, const double *weights)
         first++;
     const TemplatePlace *chosen = places[first].weight < negated[first].weight ? negated : places;
 
-    Template template = {size, NEW(uint8_t, size), NEW(float, size), NEW(float, size),
-                         NEW(float, size)};
+    Template template = {size,
+                         NEW(uint8_t, size),
+                         NEW(float, size),
+                         NEW(float, size),
+                         NEW(float, size),
+                         NEW(size_t, STRATA_JOINT)};
     for (size_t i = 0; i < size; i++) {
         template.strata[i] = (uint8_t)chosen[i].stratum;
+        template.places[template.strata[i]]++;
         template.magnitudes[i] = (float)(fabs(chosen[i].weight) / largest);
         template.signs[i] = chosen[i].weight < 0 ? -1 : 1;
         template.factors[i] = template.signs[i] * sqrtf(template.magnitudes[i]);
@@ -142,4 +147,5 @@ void template_free(Template *template)
     free(template->magnitudes);
     free(template->signs);
     free(template->factors);
+    free(template->places);
 }

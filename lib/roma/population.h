@@ -11,14 +11,22 @@ typedef struct {
     FitRule rule;
     size_t starts[STRATA_JOINT + 1]; /* of the strata; without matching there is one */
     uint8_t *strata;                 /* by gene */
-    uint32_t *by_norm;               /* the genes by falling norm */
-    uint32_t *by_connectivity;       /* and by their squared products with other genes */
     GramSource source;
+
+    /* From population_prepare_tails(). */
+    uint32_t *by_norm;     /* the genes by falling norm */
+    uint32_t *by_loudness; /* and by that times the size of their products with other genes */
+    GramSource sketch;     /* without rows where it would save nothing */
 } Population;
 
 Population population_new(const Pool *pool, FitRule rule, const Strata *strata, MatchRule match,
                           Tests tests);
 void population_free(Population *population);
+
+/* Smaller sets cost little without a sketch. */
+enum { LEAST_SKETCHED = 40 };
+
+void population_prepare_tails(Population *population, size_t largest_set);
 
 static inline size_t population_in(const Population *population, size_t stratum)
 {
@@ -31,6 +39,7 @@ typedef struct {
     uint8_t *strata;           /* rising */
     float *magnitudes, *signs; /* the largest magnitude is 1 */
     float *factors;            /* sign x sqrt(magnitude) */
+    size_t *places;            /* how many each stratum has */
     bool uneven;               /* the magnitudes differ */
 } Template;
 

@@ -3,10 +3,13 @@
 
 #include "stats/gram_batch.h"
 
-#define NO_GENE UINT32_MAX
+constexpr uint32_t NO_GENE = UINT32_MAX;
+
+constexpr float TOLERANCES[] = {[FIT_PRECISE] = 3e-3F, [FIT_QUICK] = 2e-2F, [FIT_SKETCHED] = 5e-2F};
 
 struct Sampler {
     const Population *population;
+    GramSource source;
     GramBatch *gram;
     Fitter *fitter;
     Gram matrix;
@@ -24,19 +27,21 @@ struct Sampler {
     GeneBatch *before; /* the genes that were there */
 };
 
-Sampler *sampler_new(const Population *population, size_t largest_set, bool precise)
+Sampler *sampler_new(const Population *population, size_t largest_set, FitQuality quality)
 {
+    GramSource source = quality == FIT_SKETCHED ? population->sketch : population->source;
     const Pool *pool = population->pool;
     FitterPlan plan = {largest_set,
                        pool->samples.count,
                        (float)pool->noise,
                        population->rule.center == CENTER_STANDARD,
                        (float)population->rule.z_max,
-                       precise ? 3e-3F : 2e-2F};
+                       TOLERANCES[quality]};
     Sampler *sampler = memory_new_aligned(1, sizeof *sampler);
     *sampler = (Sampler){
         population,
-        gram_batch_new(population->source, largest_set),
+        source,
+        gram_batch_new(source, largest_set),
         fitter_new(plan),
         .factors = batch_new(1, largest_set),
         batch_new(1, largest_set),
@@ -47,8 +52,7 @@ Sampler *sampler_new(const Population *population, size_t largest_set, bool prec
         NEW(GeneBatch, largest_set),
     };
     for (size_t i = 0; i < 2 * BATCH; i++)
-        sampler->sums[i / 2][i % 2] =
-            memory_new_aligned(population->source.rows.stride, sizeof(float));
+        sampler->sums[i / 2][i % 2] = memory_new_aligned(source.rows.stride, sizeof(float));
     return sampler;
 }
 
@@ -104,24 +108,24 @@ void sampler_pick(Sampler *sampler, const Template *template, Random *random, Ge
     unmark(sampler, template, genes, set);
 }
 
-bool sampler_pick_with(Sampler *sampler, const Template *template, Random *random, const Loud *loud,
-                       const GenePair *pair, GeneBatch *genes, size_t set)
+bool sampler_pick_with(Sampler *sampler, const Template *template, Random *random,
+                       const GenePair *pairs, size_t chosen, GeneBatch *genes, size_t set)
 {
     empty_places(template, genes, set);
-    for (const uint32_t *gene = pair->genes; gene < pair->genes + 2; gene++) {
-        size_t free_places = 0, chosen = 0;
+    for (const uint32_t *gene = pairs[chosen].genes; gene < pairs[chosen].genes + 2; gene++) {
+        size_t free_places = 0, place = 0;
         for (size_t i = 0; i < template->size; i++)
             if (template->strata[i] == sampler->population->strata[*gene] &&
                 genes[i].of[set] == NO_GENE && random_below(random, ++free_places) == 0)
-                chosen = i;
-        sampler->picked[genes[chosen].of[set] = *gene] = true;
+                place = i;
+        sampler->picked[genes[place].of[set] = *gene] = true;
     }
     fill_places(sampler, template, random, genes, set);
-    const GenePair *best = loud->pairs;
-    while (!sampler->picked[best->genes[0]] || !sampler->picked[best->genes[1]])
-        best++;
+    size_t first = 0;
+    while (!sampler->picked[pairs[first].genes[0]] || !sampler->picked[pairs[first].genes[1]])
+        first++;
     unmark(sampler, template, genes, set);
-    return best == pair;
+    return first == chosen;
 }
 
 /* Genes that do not vary about their centre count as rank 1, which errs on the safe side. So does
@@ -146,7 +150,7 @@ static void fit(Sampler *sampler, const Template *template, Tests tests,
 
 static size_t list_row(Sampler *sampler, size_t count, uint32_t gene, float factor)
 {
-    const Quantised *rows = &sampler->population->source.rows;
+    const Quantised *rows = &sampler->source.rows;
     sampler->listed[count] = quantised_row(rows, gene);
     sampler->listed_factors[count] = factor * rows->scales[gene];
     return count + 1;
@@ -156,7 +160,7 @@ static size_t list_row(Sampler *sampler, size_t count, uint32_t gene, float fact
 static float norm_of_sum(Sampler *sampler, const Template *template, const GeneBatch *genes,
                          size_t swaps, size_t set)
 {
-    size_t stride = sampler->population->source.rows.stride, count = 0, size = template->size;
+    size_t stride = sampler->source.rows.stride, count = 0, size = template->size;
     float **sums = sampler->sums[set], *sum = sums[1];
     sums[1] = sums[0];
     sums[0] = sum;
@@ -180,12 +184,15 @@ static float norm_of_sum(Sampler *sampler, const Template *template, const GeneB
 WIDELY_VECTORISED static BatchValues concordance(Sampler *sampler, const Template *template,
                                                  const GeneBatch *genes, size_t swaps)
 {
-    const Population *population = sampler->population;
     Batch trace = batch_of(0), norm = trace;
     for (size_t i = 0; i < template->size; i++)
         EACH_SET (s)
-            trace.of[s] += template->magnitudes[i] * population->source.norms[genes[i].of[s]];
-    bool by_rows = population->source.rows.values;
+            trace.of[s] += template->magnitudes[i] * sampler->source.norms[genes[i].of[s]];
+    Batch rest = batch_of(0);
+    for (size_t i = 0; sampler->source.rests && i < template->size; i++)
+        EACH_SET (s)
+            rest.of[s] += template->magnitudes[i] * sampler->source.rests[genes[i].of[s]];
+    bool by_rows = sampler->source.rows.values;
     if (!by_rows) {
         for (size_t i = 0; i < template->size; i++)
             sampler->factors[i] = batch_of(template->factors[i]);
@@ -195,7 +202,8 @@ WIDELY_VECTORISED static BatchValues concordance(Sampler *sampler, const Templat
     BatchValues values;
     for (size_t s = 0; s < BATCH; s++) {
         double ratio =
-            (by_rows ? norm_of_sum(sampler, template, genes, swaps, s) : norm.of[s]) / trace.of[s];
+            (by_rows ? norm_of_sum(sampler, template, genes, swaps, s) + rest.of[s] : norm.of[s]) /
+            trace.of[s];
         values.of[s] =
             trace.of[s] > 0 ? (ratio * (1 + REAL_NOISE) - 1) / (double)(template->size - 1) : 1;
     }
@@ -204,12 +212,13 @@ WIDELY_VECTORISED static BatchValues concordance(Sampler *sampler, const Templat
 
 static bool needs_gram(const Sampler *sampler, Tests tests)
 {
-    return tests & FIT_TESTS || !sampler->population->source.rows.values;
+    return tests & FIT_TESTS || !sampler->source.rows.values;
 }
 
-static void trim(Sampler *sampler, size_t pairs)
+static void trim(Sampler *sampler, size_t pairs, Tests tests)
 {
     sampler->fitter->pairs = pairs;
+    sampler->fitter->components = tests & test_of(STATISTIC_SHIFT) ? 1 : 0;
     fitter_trim(sampler->fitter, sampler->matrix);
     sampler->has_shares = false;
 }
@@ -220,7 +229,7 @@ void sampler_evaluate(Sampler *sampler, const Template *template, const GeneBatc
     if (needs_gram(sampler, tests) && known < template->size)
         sampler->matrix = gram_batch_load(sampler->gram, genes, known, template->size);
     if (tests & FIT_TESTS && known < template->size)
-        trim(sampler, 2);
+        trim(sampler, 2, tests);
     if (tests & FIT_TESTS)
         fit(sampler, template, tests, values);
     if (tests & test_of(STATISTIC_CONCORDANCE))
@@ -277,7 +286,7 @@ size_t sampler_move(Sampler *sampler, Chains *chains, Random *random, size_t swa
     if (needs_gram(sampler, tests))
         sampler->matrix = gram_batch_replace(sampler->gram, order, swaps);
     if (tests & FIT_TESTS) {
-        trim(sampler, chains->statistic == STATISTIC_GAP ? 2 : 1);
+        trim(sampler, chains->statistic == STATISTIC_GAP ? 2 : 1, tests);
         fit(sampler, template, tests, values);
     } else {
         values[STATISTIC_CONCORDANCE] = concordance(sampler, template, chains->genes, swaps);

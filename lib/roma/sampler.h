@@ -4,9 +4,13 @@
 
 #include "roma/loud.h"
 
-/* One per thread. Draws that many sets share are worth more `precise` fits. */
+/* Draws that many sets share are worth precise fits. The last kind is of the population's sketch.
+ */
+typedef enum { FIT_PRECISE, FIT_QUICK, FIT_SKETCHED } FitQuality;
+
+/* One per thread. */
 typedef struct Sampler Sampler;
-Sampler *sampler_new(const Population *population, size_t largest_set, bool precise);
+Sampler *sampler_new(const Population *population, size_t largest_set, FitQuality quality);
 void sampler_free(Sampler *sampler);
 
 /* Gives one set of the batch distinct genes, each uniform in its place's stratum. A longer list
@@ -14,9 +18,9 @@ void sampler_free(Sampler *sampler);
 void sampler_pick(Sampler *sampler, const Template *template, Random *random, GeneBatch *genes,
                   size_t set);
 
-/* The same, given that it holds one of the loud pairs. False if it holds a better one too. */
-bool sampler_pick_with(Sampler *sampler, const Template *template, Random *random, const Loud *loud,
-                       const GenePair *pair, GeneBatch *genes, size_t set);
+/* The same, given that it holds one of a list of pairs. False if it holds an earlier one too. */
+bool sampler_pick_with(Sampler *sampler, const Template *template, Random *random,
+                       const GenePair *pairs, size_t chosen, GeneBatch *genes, size_t set);
 
 typedef struct {
     double of[RANDOM_BATCH];

@@ -141,10 +141,8 @@ static Template template_of_row(const NullTest *test, size_t row)
     bool valid = needs_members || match == MATCH_NONE ||
                  strata_parse_counts(model->strata, match, size, strata);
     Template template = template_new(size, strata, weights);
-    for (size_t i = 0, drawn = 0; valid && i < size; i++) {
-        drawn = i && template.strata[i] == template.strata[i - 1] ? drawn + 1 : 1;
-        valid = drawn <= population_in(&test->population, template.strata[i]);
-    }
+    for (size_t s = 0; s < STRATA_JOINT; s++)
+        valid &= template.places[s] <= population_in(&test->population, s);
     if (!valid)
         fail_at(
             table_place(&observed->table, row, observed->model_column),
@@ -190,23 +188,26 @@ static void draw_own_nulls(NullTest *test)
     }
     /* The largest go first, so that no thread is left with one at the end. */
     Ranked *queue = order_of(sizes, test->own_count);
+    size_t largest = (size_t)-queue->value;
+    if (model->min_p > 0)
+        population_prepare_tails(&test->population, largest);
     bool shared = model->match == MATCH_NONE;
     TailPlan plan = {&test->population, model->seed, shared ? 0 : test->request->draws,
                      model->draws, model->min_p};
 #pragma omp parallel
     {
-        Sampler *sampler = sampler_new(&test->population, (size_t)-queue->value, false);
+        Tails tails = tails_new(plan, largest);
 #pragma omp for schedule(dynamic)
         for (size_t i = 0; i < test->own_count; i++) {
             OwnNull *own = &test->own[queue[i].index];
             double values[STATISTICS];
             read_values(test, own->row, own->tests, values);
-            tail_test(&plan, sampler, &own->template, values, &own->verdict);
+            tails_test(&tails, &own->template, values, &own->verdict);
             template_free(&own->template);
             if (threads_index() == 0)
                 message_progress("testing sets", i, test->own_count);
         }
-        sampler_free(sampler);
+        tails_free(&tails);
     }
     free(queue);
     free(sizes);

@@ -1,119 +1,112 @@
 #include "roma/tail.h"
 
-#include "stats/order.h"
+#include "roma/splitting.h"
 
 #include <math.h>
 
-/* The work for a fit of USUAL_SIZE genes: plain draws, at least and at most, the hits at which they
- * stop, and moves at each level for each factor of e that p has to fall. Sizes between the next two
- * get less as they cost more; the concordance is cheap, and gets more. */
-enum { FEWEST_DRAWS = 32, MOST_DRAWS = 800, ENOUGH_HITS = 10, MOVES_PER_DEPTH = 240 };
+/* Work is stated for USUAL_SIZE genes, and falls by a power of the size between these limits. */
 enum { USUAL_SIZE = 20, MOST_EFFORT_SIZE = 14, LEAST_EFFORT_SIZE = 400 };
-constexpr double EFFORT_POWER = 0.8;
-constexpr double CHEAP_EFFORT = 1.5;
-constexpr double CHEAP_EFFORT_POWER = 0.65;
+constexpr double DRAWS_POWER = 0.8;
 
-/* Each further USUAL_DRAWS that the user asks for add as many moves again. */
+/* L1 and the gap hinge on loud genes, and follow the sketch even where it fits loosely. The other
+ * two depend on the bulk of the genes. The concordance is cheap, and gets more plain draws. */
+static const struct {
+    size_t fewest_draws, enough_hits;
+    double most_draws;
+    double moves, moves_power; /* as splitting_climb() takes them */
+    double loud_power;
+    double misfit; /* the share of the variance that the sketch may leave unexplained */
+    bool is_heavy;
+} TUNING[] = {
+    [STATISTIC_L1] = {32, 10, 500, 240, 0.3, 0.55, 0.6, true},
+    [STATISTIC_GAP] = {32, 10, 500, 240, 0.3, 0.55, 0.6, true},
+    [STATISTIC_SHIFT] = {32, 10, 500, 240, 0.35, 0.2, 0.1},
+    [STATISTIC_CONCORDANCE] = {64, 20, 1000, 150, 0, 0.2, 0.1},
+};
+
+/* Each further USUAL_DRAWS that the user asks for add as much work again to the tails. */
 enum { USUAL_DRAWS = 1000, MOST_EFFORT = 100, MOST_KEPT = 4000 };
 
-enum { CHAIN_LENGTH = 30, FEWEST_MOVES = 64, MOST_LEVELS = 50 };
+/* Refits come from a wider tail of the sketch, so as to take in the sets that it underrates. */
+enum { SKETCH_DRAWS = 256, REFITS = 80, WIDENING = 5 };
 
-/* The share of the sets that passes each level, and of the moves that should be accepted. */
-constexpr double LEVEL_SHARE = 0.15;
-constexpr double GOOD_ACCEPTANCE = 0.4;
-constexpr double LEARNING_RATE = 0.3;
-
-/* About the variance of the logarithm of a level's share, times its number of moves. */
-constexpr double LEVEL_VARIANCE = 70;
-
-/* From this depth on, a set that even a power law would not reach is plainly extreme. */
-constexpr double FORECAST_P = 5e-3;
-
-/* A normal tail's Hill index near 1e-3. A smaller one may only be the flat part of a step. */
-constexpr double LEAST_INDEX = 0.1;
-
-/* A p below this is checked against so many sets with a pair of loud genes. */
+/* A p below this is checked against sets with a pair of loud genes. */
 constexpr double CHECKED_P = 2e-3;
-constexpr double PAIR_DRAWS = 400;
+enum { PAIR_DRAWS = 300, DRAWS_PER_PAIR = 4 };
 
-/* Below this p, an estimate is raised by a margin that grows with its depth, and is a bound. Its
- * levels get the work of this depth; or of 1 for the concordance, whose tail is smoother. */
-constexpr double TRUSTED_P = 1e-4;
-constexpr double MARGIN_POWER = 0.65;
-constexpr double DEPTH_OF_BOUND = 2.5;
+/* Below TRUSTED_P, an estimate is raised by a margin that grows with its depth, and is a bound. */
+constexpr double MARGIN_POWER = 0.68;
 
-/* Random sets with their statistics, in whole batches. */
+Tails tails_new(TailPlan plan, size_t largest_set)
+{
+    const Population *population = plan.population;
+    return (Tails){plan, sampler_new(population, largest_set, FIT_QUICK),
+                   population->sketch.rests ? sampler_new(population, largest_set, FIT_SKETCHED)
+                                            : nullptr};
+}
+
+void tails_free(Tails *tails)
+{
+    sampler_free(tails->exact);
+    if (tails->sketch)
+        sampler_free(tails->sketch);
+}
+
+/* What the tests of one set share. */
 typedef struct {
-    GeneBatch *genes;
-    BatchValues (*values)[STATISTICS];
-    Ranked *sorted;
-    double *weights; /* that undo the chains' preference for loud genes */
-    size_t count;
-} SetSample;
-
-static void make_room(SetSample *sample, size_t batches, size_t size)
-{
-    RESIZE(sample->genes, batches * size);
-    RESIZE(sample->values, batches);
-    RESIZE(sample->weights, batches * RANDOM_BATCH);
-    RESIZE(sample->sorted, 2 * batches * RANDOM_BATCH);
-}
-
-static void free_sample(SetSample *sample)
-{
-    free(sample->genes);
-    free(sample->values);
-    free(sample->sorted);
-    free(sample->weights);
-}
-
-static void sort_sample(SetSample *sample, Statistic statistic, size_t count)
-{
-    for (size_t at = 0; at < count; at++)
-        sample->sorted[at] =
-            (Ranked){sample->values[at / RANDOM_BATCH][statistic].of[at % RANDOM_BATCH], at};
-    order_sort(sample->sorted, sample->sorted + count, count);
-    sample->count = count;
-}
+    const Tails *tails;
+    const Template *template;
+    SetSample plain, sketched; /* the same sets, as far as both go */
+    Tests sketched_tests;      /* whose values the latter has */
+    GenePair pairs[MOST_PAIRS];
+    size_t pair_count;
+} SetNull;
 
 /* The test of one statistic. */
 typedef struct {
-    const TailPlan *plan;
-    Sampler *sampler;
-    const Template *template;
-    Loud *loud; /* made when a statistic first needs it */
+    SetNull *null;
     Statistic statistic;
     double threshold;
-    double effort; /* 1 for a usual number of draws */
 
     size_t fewest_draws, most_draws, enough_hits; /* plain ones */
     size_t draws, hits;
     double unit, mean, squares; /* as in Welford's method, in units that cannot overflow */
 } SetTest;
 
-static SetTest begin_test(SetTest test, double observed)
+static double for_size(const SetNull *null, double usual, double power)
 {
-    const TailPlan *plan = test.plan;
-    bool is_cheap = test.statistic == STATISTIC_CONCORDANCE;
-    size_t size = size_min(size_max(test.template->size, MOST_EFFORT_SIZE), LEAST_EFFORT_SIZE);
-    size_t more = is_cheap ? 2 : 1;
-    test.threshold = null_threshold(observed);
-    test.unit = test.statistic == STATISTIC_SHIFT ? plan->population->pool->unit : 1;
-    test.effort = is_cheap ? CHEAP_EFFORT * pow(USUAL_SIZE / (double)size, CHEAP_EFFORT_POWER)
-                           : pow(USUAL_SIZE / (double)size, EFFORT_POWER);
-    test.fewest_draws = plan->draws ? plan->draws : more * FEWEST_DRAWS;
-    test.most_draws =
-        plan->draws ? plan->draws : size_round_up((size_t)(MOST_DRAWS * test.effort), RANDOM_BATCH);
-    test.enough_hits = plan->draws ? NULL_ENOUGH_HITS : more * ENOUGH_HITS;
-    test.effort *= (double)size_min(size_max(plan->effort / USUAL_DRAWS, 1), MOST_EFFORT);
-    return test;
+    size_t size = size_min(size_max(null->template->size, MOST_EFFORT_SIZE), LEAST_EFFORT_SIZE);
+    return usual * pow(USUAL_SIZE / (double)size, power);
+}
+
+static double effort_of(const SetNull *null)
+{
+    return (double)size_min(size_max(null->tails->plan.effort / USUAL_DRAWS, 1), MOST_EFFORT);
+}
+
+static size_t batches_of(double draws)
+{
+    return (size_t)ceil(draws / RANDOM_BATCH);
+}
+
+static SetTest begin_test(SetNull *null, Statistic statistic, double observed)
+{
+    const TailPlan *plan = &null->tails->plan;
+    double most = for_size(null, TUNING[statistic].most_draws, DRAWS_POWER);
+    return (SetTest){null,
+                     statistic,
+                     null_threshold(observed),
+                     plan->draws ? plan->draws : TUNING[statistic].fewest_draws,
+                     plan->draws ? plan->draws : RANDOM_BATCH * batches_of(most),
+                     plan->draws ? NULL_ENOUGH_HITS : TUNING[statistic].enough_hits,
+                     .unit = statistic == STATISTIC_SHIFT ? plan->population->pool->unit : 1};
 }
 
 /* The weights stay out of the stream, so that their scale changes nothing. */
-static Random stream_of(const TailPlan *plan, const Template *template, uint64_t purpose)
+static Random stream_of(const SetNull *null, uint64_t purpose)
 {
-    Text strata = {(const char *)template->strata, template->size};
-    return random_stream(plan->seed, hash_more(purpose, strata));
+    Text strata = {(const char *)null->template->strata, null->template->size};
+    return random_stream(null->tails->plan.seed, hash_more(purpose, strata));
 }
 
 /* Returns whether the test needs more. */
@@ -127,210 +120,136 @@ static bool tally(SetTest *test, double value)
            (test->draws < test->most_draws && test->hits < test->enough_hits);
 }
 
-/* Keeps the first MOST_KEPT. */
-static void draw_plainly(SetTest tests[STATISTICS], Tests open, SetSample *sample)
+static void draw_batch(Sampler *sampler, const Template *template, Random *random, Tests tests,
+                       SetSample *sample, size_t at)
 {
-    const Template *template = tests->template;
-    Random random = stream_of(tests->plan, template, STATISTICS);
+    GeneBatch *genes = sample->genes + at * template->size;
+    for (size_t set = 0; set < RANDOM_BATCH; set++) {
+        sampler_pick(sampler, template, random, genes, set);
+        sample->weights[at * RANDOM_BATCH + set] = 1;
+    }
+    sampler_evaluate(sampler, template, genes, 0, tests, sample->values[at]);
+}
+
+/* Keeps the first MOST_KEPT. */
+static void draw_plainly(SetNull *null, SetTest tests[STATISTICS], Tests open)
+{
+    Random random = stream_of(null, STATISTICS);
     size_t most = size_max(tests[STATISTIC_L1].most_draws, tests[STATISTIC_CONCORDANCE].most_draws);
-    make_room(sample, size_min(most, MOST_KEPT) / RANDOM_BATCH + 1, template->size);
+    set_sample_resize(&null->plain, size_min(most, MOST_KEPT) / RANDOM_BATCH + 1,
+                      null->template->size);
     for (size_t batch = 0; open; batch++) {
         size_t at = size_min(batch, MOST_KEPT / RANDOM_BATCH);
-        GeneBatch *genes = sample->genes + at * template->size;
-        for (size_t set = 0; set < RANDOM_BATCH; set++) {
-            sampler_pick(tests->sampler, template, &random, genes, set);
-            sample->weights[at * RANDOM_BATCH + set] = 1;
-        }
-        sampler_evaluate(tests->sampler, template, genes, 0, open, sample->values[at]);
+        draw_batch(null->tails->exact, null->template, &random, open, &null->plain, at);
         for (Statistic s = 0; s < STATISTICS; s++)
             for (size_t set = 0; set < RANDOM_BATCH && open & test_of(s); set++)
-                if (!tally(&tests[s], sample->values[at][s].of[set]))
+                if (!tally(&tests[s], null->plain.values[at][s].of[set]))
                     open &= ~test_of(s);
     }
 }
 
-typedef struct {
-    const SetTest *test;
-    Random random;
-    Chains chains;
-    double swaps; /* the mean number of genes that a move draws anew */
-} Walk;
-
-/* Writes the batches that the chains visit from `at` on, and steers the moves towards a good rate
- * of acceptance. */
-static void run_batch(Walk *walk, SetSample *sample, size_t at, size_t length)
+/* Makes the plain draws again in the sketch. Returns by how much it overrates the statistic, or NaN
+ * if it will not serve. */
+static double try_sketch(const SetTest *test)
 {
-    Chains *chains = &walk->chains;
-    size_t size = chains->template->size;
-    sampler_start(walk->test->sampler, chains);
-    for (size_t end = at + length; at < end; at++) {
-        size_t swaps = (size_t)(1.5 + (walk->swaps - 1) * 2 * random_uniform(&walk->random));
-        size_t moved =
-            sampler_move(walk->test->sampler, chains, &walk->random, size_min(swaps, size));
-        memcpy(sample->genes + at * size, chains->genes, size * sizeof(GeneBatch));
-        sample->values[at][chains->statistic] = chains->values;
-        for (size_t set = 0; set < RANDOM_BATCH; set++)
-            sample->weights[at * RANDOM_BATCH + set] = 1 / chains->preferences.of[set];
-        walk->swaps *= exp(LEARNING_RATE * ((double)moved / RANDOM_BATCH - GOOD_ACCEPTANCE));
-        walk->swaps = fmin(fmax(walk->swaps, 1), (double)size);
+    SetNull *null = test->null;
+    Statistic statistic = test->statistic;
+    if (!null->tails->sketch || null->template->size < LEAST_SKETCHED)
+        return NAN;
+    size_t batches = batches_of(SKETCH_DRAWS * effort_of(null));
+    Tests tests = test_of(statistic) & FIT_TESTS ? FIT_TESTS : test_of(statistic);
+    Random random = stream_of(null, STATISTICS);
+    set_sample_resize(&null->sketched, batches, null->template->size);
+    for (size_t at = 0; tests & ~null->sketched_tests && at < batches; at++)
+        draw_batch(null->tails->sketch, null->template, &random, tests, &null->sketched, at);
+    null->sketched_tests |= tests;
+    set_sample_sort(&null->sketched, statistic, batches * RANDOM_BATCH);
+
+    size_t count = size_min(null->plain.count, null->sketched.count);
+    double mean = 0, mean_square = 0;
+    for (size_t at = 0; at < count; at++) {
+        double error = set_sample_value(&null->sketched, statistic, at) / test->unit -
+                       set_sample_value(&null->plain, statistic, at) / test->unit;
+        mean += error / (double)count;
+        mean_square += error * error / (double)count;
     }
+    double allowed = TUNING[statistic].misfit * test->squares / (double)test->draws;
+    return mean_square - mean * mean < allowed ? mean * test->unit : NAN;
 }
 
-/* The part of a sorted sample that is beyond a value. */
-typedef struct {
-    const Ranked *sets;
-    size_t count;
-    double share; /* of the weight */
-} SampleTop;
-
-static SampleTop top_of(const SetSample *sample, double value)
+static double middle_of(const SetSample *sample)
 {
-    SampleTop top = {sample->sorted};
-    double total = 0;
-    for (const Ranked *set = sample->sorted; set < sample->sorted + sample->count; set++) {
-        total += sample->weights[set->index];
-        top.share += set->value > value ? sample->weights[set->index] : 0;
-        top.count += set->value > value;
-    }
-    return (SampleTop){top.sets + sample->count - top.count, top.count, top.share / total};
+    return sample->sorted[sample->count / 2].value;
 }
 
-/* The value that LEVEL_SHARE of a sorted sample exceeds. A chain that stood still repeats its
- * value, so if the top is all ties, it is the next below. */
-static double next_level(const SetSample *sample)
+/* `guessed` says whether the last run spared work on a forecast; this one then may not. */
+static PValue split(const SetTest *test, const Loud *loud, double overrating, bool *guessed)
 {
-    size_t at = (size_t)((1 - LEVEL_SHARE) * (double)sample->count);
-    while (at > 0 && sample->sorted[at].value == sample->sorted[sample->count - 1].value)
-        at--;
-    return sample->sorted[at].value;
+    const SetNull *null = test->null;
+    const Tails *tails = null->tails;
+    bool is_sketched = !isnan(overrating);
+    double min_p = tails->plan.min_p, effort = effort_of(null);
+    double moves =
+        effort * for_size(null, TUNING[test->statistic].moves, TUNING[test->statistic].moves_power);
+    Splitting run = {is_sketched ? tails->sketch : tails->exact,
+                     stream_of(null, 2 * STATISTICS + 2 * test->statistic + !*guessed),
+                     {null->template, loud, test->statistic},
+                     fmin(min_p, TRUSTED_P * pow(min_p / TRUSTED_P, 1 / MARGIN_POWER)),
+                     is_sketched ? &null->sketched : &null->plain,
+                     .chance = 1,
+                     .may_guess = !*guessed,
+                     .is_heavy = TUNING[test->statistic].is_heavy,
+                     .swaps = (double)null->template->size / 3};
+    PValue found = {};
+    if (is_sketched)
+        found = splitting_climb(&run, test->threshold + overrating, middle_of(run.last), moves);
+    if (is_sketched && !found.is_bound)
+        splitting_hand_over(&run, tails->exact, WIDENING * found.p, batches_of(effort * REFITS));
+    /* After a hand-over, at most a level or two are left. */
+    if (!found.is_bound)
+        found = splitting_climb(&run, test->threshold, middle_of(&null->plain),
+                                is_sketched ? moves / 4 : moves);
+    splitting_free(&run);
+    *guessed = run.guessed;
+    return found;
 }
 
-/* Starts the chains from the top's sets by systematic resampling, in the proportions that they
- * prefer. */
-static void run_chains(Walk *walk, const SetSample *last, SampleTop top, double moves,
-                       SetSample *next)
+static PValue chance_by_splitting(const SetTest *test)
 {
-    Chains *chains = &walk->chains;
-    size_t size = chains->template->size,
-           batches = (size_t)ceil(moves / RANDOM_BATCH / CHAIN_LENGTH);
-    size_t length = (size_t)ceil(moves / RANDOM_BATCH / (double)batches),
-           count = batches * RANDOM_BATCH;
-    double *ends = NEW(double, 2 * top.count), *preferences = ends + top.count;
-    double total = 0, offset = random_uniform(&walk->random);
-    for (size_t i = 0; i < top.count; i++) {
-        size_t at = top.sets[i].index;
-        preferences[i] = loud_preference(chains->loud, last->genes + at / RANDOM_BATCH * size, size,
-                                         at % RANDOM_BATCH);
-        ends[i] = total += last->weights[at] * preferences[i];
-    }
-    make_room(next, batches * length, size);
-    for (size_t chain = 0, i = 0; chain < count; chain++) {
-        while (i + 1 < top.count && ends[i] < ((double)chain + offset) / (double)count * total)
-            i++;
-        size_t at = top.sets[i].index, set = chain % RANDOM_BATCH;
-        for (size_t place = 0; place < size; place++)
-            chains->genes[place].of[set] =
-                last->genes[at / RANDOM_BATCH * size + place].of[at % RANDOM_BATCH];
-        chains->values.of[set] = top.sets[i].value;
-        chains->preferences.of[set] = preferences[i];
-        if (set + 1 == RANDOM_BATCH)
-            run_batch(walk, next, chain / RANDOM_BATCH * length, length);
-    }
-    sort_sample(next, chains->statistic, count * length);
-    free(ends);
-}
-
-/* The chance of the threshold if the tail beyond the level went on exponentially, and if it went on
- * by a power law (Hill 1975), which lighter tails stay below. */
-typedef struct {
-    double likely, at_most;
-} Forecast;
-
-static Forecast forecast(SampleTop top, double chance, double middle, double level,
-                         double threshold)
-{
-    double index = 0, ratio = (threshold - middle) / (level - middle);
-    for (size_t i = 0; i < top.count; i++)
-        index += log((top.sets[i].value - middle) / (level - middle)) / (double)top.count;
-    if (!isfinite(index))
-        return (Forecast){chance, chance};
-    index = fmax(index, LEAST_INDEX);
-    return (Forecast){chance * exp((1 - ratio) / index), chance * pow(ratio, -1 / index)};
-}
-
-/* Errors add up over the levels, so a deeper p gets more moves at each. Only a few go to one that
- * will be reported as a bound; `guessed` is set if that is no more than a forecast. */
-static double moves_for(const SetTest *test, double likely, double chance, bool may_guess,
-                        bool *guessed)
-{
-    bool is_deep = chance < TRUSTED_P / 3, seems_deep = may_guess && likely < TRUSTED_P / 300;
-    *guessed |= seems_deep && !is_deep;
-    double least = test->statistic == STATISTIC_CONCORDANCE ? 1 : DEPTH_OF_BOUND;
-    double depth = is_deep || seems_deep ? least : -log(fmax(likely, TRUSTED_P)) - 2;
-    return fmax(MOVES_PER_DEPTH * depth * test->effort, FEWEST_MOVES);
-}
-
-static PValue split(const SetTest *test, const SetSample *plain, bool may_guess, bool *guessed)
-{
-    Walk walk = {
-        test,
-        stream_of(test->plan, test->template, 2 * STATISTICS + 2 * test->statistic + may_guess),
-        {test->template, test->loud, test->statistic,
-         .genes = NEW(GeneBatch, test->template->size)},
-        (double)test->template->size / 3};
-    SetSample samples[2] = {};
-    const SetSample *last = plain;
-    double middle = plain->sorted[plain->count / 2].value;
-    double min_p = test->plan->min_p;
-    double least = fmin(min_p, TRUSTED_P * pow(min_p / TRUSTED_P, 1 / MARGIN_POWER));
-    PValue found = {1, true};
-    for (size_t stage = 0; found.p > least && stage < MOST_LEVELS; stage++) {
-        walk.chains.level = next_level(last);
-        SampleTop top = top_of(last, walk.chains.level),
-                  hits = top_of(last, nextafter(test->threshold, -INFINITY));
-        if (hits.count > 0 && 2 * hits.count >= top.count)
-            found = (PValue){found.p * hits.share};
-        if (!found.is_bound || top.count == 0)
-            break;
-        found.p *= top.share;
-        Forecast ahead = forecast(top, found.p, middle, walk.chains.level, test->threshold);
-        if (found.p < FORECAST_P && ahead.at_most < least / 10) {
-            found.p = 0;
-            break;
-        }
-        double moves = moves_for(test, ahead.likely, found.p, may_guess, guessed);
-        run_chains(&walk, last, top, moves, &samples[stage % 2]);
-        last = &samples[stage % 2];
-        /* A product of shares is right on average, but more often too small than too large. Half
-         * the variance of its logarithm puts the median right. The first chains start from
-         * independent sets, and need none of that. */
-        found.p *= stage == 0 ? 1 : exp(fmin(LEVEL_VARIANCE / moves, 1) / 2);
-    }
-    free(walk.chains.genes);
-    free_sample(&samples[0]);
-    free_sample(&samples[1]);
+    Loud loud = loud_new(test->null->tails->plan.population, test->null->template,
+                         TUNING[test->statistic].loud_power);
+    double overrating = try_sketch(test);
+    bool guessed = false;
+    PValue found = split(test, &loud, overrating, &guessed);
+    if (guessed && found.p > 2 * DEEP_P)
+        found = split(test, &loud, overrating, &guessed);
+    loud_free(&loud);
     return found;
 }
 
 /* Chains cannot find a pair of genes that is extreme only together, since nothing leads up to it.
- * This is about the least that such pairs give, as the largest weight counts only a third. */
+ * This is about the least that such pairs give, as the largest weight counts only half. */
 static double chance_by_pairs(const SetTest *test)
 {
-    Random random = stream_of(test->plan, test->template, STATISTICS + 1);
-    GeneBatch *genes = NEW(GeneBatch, test->template->size);
+    SetNull *null = test->null;
+    const Template *template = null->template;
+    if (!null->pair_count)
+        null->pair_count = loud_pairs(null->tails->plan.population, template, null->pairs);
+    size_t draws =
+        RANDOM_BATCH * batches_of(effort_of(null) * for_size(null, PAIR_DRAWS, DRAWS_POWER));
+    size_t each = size_max(DRAWS_PER_PAIR, draws / size_max(null->pair_count, 1));
+    Random random = stream_of(null, STATISTICS + 1);
+    GeneBatch *genes = NEW(GeneBatch, template->size);
     double sum = 0, largest = 0, weights[RANDOM_BATCH];
-    size_t draws = size_round_up((size_t)(PAIR_DRAWS * test->effort), RANDOM_BATCH);
-    loud_rank_pairs(test->loud, test->plan->population, test->template);
-    for (size_t draw = 0; test->loud->pair_count && draw < draws;) {
+    for (size_t draw = 0; draw < size_min(draws, each * null->pair_count);) {
         BatchValues values[STATISTICS];
-        for (size_t set = 0; set < RANDOM_BATCH; set++) {
-            double share = 0, point = ((double)draw++ + random_uniform(&random)) / (double)draws;
-            const GenePair *pair = loud_pair_at(test->loud, point, &share);
-            bool is_best = sampler_pick_with(test->sampler, test->template, &random, test->loud,
-                                             pair, genes, set);
-            weights[set] = is_best ? pair->chance / share : 0;
+        for (size_t set = 0; set < RANDOM_BATCH; set++, draw++) {
+            size_t pair = size_min(draw / each, null->pair_count - 1);
+            bool is_first = sampler_pick_with(null->tails->exact, template, &random, null->pairs,
+                                              pair, genes, set);
+            weights[set] = is_first && pair == draw / each ? null->pairs[pair].chance : 0;
         }
-        sampler_evaluate(test->sampler, test->template, genes, 0, test_of(test->statistic), values);
+        sampler_evaluate(null->tails->exact, template, genes, 0, test_of(test->statistic), values);
         for (size_t set = 0; set < RANDOM_BATCH; set++) {
             double weight = values[test->statistic].of[set] >= test->threshold ? weights[set] : 0;
             sum += weight;
@@ -338,67 +257,62 @@ static double chance_by_pairs(const SetTest *test)
         }
     }
     free(genes);
-    return (sum - 2 * largest / 3) / (double)draws;
+    return (sum - largest / 2) / (double)each;
 }
 
 /* The chance of one particular set, which the observed one is. */
-static double least_chance(const SetTest *test)
+static double least_chance(const Population *population, const Template *template)
 {
-    const Template *template = test->template;
     double chance = 1;
     for (size_t i = 0, drawn = 0, alike = 0; i < template->size; i++) {
         drawn = i && template->strata[i] == template->strata[i - 1] ? drawn + 1 : 0;
         alike = drawn && template->factors[i] == template->factors[i - 1] ? alike + 1 : 1;
-        chance *= (double)alike /
-                  (double)(population_in(test->plan->population, template->strata[i]) - drawn);
+        chance *= (double)alike / (double)(population_in(population, template->strata[i]) - drawn);
     }
     return chance;
 }
 
-static PValue estimate(const SetTest *test, const SetSample *plain)
+static PValue estimate(const SetTest *test)
 {
-    double hits = (double)test->hits, draws = (double)test->draws, min_p = test->plan->min_p;
+    const TailPlan *plan = &test->null->tails->plan;
+    const Template *template = test->null->template;
+    double hits = (double)test->hits, draws = (double)test->draws;
     if (test->draws > test->fewest_draws && test->hits == test->enough_hits)
         return (PValue){hits / draws};
-    if (test->hits >= test->enough_hits || min_p == 0)
+    if (test->hits >= test->enough_hits || plan->min_p == 0)
         return (PValue){(1 + hits) / (1 + draws), hits == 0};
-    bool guessed = false;
-    if (!test->loud->odds)
-        *test->loud = loud_new(test->plan->population, test->template);
-    PValue found = split(test, plain, true, &guessed);
-    if (guessed && found.p > TRUSTED_P / 10)
-        found = split(test, plain, false, &guessed);
+    PValue found = chance_by_splitting(test);
     if (found.p < CHECKED_P)
         found.p = fmax(found.p, chance_by_pairs(test));
     if (found.p < TRUSTED_P)
         found = (PValue){TRUSTED_P * pow(found.p / TRUSTED_P, MARGIN_POWER), true};
-    found.p = fmax(found.p, least_chance(test));
-    return found.p <= min_p ? (PValue){min_p, true} : found;
+    found.p = fmax(found.p, least_chance(plan->population, template));
+    return found.p <= plan->min_p ? (PValue){plan->min_p, true} : found;
 }
 
-void tail_test(const TailPlan *plan, Sampler *sampler, const Template *template,
-               const double observed[STATISTICS], Verdict *verdict)
+void tails_test(const Tails *tails, const Template *template, const double observed[STATISTICS],
+                Verdict *verdict)
 {
+    SetNull null = {tails, template};
     SetTest tests[STATISTICS];
-    Loud loud = {};
     Tests wanted = 0;
     for (Statistic s = 0; s < STATISTICS; s++) {
-        tests[s] = begin_test((SetTest){plan, sampler, template, &loud, s}, observed[s]);
+        tests[s] = begin_test(&null, s, observed[s]);
         wanted |= isnan(observed[s]) ? 0 : test_of(s);
     }
-    SetSample plain = {};
-    draw_plainly(tests, wanted, &plain);
+    draw_plainly(&null, tests, wanted);
     for (const SetTest *test = tests; test < tests + STATISTICS; test++) {
         Statistic s = test->statistic;
         if (test->draws == 0)
             continue;
-        sort_sample(&plain, s, size_min(test->draws, MOST_KEPT));
+        set_sample_sort(&null.plain, s, size_min(test->draws, MOST_KEPT));
         for (size_t q = 0; q < QUANTILES; q++)
-            verdict->quantiles[q][s] = plain.sorted[null_quantile_rank(q, plain.count)].value;
+            verdict->quantiles[q][s] =
+                null.plain.sorted[null_quantile_rank(q, null.plain.count)].value;
         verdict->z[s] = null_z(observed[s] / test->unit, test->mean,
                                sqrt(test->squares / (double)(test->draws - 1)));
-        verdict->p[s] = estimate(test, &plain);
+        verdict->p[s] = estimate(test);
     }
-    loud_free(&loud);
-    free_sample(&plain);
+    set_sample_free(&null.plain);
+    set_sample_free(&null.sketched);
 }

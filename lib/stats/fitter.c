@@ -2,7 +2,6 @@
  * applied on the fly, so its Gram matrix is never copied. */
 #include "stats/fitter.h"
 
-#include "stats/order.h"
 #include "stats/secular.h"
 
 #include <stdint.h>
@@ -21,7 +20,7 @@ constexpr Real DOMINANT_SHARE = (Real)0.9;
 /* Fewer rows than this cannot be fitted, so none is dropped if it would come to that. */
 enum { FEWEST_KEPT = 3 };
 
-enum { COMPONENTS = IS_EXACT ? 2 : 1, SCREENING_VECTORS = 12, MOST_RANKED = 256 };
+enum { SCREENING_VECTORS = 12, MOST_HALVINGS = IS_EXACT ? 100 : 32 };
 
 Fitter *fitter_new(FitterPlan plan)
 {
@@ -30,6 +29,7 @@ Fitter *fitter_new(FitterPlan plan)
     *fitter = (Fitter){plan,
                        lanczos_new(rows, plan.samples),
                        .pairs = 2,
+                       .components = IS_EXACT ? 2 : 1,
                        .z = batch_new(1, rows),
                        .kept = batch_new(1, rows),
                        .weights = batch_new(1, rows),
@@ -38,8 +38,7 @@ Fitter *fitter_new(FitterPlan plan)
                        .projections = {batch_new(1, rows), batch_new(1, rows)},
                        .guess = batch_new(1, rows),
                        .errors = batch_new(1, rows),
-                       .scratch = {batch_new(1, rows), batch_new(1, rows)},
-                       NEW(double, rows)};
+                       .scratch = {batch_new(1, rows), batch_new(1, rows)}};
     fitter->vectors = batch_new(fitter->lanczos.most_steps, rows);
     return fitter;
 }
@@ -47,11 +46,10 @@ Fitter *fitter_new(FitterPlan plan)
 void fitter_free(Fitter *fitter)
 {
     lanczos_free(&fitter->lanczos);
-    void *arrays[] = {fitter->listed,        fitter->z,          fitter->kept,
-                      fitter->weights,       fitter->roots,      fitter->along_mean,
-                      fitter->vectors,       fitter->scratch[0], fitter->scratch[1],
-                      fitter->errors,        fitter->guess,      fitter->projections[0],
-                      fitter->projections[1]};
+    void *arrays[] = {fitter->z,          fitter->kept,           fitter->weights,
+                      fitter->roots,      fitter->along_mean,     fitter->vectors,
+                      fitter->scratch[0], fitter->scratch[1],     fitter->errors,
+                      fitter->guess,      fitter->projections[0], fitter->projections[1]};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     free(fitter);
@@ -272,7 +270,7 @@ WIDELY_VECTORISED static Shares fit(Fitter *fitter, const Real *weights)
         run(fitter, varies,
             (Convergence){fitter->pairs, fitter->plan.tolerance,
                           fitter->has_guess ? fitter->guess : nullptr});
-        lanczos_leading_vectors(lanczos, COMPONENTS, fitter->vectors);
+        lanczos_leading_vectors(lanczos, fitter->components, fitter->vectors);
     }
     Shares shares;
     EACH_SET (s) {
@@ -280,7 +278,7 @@ WIDELY_VECTORISED static Shares fit(Fitter *fitter, const Real *weights)
         shares.l1.of[s] = varies.of[s] * (rank_one ? 1 : lanczos->values[0].of[s]);
         shares.l2.of[s] = rank_one ? 0 : lanczos->values[1].of[s];
     }
-    for (size_t which = 0; which < COMPONENTS; which++) {
+    for (size_t which = 0; which < fitter->components; which++) {
         Batch scale = batch_inverse(which ? shares.l2 : shares.l1);
         EACH_SET (s)
             scale.of[s] = real_sqrt(scale.of[s] * fitter->inverse_trace.of[s]);
@@ -295,47 +293,55 @@ Shares fitter_fit(Fitter *fitter, const Real *weights)
     return fit(fitter, weights);
 }
 
-/* Counting ranks is quadratic, but unlike a selection it is the same work for every set. */
-WIDELY_VECTORISED static Batch median_by_ranks(const Batch *values, size_t count, Batch finite)
+/* By bisection, which unlike a selection is the same work for every set. It ends when each has the
+ * right count up to its `cut`, or else at a tie. Values that do not count are infinite. */
+WIDELY_VECTORISED static Batch find_median(const Batch *values, size_t count, Batch finite,
+                                           Batch bound)
 {
-    Batch low = batch_of(INFINITY), high = low;
-    for (size_t i = 0; i < count; i++) {
-        CacheLine below = {};
+    Batch rank, low = batch_negated(bound), cut = bound, within = finite, open = batch_of(1);
+    EACH_SET (s)
+        rank.of[s] = (Real)(int)((finite.of[s] + 1) / 2);
+    for (size_t i = 0; i < MOST_HALVINGS && batch_any(open); i++) {
+        Batch middle;
+        CacheLine counts = {};
+        EACH_SET (s)
+            middle.of[s] = (low.of[s] + cut.of[s]) / 2;
         for (size_t j = 0; j < batch_lines(count); j++)
             ACROSS (w)
-                below.at[w] += LINES(values)[j].at[w] <= SPREAD(values[i], w) ? 1 : 0;
-        Batch rank = line_total(below);
+                counts.at[w] += LINES(values)[j].at[w] <= SPREAD(middle, w) ? 1 : 0;
+        Batch below = line_total(counts);
         EACH_SET (s) {
-            Real value = values[i].of[s];
-            low.of[s] = 2 * rank.of[s] >= finite.of[s] ? real_min(low.of[s], value) : low.of[s];
-            high.of[s] = 2 * rank.of[s] > finite.of[s] ? real_min(high.of[s], value) : high.of[s];
+            bool enough = below.of[s] >= rank.of[s];
+            low.of[s] = enough ? low.of[s] : middle.of[s];
+            cut.of[s] = enough ? middle.of[s] : cut.of[s];
+            within.of[s] = enough ? below.of[s] : within.of[s];
+            open.of[s] = within.of[s] - rank.of[s];
         }
     }
+    Batch lower = batch_of(-INFINITY), upper = batch_of(INFINITY);
+    for (size_t i = 0; i < count; i++)
+        EACH_SET (s) {
+            Real value = values[i].of[s];
+            lower.of[s] = real_max(lower.of[s], value <= cut.of[s] ? value : -INFINITY);
+            upper.of[s] = real_min(upper.of[s], value <= cut.of[s] ? INFINITY : value);
+        }
     EACH_SET (s)
-        low.of[s] = (low.of[s] + high.of[s]) / 2;
-    return low;
+        lower.of[s] =
+            2 * within.of[s] > finite.of[s] ? lower.of[s] : (lower.of[s] + upper.of[s]) / 2;
+    return lower;
 }
 
 Batch fitter_shift(Fitter *fitter, const Real *signs)
 {
     size_t count = fitter->gram.matrix.size;
-    Batch *values = fitter->scratch[0];
+    Batch *values = fitter->scratch[0], bound = batch_of(0);
     for (size_t i = 0; i < count; i++)
-        EACH_SET (s)
-            values[i].of[s] =
-                fitter->kept[i].of[s] > 0 ? fitter->projections[0][i].of[s] * signs[i] : INFINITY;
+        EACH_SET (s) {
+            Real value = fitter->projections[0][i].of[s] * signs[i];
+            values[i].of[s] = fitter->kept[i].of[s] > 0 ? value : INFINITY;
+            bound.of[s] = real_max(bound.of[s], real_abs(value));
+        }
     for (size_t i = count; i < batch_padded(count); i++)
         values[i] = batch_of(INFINITY);
-    if (count <= MOST_RANKED)
-        return median_by_ranks(values, count, fitter->kept_count);
-    Batch medians;
-    for (size_t s = 0; s < BATCH; s++) {
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            fitter->listed[kept] = values[i].of[s];
-            kept += fitter->kept[i].of[s] > 0;
-        }
-        medians.of[s] = (Real)order_median(fitter->listed, kept);
-    }
-    return medians;
+    return find_median(values, count, fitter->kept_count, bound);
 }

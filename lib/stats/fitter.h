@@ -31,19 +31,21 @@ typedef struct {
     FitterPlan plan;
     Lanczos lanczos;
     Gram gram;
-    size_t pairs; /* set by the caller: 1 if L2 need not be accurate, or else 2 */
+
+    /* The caller may lower these to save work. */
+    size_t pairs;      /* 2, or 1 if L2 need not be accurate */
+    size_t components; /* to project on: 2, or 1 in single precision */
 
     /* From fitter_trim(). */
     Batch *z, *kept; /* the latter 1 or 0 */
     Batch kept_count;
 
-    /* From fitter_fit(). The second component only in double precision. Signs are arbitrary. */
+    /* From fitter_fit(). Signs are arbitrary. */
     Batch *weights, *roots, total_weight, inverse_trace;
     Batch *along_mean, mean_norm; /* with `own_center` */
     Batch *projections[2];
 
     Batch *vectors, *guess, *errors, *scratch[2];
-    double *listed;
     bool has_plain_fit; /* `vectors` begin with those of the kept rows, unweighted */
     bool has_guess;     /* made of those of all the rows, which are near them */
 } Fitter;

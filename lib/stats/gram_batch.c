@@ -8,20 +8,22 @@
 
 /* What is held of the sets. A product with the matrix costs least through the rows if they are
  * short, and through the source's own if they are too many for the cache. */
-typedef enum { HOLDS_TRIANGLE, HOLDS_ROWS, HOLDS_NOTHING } Holding;
-enum { MOST_HELD_SAMPLES = 32, MOST_HELD_VALUES = 16000, TRIANGLE_BASE = 60, TRIANGLE_LIMIT = 400 };
+typedef enum { HOLDS_TRIANGLE, HOLDS_COLUMNS, HOLDS_NOTHING } Holding;
+enum { MOST_HELD_SAMPLES = 32, TRIANGLE_BASE = 60, TRIANGLE_LIMIT = 400 };
 
 struct GramBatch {
     GramSource source;
     Holding holds;
     const GeneBatch *genes;
     size_t count;
-    BatchRows lower, rows; /* without the scales */
-    Batch *scales, *norms, *scaled, *by_sample;
+    BatchRows lower;   /* without the scales */
+    BatchRows columns; /* a vector over the places for each sample, with the scales */
+    Batch *scales, *rests, *norms, *scaled, *by_sample;
 
     uint32_t *order; /* the places, with the changed ones last */
     size_t changes;
-    Batch *saved; /* what they held before */
+    Batch **changed, *saved; /* the entries that depend on them, and what those held before */
+    size_t changed_count;
 
     /* For one set at a time. */
     const int16_t **lists;
@@ -40,9 +42,8 @@ static size_t longest_triangle(GramSource source)
 static Holding holding_for(GramSource source, size_t count)
 {
     size_t samples = source.products ? 0 : source.rows.columns;
-    if (samples && samples <= size_min(count, MOST_HELD_SAMPLES) &&
-        count * samples <= MOST_HELD_VALUES)
-        return HOLDS_ROWS;
+    if (samples && samples <= size_min(count, MOST_HELD_SAMPLES))
+        return HOLDS_COLUMNS;
     return count <= longest_triangle(source) ? HOLDS_TRIANGLE : HOLDS_NOTHING;
 }
 
@@ -51,20 +52,24 @@ GramBatch *gram_batch_new(GramSource source, size_t most_rows)
     size_t side = size_min(most_rows, longest_triangle(source)), stride = batch_stride(side);
     size_t samples = source.products ? 0 : source.rows.columns,
            listed = most_rows + QUANTISED_BLOCK;
-    size_t held = size_min(most_rows * samples, MOST_HELD_VALUES);
+    size_t width = samples <= MOST_HELD_SAMPLES ? size_round_up(samples, 2) : 0;
+    size_t held = (most_rows | 1) * width;
+    size_t entries = size_max(side * side / 2 + side, held);
     size_t padded = size_round_up(samples, QUANTISED_LINE);
-    memory_require(1.5 * (double)(side * stride * sizeof(Batch)), "testing the largest set");
+    memory_require(1.6 * (double)(side * stride * sizeof(Batch)), "testing the largest set");
     GramBatch *gram = memory_new_aligned(1, sizeof *gram);
     *gram = (GramBatch){source,
                         .lower = {batch_new(side + ROW_BLOCK, stride), .stride = stride},
-                        .rows = {batch_new(1, held), 0, samples, samples},
+                        .columns = {batch_new(1, held), width},
                         batch_new(1, most_rows),
                         batch_new(1, most_rows),
                         batch_new(1, most_rows),
-                        batch_new(1, size_min(samples, held)),
+                        batch_new(1, most_rows),
+                        batch_new(1, width),
                         NEW(uint32_t, most_rows),
-                        .saved = batch_new(1, size_max(side * side / 2 + side, held)),
-                        NEW(const int16_t *, BATCH *listed),
+                        .changed = NEW(Batch *, entries),
+                        batch_new(1, entries),
+                        .lists = NEW(const int16_t *, BATCH *listed),
                         listed,
                         {NEW(int32_t, listed), NEW(int32_t, listed)},
                         NEW(float, listed),
@@ -75,10 +80,10 @@ GramBatch *gram_batch_new(GramSource source, size_t most_rows)
 
 void gram_batch_free(GramBatch *gram)
 {
-    void *arrays[] = {gram->lower.values, gram->rows.values, gram->scales,        gram->norms,
-                      gram->scaled,       gram->by_sample,   gram->order,         gram->saved,
-                      gram->dots[0],      gram->dots[1],     (void *)gram->lists, gram->factors,
-                      gram->sum,          gram->rounded};
+    void *arrays[] = {gram->lower.values,  gram->columns.values, gram->scales,    gram->rests,
+                      gram->norms,         gram->scaled,         gram->by_sample, gram->order,
+                      gram->saved,         gram->changed,        gram->dots[0],   gram->dots[1],
+                      (void *)gram->lists, gram->factors,        gram->sum,       gram->rounded};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     free(gram);
@@ -109,20 +114,34 @@ INLINED void multiply_by_source(const GramBatch *gram, const Batch *x, Batch *pr
 WIDELY_VECTORISED static void multiply(const void *context, const Batch *x, Batch *product)
 {
     const GramBatch *gram = context;
+    if (gram->holds == HOLDS_COLUMNS) {
+        batch_dots(gram->columns, x, gram->by_sample);
+        batch_multiply(product, gram->rests, x, gram->count);
+        batch_combine(gram->columns, gram->by_sample, product);
+        return;
+    }
     batch_multiply(gram->scaled, gram->scales, x, gram->count);
     batch_clear(gram->scaled + gram->count, ROW_BLOCK);
     if (gram->holds == HOLDS_TRIANGLE)
         batch_symmetric(gram->lower, gram->scaled, product);
-    else if (gram->holds == HOLDS_ROWS)
-        batch_through_rows(gram->rows, gram->scaled, product, gram->by_sample);
     else
         multiply_by_source(gram, gram->scaled, product);
     batch_multiply(product, gram->scales, product, gram->count);
 }
 
-INLINED Batch *entry_at(const GramBatch *gram, size_t a, size_t b)
+/* For a triangle, these are each changed row's products with those up to it in the order. */
+static void list_changed(GramBatch *gram)
 {
-    return row_at(gram->lower, size_max(a, b)) + size_min(a, b);
+    const uint32_t *order = gram->order;
+    Batch **entry = gram->changed;
+    for (size_t i = gram->count - gram->changes; i < gram->count; i++) {
+        for (size_t j = 0; gram->holds == HOLDS_TRIANGLE && j <= i; j++)
+            *entry++ =
+                row_at(gram->lower, size_max(order[i], order[j])) + size_min(order[i], order[j]);
+        for (size_t j = 0; gram->holds == HOLDS_COLUMNS && j < gram->columns.count; j++)
+            *entry++ = row_at(gram->columns, j) + order[i];
+    }
+    gram->changed_count = (size_t)(entry - gram->changed);
 }
 
 /* Lists one set's rows, in `order` if there is one. */
@@ -136,19 +155,18 @@ static const int16_t **list_rows(const GramBatch *gram, size_t s, const uint32_t
     return rows;
 }
 
-/* The next two find each changed row's products with those up to it in the order. */
 static void multiply_changed(GramBatch *gram)
 {
-    const uint32_t *order = gram->order;
     for (size_t s = 0; s < BATCH; s++) {
-        const int16_t **rows = list_rows(gram, s, order);
+        const int16_t **rows = list_rows(gram, s, gram->order);
+        Batch *const *entry = gram->changed;
         for (size_t i = gram->count - gram->changes; i < gram->count; i += 2) {
             size_t last = size_min(i + 1, gram->count - 1);
             quantised_dots(rows, last + 1, rows[i], rows[last], gram->source.rows.stride,
                            gram->dots);
             for (size_t k = i; k <= last; k++)
                 for (size_t j = 0; j <= k; j++)
-                    entry_at(gram, order[k], order[j])->of[s] = (float)gram->dots[k - i][j];
+                    (*entry++)->of[s] = (float)gram->dots[k - i][j];
         }
     }
 }
@@ -160,7 +178,6 @@ static void look_up_changed(GramBatch *gram)
     const Products products = *gram->source.products;
     GeneBatch *places = (GeneBatch *)gram->scaled;
     const float *sources[AHEAD][BATCH];
-    Batch *targets[AHEAD];
     size_t asked = 0;
     for (size_t i = 0; i < gram->count; i++)
         for (size_t s = 0; s < BATCH; s++)
@@ -170,28 +187,59 @@ static void look_up_changed(GramBatch *gram)
             size_t at = asked++ % AHEAD;
             for (size_t s = 0; s < BATCH; s++) {
                 if (asked > AHEAD)
-                    targets[at]->of[s] = *sources[at][s];
+                    gram->changed[asked - 1 - AHEAD]->of[s] = *sources[at][s];
                 sources[at][s] = products_at(&products, places[i].of[s], places[j].of[s]);
                 __builtin_prefetch(sources[at][s]);
             }
-            targets[at] = entry_at(gram, gram->order[i], gram->order[j]);
         }
-    for (size_t at = 0; at < size_min(asked, AHEAD); at++)
+    for (size_t at = asked - size_min(asked, AHEAD); at < asked; at++)
         for (size_t s = 0; s < BATCH; s++)
-            targets[at]->of[s] = *sources[at][s];
+            gram->changed[at]->of[s] = *sources[at % AHEAD][s];
 }
 
-static void measure_changed(GramBatch *gram)
+INLINED Batch gather(const float *by_gene, GeneBatch genes, float otherwise)
 {
-    const GramSource *source = &gram->source;
-    for (size_t i = gram->count - gram->changes; i < gram->count; i++)
-        for (size_t s = 0, place = gram->order[i]; s < BATCH; s++) {
-            uint32_t gene = gram->genes[place].of[s];
-            gram->norms[place].of[s] = source->norms[gene];
-            gram->scales[place].of[s] = source->products ? 1 : source->rows.scales[gene];
-        }
+    Batch values = batch_of(otherwise);
+    if (by_gene)
+        EACH_SET (s)
+            values.of[s] = by_gene[genes.of[s]];
+    return values;
+}
+
+WIDELY_VECTORISED static void measure_changed(GramBatch *gram)
+{
+    const GramSource source = gram->source;
+    for (size_t i = gram->count - gram->changes; i < gram->count; i++) {
+        size_t place = gram->order[i];
+        const GeneBatch genes = gram->genes[place];
+        gram->norms[place] = gather(source.norms, genes, 0);
+        gram->rests[place] = gather(source.rests, genes, 0);
+        gram->scales[place] = gather(source.products ? nullptr : source.rows.scales, genes, 1);
+    }
     for (size_t s = 0; gram->holds == HOLDS_NOTHING && s < BATCH; s++)
         list_rows(gram, s, nullptr);
+}
+
+WIDELY_VECTORISED static void copy_changed(GramBatch *gram)
+{
+    const BatchRows columns = gram->columns;
+    for (size_t i = gram->count - gram->changes; i < gram->count; i++) {
+        size_t place = gram->order[i];
+        const QuantisedPair *rows[BATCH];
+        Batch scales = gram->scales[place];
+        for (size_t s = 0; s < BATCH; s++) {
+            rows[s] = (QuantisedPair *)quantised_row(&gram->source.rows, gram->genes[place].of[s]);
+            scales.of[s] *= QUANTISED_STEP;
+        }
+        for (size_t j = 0; j < columns.count / 2; j++) {
+            Batch *low = row_at(columns, 2 * j) + place, *high = row_at(columns, 2 * j + 1) + place;
+            EACH_SET (s) {
+                QuantisedPair pair = rows[s][j];
+                low->of[s] = scales.of[s] * quantised_low(pair);
+                high->of[s] = scales.of[s] * quantised_high(pair);
+            }
+        }
+    }
 }
 
 static Gram update(GramBatch *gram)
@@ -199,58 +247,50 @@ static Gram update(GramBatch *gram)
     measure_changed(gram);
     if (gram->holds == HOLDS_TRIANGLE)
         (gram->source.products ? look_up_changed : multiply_changed)(gram);
-    for (size_t i = gram->count - gram->changes; gram->holds == HOLDS_ROWS && i < gram->count; i++)
-        for (size_t s = 0, place = gram->order[i]; s < BATCH; s++) {
-            const int16_t *row = quantised_row(&gram->source.rows, gram->genes[place].of[s]);
-            for (size_t j = 0; j < gram->rows.length; j++)
-                row_at(gram->rows, place)[j].of[s] = row[j];
-        }
+    if (gram->holds == HOLDS_COLUMNS)
+        copy_changed(gram);
     return (Gram){{multiply, gram, gram->count, gram->holds == HOLDS_NOTHING}, gram->norms};
 }
 
 Gram gram_batch_load(GramBatch *gram, const GeneBatch *genes, size_t known, size_t count)
 {
     Holding holds = holding_for(gram->source, count);
-    gram->changes = holds == gram->holds ? count - known : count;
+    /* Columns move with their length, so none is kept. */
+    gram->changes = holds == HOLDS_TRIANGLE && holds == gram->holds ? count - known : count;
     gram->holds = holds;
     gram->genes = genes;
-    gram->count = gram->lower.count = gram->rows.count = count;
+    gram->count = gram->lower.count = gram->columns.length = count;
+    gram->columns.stride = count | 1;
     for (uint32_t i = 0; i < count; i++)
         gram->order[i] = i;
+    list_changed(gram);
     return update(gram);
-}
-
-/* Saves what the changed places hold, or with `marked` puts it back. */
-WIDELY_VECTORISED static void exchange(GramBatch *gram, const Batch *marked)
-{
-    Batch *saved = gram->saved;
-    bool by_rows = gram->holds == HOLDS_ROWS;
-    for (size_t i = gram->count - gram->changes; i < gram->count; i++)
-        for (size_t j = 0; j < (by_rows ? gram->rows.length : i + 1); j++, saved++) {
-            Batch *held = by_rows ? row_at(gram->rows, gram->order[i]) + j
-                                  : entry_at(gram, gram->order[i], gram->order[j]);
-            if (!marked)
-                *saved = *held;
-            else
-                EACH_SET (s) {
-                    float before = saved->of[s], now = held->of[s];
-                    held->of[s] = marked->of[s] > 0 ? before : now;
-                }
-        }
 }
 
 Gram gram_batch_replace(GramBatch *gram, const uint32_t *order, size_t changes)
 {
     memcpy(gram->order, order, gram->count * sizeof *order);
     gram->changes = changes;
-    if (gram->holds != HOLDS_NOTHING)
-        exchange(gram, nullptr);
+    list_changed(gram);
+    for (size_t i = 0; i < gram->changed_count; i++)
+        gram->saved[i] = *gram->changed[i];
     return update(gram);
+}
+
+WIDELY_VECTORISED static void restore(GramBatch *gram, const Batch *marked)
+{
+    for (size_t i = 0; i < gram->changed_count; i++) {
+        Batch *entry = gram->changed[i];
+        const Batch before = gram->saved[i];
+        EACH_SET (s) {
+            float now = entry->of[s];
+            entry->of[s] = marked->of[s] > 0 ? before.of[s] : now;
+        }
+    }
 }
 
 void gram_batch_undo(GramBatch *gram, Batch marked)
 {
-    if (gram->holds != HOLDS_NOTHING)
-        exchange(gram, &marked);
+    restore(gram, &marked);
     measure_changed(gram);
 }

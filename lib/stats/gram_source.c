@@ -24,6 +24,7 @@ void gram_source_free(GramSource *source)
     free(source->products);
     quantised_free(&source->rows);
     free(source->norms);
+    free(source->rests);
 }
 
 void gram_source_products(const GramSource *source, uint32_t gene, const uint32_t *others,

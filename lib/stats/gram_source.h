@@ -10,6 +10,7 @@ typedef struct {
     Quantised rows;            /* without values if there are none */
     struct Products *products; /* or nullptr */
     float *norms;              /* squared */
+    float *rests;              /* what the rows lack of them, if they are a sketch; or nullptr */
 } GramSource;
 
 /* Gene i is the matrix's row rows[i]. */

@@ -39,15 +39,23 @@ INLINED float squares_of(const float *vector, size_t stride)
     return squares;
 }
 
+INLINED int32_t nearest(float value)
+{
+    return (int32_t)(value + copysignf(0.5F, value));
+}
+
 /* The scale keeps the length, not the elements, exact. */
-WIDELY_VECTORISED static float round_vector(const float *vector, size_t stride, int16_t *rounded)
+WIDELY_VECTORISED static float round_vector(const float *vector, size_t stride,
+                                            int16_t *restrict rounded)
 {
     float squares = squares_of(vector, stride);
     int32_t rounded_squares = 0;
     float factor = squares > 1e-36F ? LENGTH / sqrtf(squares) : 0;
-    for (size_t j = 0; j < whole_lines(stride); j++) {
-        rounded[j] = (int16_t)(int32_t)(vector[j] * factor + copysignf(0.5F, vector[j]));
-        rounded_squares += rounded[j] * rounded[j];
+    size_t half = whole_lines(stride) / 2;
+    for (size_t j = 0; j < half; j++) {
+        int32_t low = nearest(vector[j] * factor), high = nearest(vector[half + j] * factor);
+        ((QuantisedPair *)rounded)[j] = high * 0x10000 | (low & 0xFFFF);
+        rounded_squares += low * low + high * high;
     }
     return rounded_squares ? sqrtf(squares) / sqrtf((float)rounded_squares) : 0;
 }
@@ -57,17 +65,34 @@ float quantised_round(const float *vector, size_t stride, int16_t *rounded)
     return round_vector(vector, stride, rounded);
 }
 
+void quantised_set_row(Quantised *matrix, size_t row, const double *values)
+{
+    float *vector = NEW(float, matrix->stride);
+    for (size_t j = 0; j < matrix->columns; j++)
+        vector[j / 2 + j % 2 * (matrix->stride / 2)] = (float)values[j];
+    matrix->scales[row] = round_vector(vector, matrix->stride, quantised_row(matrix, row));
+    free(vector);
+}
+
 WIDELY_VECTORISED static float combine(const int16_t *const *rows, const float *factors,
                                        size_t count, size_t stride, float *restrict sum)
 {
+    size_t half = whole_lines(stride) / 2;
     for (size_t i = 0; i < count; i += QUANTISED_BLOCK) {
-        const int16_t *a = rows[i], *b = rows[i + 1], *c = rows[i + 2], *d = rows[i + 3];
         for (size_t k = i + AHEAD; k < size_min(i + AHEAD + QUANTISED_BLOCK, count); k++)
             for (size_t j = 0; j < size_min(stride, PREFETCHED); j += QUANTISED_LINE)
                 __builtin_prefetch(rows[k] + j);
-        for (size_t j = 0; j < whole_lines(stride); j++)
-            sum[j] = sum[j] + factors[i] * (float)a[j] + factors[i + 1] * (float)b[j] +
-                     factors[i + 2] * (float)c[j] + factors[i + 3] * (float)d[j];
+#pragma omp simd
+        for (size_t j = 0; j < half; j++) {
+            float low = sum[j], high = sum[half + j];
+            for (size_t r = 0; r < QUANTISED_BLOCK; r++) {
+                QuantisedPair pair = ((const QuantisedPair *)rows[i + r])[j];
+                low += QUANTISED_STEP * factors[i + r] * quantised_low(pair);
+                high += QUANTISED_STEP * factors[i + r] * quantised_high(pair);
+            }
+            sum[j] = low;
+            sum[half + j] = high;
+        }
     }
     return squares_of(sum, stride);
 }

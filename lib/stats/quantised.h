@@ -23,7 +23,26 @@ static inline int16_t *quantised_row(const Quantised *matrix, size_t row)
     return matrix->values + row * matrix->stride;
 }
 
-/* Rounds a vector of `stride` values, and returns its scale. */
+/* Two neighbours. Each is read in the upper half of 32 bits, in units of QUANTISED_STEP: widening
+ * it would take a slow shuffle across a vector's lanes. */
+typedef int32_t QuantisedPair [[gnu::may_alias]];
+constexpr float QUANTISED_STEP = 0x1p-16F;
+
+static inline float quantised_low(QuantisedPair pair)
+{
+    return (float)(int32_t)((uint32_t)pair << 16);
+}
+
+static inline float quantised_high(QuantisedPair pair)
+{
+    return (float)(pair & ~0xFFFF);
+}
+
+/* Rounds and stores `columns` values. */
+void quantised_set_row(Quantised *matrix, size_t row, const double *values);
+
+/* A vector of floats has `stride` values: first those of the pairs' low parts, and then those of
+ * the high. This rounds one, and returns its scale. */
 float quantised_round(const float *vector, size_t stride, int16_t *rounded);
 
 /* The next two take lists of rows that go on, with any row, to a multiple of QUANTISED_BLOCK. They

@@ -275,6 +275,35 @@ TEST(random_sets_are_fitted_like_observed_ones)
     assert_in_range(tally.misjudged, 0, tally.fits / 30);
 }
 
+/* Against sorting, with ties, dropped rows, and values far apart in size. */
+TEST(the_shift_is_the_median_of_the_kept_rows)
+{
+    Random random = random_stream(6, 0);
+    Fitter *fitter = fitter_new((FitterPlan){GENES, 10});
+    float signs[GENES];
+    for (size_t count = 1; count <= GENES; count++) {
+        double kept[BATCH][GENES];
+        fitter->gram.matrix.size = count;
+        fitter->kept_count = batch_of(0);
+        for (size_t i = 0; i < count; i++) {
+            signs[i] = i % 3 ? 1 : -1;
+            for (size_t s = 0; s < BATCH; s++) {
+                double value = random_normal(&random) * (i % 7 ? 2 : 1000);
+                float projection = fitter->projections[0][i].of[s] =
+                    (float)(s % 2 ? round(value) : value);
+                fitter->kept[i].of[s] = i == 0 || random_uniform(&random) < 0.8 ? 1 : 0;
+                if (fitter->kept[i].of[s] > 0)
+                    kept[s][(size_t)fitter->kept_count.of[s]++] = projection * signs[i];
+            }
+        }
+        Batch got = fitter_shift(fitter, signs);
+        for (size_t s = 0; s < BATCH; s++)
+            assert_near(got.of[s], gsl_stats_median(kept[s], 1, (size_t)fitter->kept_count.of[s]),
+                        1e-5);
+    }
+    fitter_free(fitter);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -282,6 +311,7 @@ int main(void)
         cmocka_unit_test(screening_drops_the_same_genes),
         cmocka_unit_test(repeated_eigenvalues_are_all_found),
         cmocka_unit_test(random_sets_are_fitted_like_observed_ones),
+        cmocka_unit_test(the_shift_is_the_median_of_the_kept_rows),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
