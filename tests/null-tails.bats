@@ -30,19 +30,40 @@ imagine() {
     ' scores.tsv
 }
 
+# Compares tested.tsv with brute.tsv where the true p is between 2e-3 and 1e-2.
+assert_tails_agree() {
+    for name in p_L1 p_gap p_shift p_concordance; do
+        paste <(column_of $name brute.tsv) <(column_of $name tested.tsv)
+    done | awk '$1 > 2e-3 && $1 < 1e-2 { n++; r = log($2 / $1); sum += r; far += r * r > log(2) ^ 2; print }
+        END { exit n < 12 || far > n / 6 || (sum / n) ^ 2 > 0.4 ^ 2 }'
+}
+
 @test "tails agree with plain draws for any weights, matched or not" {
     skip_under_sanitizer
-    # Each set's scores rise in steps, and those with a true p between 2e-3 and 1e-2 are compared.
+    # Each set's scores rise in steps.
     awk -F'\t' -v OFS='\t' 'NR == 1 { print; next } { for (i = 0; i < 16; i++) {
         $4 = 0.4 + i / 36; $6 = 2.5 * 1.1 ^ i; $7 = 1.12 ^ i; $12 = 0.07 * 1.1 ^ i; print } }' scores.tsv >steps.tsv
     for match in none both; do
         test_scores() { null-grid --matrix matrix.tsv --sets sets.gmt --match "$match" "$@" steps.tsv; }
         test_scores --draws 10000 >brute.tsv
         test_scores >tested.tsv
-        for name in p_L1 p_gap p_shift p_concordance; do
-            paste <(column_of $name brute.tsv) <(column_of $name tested.tsv)
-        done | awk '$1 > 2e-3 && $1 < 1e-2 { n++; r = log($2 / $1); sum += r; far += r * r > log(2) ^ 2; print }
-            END { exit n < 12 || far > n / 6 || (sum / n) ^ 2 > 0.4 ^ 2 }'
+        assert_tails_agree
+    done
+}
+
+@test "a large set's tails, by way of the factor model, agree too, whatever else is asked for" {
+    skip_under_sanitizer
+    zcat "$EXAMPLE/myoblasts.tsv.gz" | awk 'NR % 3 == 1' >matrix.tsv
+    pc1-score --quiet --sets <(awk 'NR > 1 && NR <= 61 { printf "%s\t%s", NR == 2 ? "set\t-" : "", $1 }' matrix.tsv) \
+        matrix.tsv >scores.tsv
+    awk -F'\t' -v OFS='\t' 'NR == 1 { print; next } { for (i = 0; i < 40; i++) {
+        $4 = 0.07 * 1.025 ^ i; $6 = 1.3 * 1.025 ^ i; $7 = 1.04 ^ i; $12 = 0.008 * 1.04 ^ i; print } }' scores.tsv >steps.tsv
+    null-grid --matrix matrix.tsv --draws 5000 steps.tsv >brute.tsv
+    null-grid --matrix matrix.tsv steps.tsv >tested.tsv
+    assert_tails_agree
+    for name in gap concordance; do
+        null-grid --matrix matrix.tsv --tests $name --threads 1 steps.tsv | column_of p_$name |
+            diff - <(column_of p_$name tested.tsv)
     done
 }
 
@@ -83,10 +104,10 @@ imagine() {
     skip_under_sanitizer
     # Of 400 rows of noise, only the first two agree, and they alone give a gap above 1.6 (it is near
     # 1.1 otherwise). For 4 of 400 genes, p = 4 x 3 / (400 x 399) = 7.5e-5.
-    awk -v OFS='\t' 'function uniform() { return (state = (state + 1) * 48271 % 2147483647) / 2147483647 }
-        BEGIN { for (i = 0; i <= 400; i++) { $1 = "g" i
-        for (j = 1; j <= 1000; j++) if (i != 2) $(j + 1) = i == 0 ? "s" j : uniform() < 0.5
-        print } }' >twins.tsv
+    awk 'function uniform() { return (state = (state + 1) * 48271 % 2147483647) / 2147483647 }
+        BEGIN { for (i = 0; i <= 400; i++) { if (i != 2) row = ""
+        for (j = 1; i != 2 && j <= 1000; j++) row = row "\t" (i == 0 ? "s" j : uniform() < 0.5)
+        print "g" i row } }' >twins.tsv
     pc1-score --min 4 --sets <(tsv "pair - g1 g2 g3 g4") twins.tsv >pair.tsv
     for seed in 1 2 3 4 5; do
         awk -F'\t' -v OFS='\t' 'NR > 1 { $6 = 1.6 } 1' pair.tsv |

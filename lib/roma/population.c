@@ -67,6 +67,7 @@ void population_prepare_tails(Population *population, size_t largest_set)
     for (size_t gene = 0; gene < genes; gene++)
         values[gene] = population->source.norms[gene];
     population->by_norm = falling_order(values, genes);
+    /* A sample of the genes stands for all. */
     uint32_t landmarks[LANDMARKS];
     for (size_t i = 0; i < count; i++)
         landmarks[i] = (uint32_t)(i * genes / count);

@@ -4,8 +4,7 @@
 
 #include "roma/loud.h"
 
-/* Draws that many sets share are worth precise fits. The last kind is of the population's sketch.
- */
+/* Draws that many sets share are worth precise fits. The last kind is of the sketch. */
 typedef enum { FIT_PRECISE, FIT_QUICK, FIT_SKETCHED } FitQuality;
 
 /* One per thread. */
