@@ -33,8 +33,10 @@ $(MAKECMDGOALS):
 	    $(if $(filter-out deps clean all demo install,$(MAKECMDGOALS)),,TEST_PACKAGES=)
 else
 
+# Clang would warn, as C++ must, of an enum's constant in arithmetic with a double.
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
-    -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(if $(OPENMP),,-Wno-unknown-pragmas)
+    -Wmissing-prototypes -Wvla -Wno-missing-field-initializers -Wno-enum-float-conversion \
+    $(if $(OPENMP),,-Wno-unknown-pragmas)
 SOURCE_FLAGS = -std=c23 -D_GNU_SOURCE -DGSATOOLS_VERSION='"$(VERSION)"' -Ilib $(CPPFLAGS)
 # These three let loops vectorise. -ffast-math would also break NaN as the missing value.
 MATH_FLAGS = -fno-math-errno -fno-trapping-math -ffp-contract=fast
