@@ -97,8 +97,10 @@ run/%.bats: all
 	@results=$$(GSATOOLS_BUILD="$(abspath $(BUILD))" bats --print-output-on-failure $*.bats 2>&1); \
 	    status=$$?; printf '# %s\n%s\n' $*.bats "$$results"; exit $$status
 
+# SANITIZED=all only builds.
+SANITIZED ?= test
 sanitize:
-	$(MAKE) test BUILD=$(BUILD)/sanitize \
+	$(MAKE) $(SANITIZED) BUILD=$(BUILD)/sanitize \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 manual: all

@@ -62,6 +62,10 @@ column_of() {
 }
 
 # ASan reserves terabytes of address space, which rules out `ulimit -v`.
+is_sanitized() {
+    [[ $BIN == */sanitize/* ]]
+}
+
 skip_under_sanitizer() {
-    [[ $BIN != */sanitize/* ]] || skip "not under a sanitizer"
+    ! is_sanitized || skip "not under a sanitizer"
 }

@@ -12,9 +12,14 @@ examples_of() {
     for command in "$BIN"/*; do
         [ -n "$(examples_of "$ROOT/man/${command##*/}.1")" ]
     done
+    cp -R "$EXAMPLE" data
+    # The null of all the sets would take minutes under a sanitizer.
+    if is_sanitized; then
+        zcat "$EXAMPLE/go-process.gmt.gz" | awk 'NR % 12 == 0 || $1 == "GO:0006936"' | gzip >data/go-process.gmt.gz
+    fi
     for page in "$ROOT"/man/*.[17]; do
         echo "$page"
-        cp -R "$EXAMPLE" "${page##*/}"
+        cp -R data "${page##*/}"
         (cd "${page##*/}" && bash -e -o pipefail <(examples_of "$page") >/dev/null)
     done
 }

@@ -8,7 +8,8 @@ setup_file() {
 
 # changed EXPRESSION gives each cell x, of row NR and column j, that value.
 changed() {
-    awk -v OFS='\t' "NR > 1 { for (j = 2; j <= NF; j++) { x = \$j; \$j = $1 } } 1" \
+    awk "NR == 1 { print; next }
+        { row = \$1; for (j = 2; j <= NF; j++) { x = \$j; row = row \"\t\" ($1) } print row }" \
         "$BATS_FILE_TMPDIR/logs.tsv"
 }
 

@@ -49,11 +49,13 @@ agree() {
     name=$BATS_FILE_TMPDIR/wide
     awk 'NR == 2 { printf "sparse:center"; for (j = 1; j <= 1700; j++) printf "\t%d", j % 2; print "" } 1' \
         "$name.sparse" >batches.sparse
-    awk -v OFS='\t' -v OFMT=%.12g -v CONVFMT=%.12g 'NR > 1 {
+    awk 'NR == 1 { print; next } {
         sum[0] = sum[1] = 0
         for (j = 2; j <= NF; j++) sum[j % 2] += $j
-        for (j = 2; j <= NF; j++) $j -= sum[j % 2] / 850
-    } 1' "$name.tsv" >batches.tsv
+        printf "%s", $1
+        for (j = 2; j <= NF; j++) printf "\t%.12g", $j - sum[j % 2] / 850
+        print ""
+    }' "$name.tsv" >batches.tsv
     agree batches.tsv batches.sparse "$name.gmt"
     try null-grid --matrix "$name.sparse" <(pc1-score -q --sets "$name.gmt" batches.sparse)
     assert_fails 1 "not the matrix that was scored"
