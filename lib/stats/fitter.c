@@ -339,7 +339,7 @@ Batch fitter_shift(Fitter *fitter, const Real *signs)
         EACH_SET (s) {
             Real value = fitter->projections[0][i].of[s] * signs[i];
             values[i].of[s] = fitter->kept[i].of[s] > 0 ? value : INFINITY;
-            bound.of[s] = real_max(bound.of[s], real_abs(value));
+            bound.of[s] = real_max(bound.of[s], fitter->kept[i].of[s] > 0 ? real_abs(value) : 0);
         }
     for (size_t i = count; i < batch_padded(count); i++)
         values[i] = batch_of(INFINITY);

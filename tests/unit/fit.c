@@ -275,7 +275,7 @@ TEST(random_sets_are_fitted_like_observed_ones)
     assert_in_range(tally.misjudged, 0, tally.fits / 30);
 }
 
-/* Against sorting, with ties, dropped rows, and values far apart in size. */
+/* Against sorting, with ties, wild dropped rows, and values far apart in size. */
 TEST(the_shift_is_the_median_of_the_kept_rows)
 {
     Random random = random_stream(6, 0);
@@ -292,7 +292,9 @@ TEST(the_shift_is_the_median_of_the_kept_rows)
                 float projection = fitter->projections[0][i].of[s] =
                     (float)(s % 2 ? round(value) : value);
                 fitter->kept[i].of[s] = i == 0 || random_uniform(&random) < 0.8 ? 1 : 0;
-                if (fitter->kept[i].of[s] > 0)
+                if (fitter->kept[i].of[s] == 0)
+                    fitter->projections[0][i].of[s] *= 1e12F;
+                else
                     kept[s][(size_t)fitter->kept_count.of[s]++] = projection * signs[i];
             }
         }
