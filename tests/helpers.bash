@@ -61,11 +61,11 @@ column_of() {
         { print $at }' "${2:--}"
 }
 
-# ASan reserves terabytes of address space, which rules out `ulimit -v`.
 is_sanitized() {
     [[ $BIN == */sanitize/* ]]
 }
 
+# ASan reserves terabytes of address space, which rules out `ulimit -v`.
 skip_under_sanitizer() {
     ! is_sanitized || skip "not under a sanitizer"
 }

@@ -181,17 +181,21 @@ static float norm_of_sum(Sampler *sampler, const Template *template, const GeneB
     return quantised_combine(sampler->listed, sampler->listed_factors, count, stride, sum);
 }
 
+/* 0 without the array. */
+INLINED Batch weighted_sum(const Template *template, const GeneBatch *genes, const float *by_gene)
+{
+    Batch sum = batch_of(0);
+    for (size_t i = 0; by_gene && i < template->size; i++)
+        EACH_SET (s)
+            sum.of[s] += template->magnitudes[i] * by_gene[genes[i].of[s]];
+    return sum;
+}
+
 WIDELY_VECTORISED static BatchValues concordance(Sampler *sampler, const Template *template,
                                                  const GeneBatch *genes, size_t swaps)
 {
-    Batch trace = batch_of(0), norm = trace;
-    for (size_t i = 0; i < template->size; i++)
-        EACH_SET (s)
-            trace.of[s] += template->magnitudes[i] * sampler->source.norms[genes[i].of[s]];
-    Batch rest = batch_of(0);
-    for (size_t i = 0; sampler->source.rests && i < template->size; i++)
-        EACH_SET (s)
-            rest.of[s] += template->magnitudes[i] * sampler->source.rests[genes[i].of[s]];
+    Batch trace = weighted_sum(template, genes, sampler->source.norms), norm = batch_of(0);
+    Batch rest = weighted_sum(template, genes, sampler->source.rests);
     bool by_rows = sampler->source.rows.values;
     if (!by_rows) {
         for (size_t i = 0; i < template->size; i++)
